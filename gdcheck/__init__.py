@@ -1,0 +1,1 @@
+"""Property-based verification of higher order and inertial game dynamics."""

@@ -1,0 +1,1 @@
+"""Claims and their bounds; judging, shrinking and confirming."""

@@ -1,0 +1,1 @@
+"""The equations and kernels, written as in the papers. No solver."""

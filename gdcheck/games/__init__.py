@@ -1,0 +1,1 @@
+"""Finite games, their dominated actions and equilibria, and game files."""

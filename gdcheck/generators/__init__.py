@@ -1,0 +1,1 @@
+"""Random cases that meet a theorem's hypotheses by construction."""

@@ -1,0 +1,1 @@
+"""Testing other programs: targets, checks and diagnosis."""

@@ -1,0 +1,16 @@
+"""The largest input that gdcheck accepts. Anything larger is refused before memory is allocated for it."""
+
+from gdcheck.errors import InputError
+
+FILE_BYTES = 32 * 2**20
+PLAYERS = 16
+PAYOFF_ENTRIES = 1_000_000
+ORDER = 12
+DIGITS = 1_000
+OUTPUT_TIMES = 1_000_000
+OUTPUT_VALUES = 200_000_000  # orbits x times x actions, in one call
+
+
+def require_at_most(what: str, amount: int, limit: int) -> None:
+    if amount > limit:
+        raise InputError(f"{what}: {amount:,} is over the limit of {limit:,}")

@@ -1,0 +1,1 @@
+"""A Taylor method on a traced tape, in three arithmetics. No game theory."""

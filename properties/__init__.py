@@ -1,0 +1,1 @@
+"""The results of both works as executable claims, one file per family."""
