@@ -1,0 +1,70 @@
+"""Dominated actions: strict, weak and iterated."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from gdcheck.games.equilibria import best_replies, only_best_replies
+from gdcheck.games.game import as_game
+from gdcheck.games.mixtures import dominating_mixture
+
+
+@dataclass(frozen=True, eq=False)
+class Domination:
+    """`mixture`, over the player's own actions, pays at least `gap` more than `action` whatever the others play.
+
+    After round 1 that is whatever they play among the actions that are left. A weak domination has gap 0.
+    """
+
+    player: int
+    action: int
+    mixture: np.ndarray
+    gap: float
+    strict: bool
+    round: int = 1
+
+
+def strictly_dominated(payoffs: Any) -> list[Domination]:
+    """The actions that some mixture beats against everything."""
+    return _dominated(as_game(payoffs).payoffs, weak=False)
+
+
+def weakly_dominated(payoffs: Any) -> list[Domination]:
+    """The actions that are weakly dominated, but not strictly."""
+    return [found for found in _dominated(as_game(payoffs).payoffs, weak=True) if not found.strict]
+
+
+def iterated(payoffs: Any, weak_first: bool = False) -> list[Domination]:
+    """The eliminations in order, each round removing every action that is strictly dominated among those left.
+
+    With `weak_first`, round 1 also removes the weakly dominated ones (the Dekel-Fudenberg procedure).
+    """
+    u = as_game(payoffs).payoffs
+    alive = [np.ones(size, dtype=bool) for size in u.shape[1:]]
+    eliminated = []
+    for number in count(1):
+        left = [np.flatnonzero(mask) for mask in alive]
+        dominated = _dominated(u[np.ix_(np.arange(len(u)), *left)], weak=weak_first and number == 1)
+        if not dominated:
+            break
+        for found in dominated:
+            action, mixture = int(left[found.player][found.action]), np.zeros(len(alive[found.player]))
+            mixture[left[found.player]] = found.mixture
+            alive[found.player][action] = False
+            eliminated.append(replace(found, action=action, mixture=mixture, round=number))
+    return eliminated
+
+
+def _dominated(u: np.ndarray, weak: bool) -> list[Domination]:
+    """The strictly dominated actions and, if `weak`, the weakly dominated ones too."""
+    dominated = []
+    for player, size in enumerate(u.shape[1:]):
+        table = np.moveaxis(u[player], player, 0).reshape(size, -1)  # own action by the others' profile
+        safe = (only_best_replies if weak else best_replies)(table, 0).any(axis=1)
+        for action in np.flatnonzero(~safe).tolist():
+            if found := dominating_mixture(table, action, weak):
+                mixture, gap = found
+                dominated.append(Domination(player, action, mixture, gap, strict=gap > 0))
+    return dominated

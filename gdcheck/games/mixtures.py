@@ -1,0 +1,151 @@
+"""Finding a mixture that dominates one action. A linear program proposes it, and exact arithmetic decides."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from gmpy2 import mpq
+
+from gdcheck.games.ties import beats, rounding
+
+CLEARLY = 1e-6  # an optimum this far from 0, with entries scaled to 1, is not the solver's error
+ZOOM = 2**22  # how much the second solve magnifies the error of the first
+DENOMINATORS = np.arange(1, 1001)[:, None]
+AMPLIFICATION = 1000  # how much rounding in one column may be worth in another, through a free choice of weights
+
+exact = np.frompyfunc(mpq, 1, 1)
+
+
+def dominating_mixture(table: np.ndarray, action: int, weak: bool) -> tuple[np.ndarray, float] | None:
+    """A mixture of the table's rows that dominates row `action`, and its least advantage (0 if only weakly)."""
+    own = table[action]
+    better, worse = beats(table, own), beats(own, table)
+    if (rows := np.flatnonzero(better.all(axis=1))).size:
+        gaps = (table[rows] - own).min(axis=1)
+        return _spread(table, rows[gaps.argmax()], 1), float(gaps.max())
+
+    # A row can help only if it gains somewhere, and never loses in a column where no other row can make up for it.
+    useful = better.any(axis=1)
+    while (hopeless := useful & worse[:, ~better[useful].any(axis=0)].any(axis=1)).any():
+        useful &= ~hopeless
+    rows, columns = np.flatnonzero(useful), better[useful].any(axis=0)
+    if not rows.size or not (weak or columns.all()):
+        return None
+    contest = _Contest(table[rows][:, columns], own[columns])
+    if contest.is_best_against_a_simple_belief():
+        return None
+    pure = np.flatnonzero(useful & ~worse.any(axis=1))
+    if len(rows) > 1 and (columns.all() or not pure.size):
+        weights, value = contest.strict()
+        if weights is not None:
+            return _spread(table, rows, weights), value if columns.all() else 0.0
+        if weak and not pure.size and value > -CLEARLY and (weights := contest.weak()) is not None:
+            return _spread(table, rows, weights), 0.0
+    return (_spread(table, pure[0], 1), 0.0) if weak and pure.size else None
+
+
+def _spread(table: np.ndarray, rows: np.ndarray, weights: np.ndarray | float) -> np.ndarray:
+    mixture = np.zeros(len(table))
+    mixture[rows] = weights
+    return mixture
+
+
+class _Contest:
+    """Rival rows against one row, `own`. Weights are exact rationals that add up to 1."""
+
+    def __init__(self, rivals: np.ndarray, own: np.ndarray) -> None:
+        self.rivals, self.own = rivals, own
+        self.differs = beats(rivals, own) | beats(own, rivals)
+        # Halved, so that no difference overflows.
+        self.gain = np.where(self.differs, rivals / 2 - own / 2, 0)
+        self.slack = np.where(self.differs, rounding(rivals, own) / 2, 0)
+
+    def is_best_against_a_simple_belief(self) -> bool:
+        """Whether `own` beats every rival on average over its few best columns, which rules out any dominance."""
+        best = np.argsort(self.gain.max(axis=0))[:64]
+        hopeful = (self.gain[:, best] + self.slack[:, best]) / len(best)
+        return bool((hopeful.cumsum(axis=1).max(axis=0) < 0).any())
+
+    def strict(self) -> tuple[np.ndarray | None, float]:
+        """Weights that win every column and their least advantage; or None and the best case, on a scale of 1."""
+        # A plain scaling gives the widest gap. A balanced one sees columns and rows of very different sizes.
+        plain = np.ones(len(self.gain)), np.abs(self.gain).max()
+        for row_scale, column_scale in plain, self._balance():
+            gain, slack = (part / column_scale / row_scale[:, None] for part in (self.gain, self.slack))
+            value = 0.0
+            for scaled in _optima(gain):
+                value = float((scaled.astype(float) @ gain).min() + slack.max())
+                if value < -CLEARLY:
+                    return None, value
+                for weights, _ in _candidates(scaled / exact(row_scale)):
+                    advantage, allowed = self._advantage(weights)
+                    if (advantage > allowed).all():
+                        return weights, float(advantage.min())
+        return None, value
+
+    def weak(self) -> np.ndarray | None:
+        """Weights that lose no column and win one."""
+        row_scale, column_scale = self._balance()
+        gain, slack = (part / column_scale / row_scale[:, None] for part in (self.gain, self.slack))
+        for scaled in _optima(gain, floor=-slack / 2):
+            for weights, simple in _candidates(scaled / exact(row_scale)):
+                advantage, allowed = self._advantage(weights)
+                # Free weights can spend one column's rounding on a win in another, so that win must be larger.
+                needed = allowed if simple else AMPLIFICATION * slack.max() * column_scale
+                if (advantage >= -allowed).all() and (advantage > needed).any():
+                    return weights
+        return None
+
+    def _balance(self) -> tuple[np.ndarray, np.ndarray]:
+        """Scales that bring every row and column to size 1. Neither changes whether a dominating mixture exists."""
+        column_scale = self.gain.max(axis=0)
+        row_scale = np.abs(self.gain / column_scale).max(axis=1)
+        return row_scale, np.abs(self.gain / row_scale[:, None]).max(axis=0)
+
+    def _advantage(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mixture's exact advantage in each column, and how much of it may be rounding in the payoffs."""
+        used = np.flatnonzero(weights)
+        gain = np.where(self.differs[used], exact(self.rivals[used]) - exact(self.own), 0)
+        return weights[used] @ gain, 2 * weights.astype(float) @ self.slack
+
+
+def _candidates(weights: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
+    """The weights as simple fractions if they are close to some, and then as they are."""
+    weights = weights / weights.sum()
+    multiples = DENOMINATORS * weights.astype(float)
+    close = (np.abs(multiples - multiples.round()) < 1e-5 * DENOMINATORS).all(axis=1)
+    if close.any():
+        numerators = exact(multiples[close.argmax()].round())
+        yield numerators / numerators.sum(), True
+    yield weights, False
+
+
+def _optima(gain: np.ndarray, floor: np.ndarray | None = None) -> Iterator[np.ndarray]:
+    """The weights with the greatest least gain or, given a floor for the gains, the greatest total.
+
+    HiGHS works to about 1e-9, so a second answer follows, from the same program magnified around the first.
+    """
+    from scipy.optimize import linprog  # half a second to import, and most games never need it
+
+    rows, columns = gain.shape
+    margins = gain if floor is None else gain - floor
+    # The last variable is the least margin: maximised, or held at 0.
+    objective = np.r_[np.zeros(rows), 1] if floor is None else np.r_[gain.sum(axis=1), 0]
+    least = (None, None) if floor is None else (0, 0)
+    weights = exact(np.zeros(rows))
+    for zoom in 1, ZOOM:
+        used = np.flatnonzero(weights)
+        reached = weights[used] @ exact(margins[used])
+        step = linprog(
+            -objective,
+            A_ub=np.c_[-margins.T, np.ones(columns)],
+            b_ub=zoom * reached.astype(float),
+            A_eq=[np.r_[np.ones(rows), 0]],
+            b_eq=[zoom * float(1 - weights.sum())],
+            bounds=[*((-zoom * float(weight), None) for weight in weights), least],
+            method="highs-ds",
+            options={"presolve": False, "primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9},
+        )
+        if not step.success:
+            return
+        weights = np.maximum(weights + exact(step.x[:-1]) / zoom, mpq(0))
+        yield weights
