@@ -1,0 +1,1 @@
+"""Studies of one game or one orbit."""

@@ -1,0 +1,71 @@
+"""How far printing may have moved each number: half a unit in the last digit that its format would have shown.
+
+Many formats drop trailing zeros, so 0.5 beside 0.512345 stands for 0.500000. A format keeps either a number of
+significant digits or a number of decimals. The longest cells show how many, and the coarser of the two readings holds.
+"""
+
+import numpy as np
+
+TELLING = 4  # so many distinct values, or digits in one, show a format
+
+
+class Printed:
+    """A column of numbers as they were printed."""
+
+    def __init__(self, cells: list[str], values: np.ndarray) -> None:
+        self.values, self.finite = values, np.isfinite(values)
+        anatomy = np.array([_anatomy(cell) for cell in cells])
+        self.place, self.digits = anatomy[:, 0], anatomy[:, 1]
+        self.padded, self.scientific = anatomy[:, 2] > 0, anatomy[:, 3] > 0
+
+    def format(self, among: np.ndarray) -> tuple[float, float]:
+        """The finest decimal place and the most significant digits among some cells."""
+        return self.place[among].min(initial=np.inf), self.digits[among].max(initial=0)
+
+    def shows_format(self, among: np.ndarray) -> bool:
+        return bool(self.padded[among].any() or max(self.format(among)[1], len(set(self.values[among]))) >= TELLING)
+
+    def resolution(self, place: float, digits: float) -> np.ndarray:
+        """Half a unit in the last digit, if the format keeps that many decimals or digits."""
+        by_digits = np.where(self.values == 0, -np.inf, self.place + self.digits - digits)
+        last = np.minimum(self.place, np.maximum(place, by_digits))
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.where(self.finite, np.maximum(10.0**last, np.spacing(np.abs(self.values))) / 2, np.nan)
+
+
+def resolutions(times: Printed, shares: list[Printed]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The resolution of every time and share. A column too plain to show its format borrows that of the shares."""
+    places, digits = zip(*(column.format(column.finite) for column in shares))
+    common = (-np.inf, np.inf) if all(map(_rests_at_a_plain_value, shares)) else (min(places), max(digits))
+    time_format = times.format(times.finite) if _times_are_rounded(times) else common
+    return times.resolution(*time_format), [_share_resolution(column, common) for column in shares]
+
+
+def _share_resolution(column: Printed, common: tuple[float, float]) -> np.ndarray:
+    resolution = column.resolution(*common)
+    # A spreadsheet keeps fewer digits in 1.23457E-05 than in 0.123456789, so each notation speaks for itself if it can.
+    for among in column.finite, column.finite & column.scientific, column.finite & ~column.scientific:
+        if column.shows_format(among):
+            resolution = np.where(among, column.resolution(*column.format(among)), resolution)
+    return resolution
+
+
+def _rests_at_a_plain_value(column: Printed) -> bool:
+    values = set(column.values[column.finite])
+    return len(values) == 1 and values <= {0, 0.25, 0.5, 0.75, 1} and not column.padded.any()
+
+
+def _times_are_rounded(times: Printed) -> bool:
+    """An even grid (0, 0.1, 0.2) or a few round times (0, 0.5, 10) were chosen, and are short because they are exact."""
+    place, digits = times.format(times.finite)
+    steps = np.diff(times.values)
+    uneven = not np.allclose(steps, steps[:1], rtol=1e-9, atol=0)
+    return bool(times.padded.any() or (uneven and place <= -2 and digits >= 3))
+
+
+def _anatomy(cell: str) -> tuple[float, int, bool, bool]:
+    """The power of ten of the last digit, the significant digits, and whether it has a needless zero or an exponent."""
+    mantissa, e, exponent = cell.partition("e")
+    whole, _, decimals = mantissa.partition(".")
+    padded = len(decimals) > 1 and decimals[-1] == "0"  # Python and Julia write 1.0 for an exact 1
+    return (float(exponent) if e else 0) - len(decimals), len((whole + decimals).lstrip("+-0")), padded, bool(e)
