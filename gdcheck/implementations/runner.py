@@ -105,6 +105,7 @@ class Runner:
         search_path = [folder for folder in (target.directory, *sys.path) if folder]
         python = [sys.executable, "-P", "-u", "-m", "gdcheck.implementations.serve"]
         self._child = child = Child([*python, target.source, *search_path], target.directory)
+        loaded: dict[str, Any]
         try:
             line = next(child.exchange(b"", IMPORT_SECONDS))
             loaded = json.loads(line) if line else {"error": f"importing it ended with {child.ending()}"}
@@ -152,7 +153,9 @@ class Runner:
         call = {"form": target.form, "keywords": target.keywords, "arguments": target.arguments}
         longest = CHUNK_BYTES + 64 * sum(map(prod, answer_shapes(target, request)))
         try:
-            for line in child.exchange(encode(request if target.command else request | {"call": call}), seconds, longest):
+            for line in child.exchange(
+                encode(request if target.command else request | {"call": call}), seconds, longest
+            ):
                 if reply := decode_reply(line, flat=target.form == "one-population-field"):
                     return self._read(request, reply)
                 child.remember(line and line + b"\n")

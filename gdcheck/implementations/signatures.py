@@ -48,12 +48,14 @@ def readings(
         raise InputError(f"{target.name} must take (payoffs, x0, times), or (payoffs, x) if it is a vector field")
 
     calls = []
-    if len(places) >= 3 and (len(needed) == 3 or not places[2] or re.fullmatch(_NAMES["times"], places[2]) or form):
+    if len(places) >= 3:
         calls += [("orbit", order) for order in _orders(places[:3])]
     if len(needed) <= 2:
         calls += [("field", order) for order in _orders(places[:2])]
     elif form or {"t", "time"} & set(needed):  # as ODE solvers want it
         calls += [("field", order) for order in _orders(places[:3])]
+    if len(needed) == 2 and places[2:] and not re.fullmatch(_NAMES["times"], places[2]):
+        calls.sort(key=lambda call: call[0] != "field")  # the optional third argument is likelier an option
     found = [
         replace(target, form=population + kind, arguments=order, keywords=tuple(keywords))
         for population in ("", "one-population-")

@@ -14,7 +14,6 @@ from gdcheck.implementations.protocol import FORMS, HIGHER_ORDER, INERTIAL, KEYW
 from gdcheck.implementations.runner import Outcome, Runner
 from gdcheck.implementations.signatures import readings
 
-FUNCTION_TRIAL_SECONDS = 3.0
 COMMAND_TRIAL_SECONDS = 20.0  # includes the program's start-up
 
 _HERE = "gdcheck.implementations"
@@ -77,7 +76,9 @@ def _require_known(form: object, keywords: Sequence[object]) -> None:
 
 def _checked(target: Target) -> Target:
     if target.family == "inertial" and set(target.keywords) & set(HIGHER_ORDER):
-        raise InputError(f"{target.name} has keywords of both families ({', '.join(target.keywords)}): say which to use")
+        raise InputError(
+            f"{target.name} has keywords of both families ({', '.join(target.keywords)}): say which to use"
+        )
     if target.is_field and set(target.keywords) - {"rates"}:
         raise InputError(f"{target.name} is a vector field, which is first order: its only keyword can be rates")
     return target
@@ -98,7 +99,7 @@ def _open_function(spec: str, form: str | None, keywords: Sequence[str] | None) 
         if not path.is_file():
             raise InputError(f"{where}: no such file")
         where = str(path.resolve())
-    with Runner(Target(spec, f"{where}:{name}", directory=str(Path.cwd())), FUNCTION_TRIAL_SECONDS) as runner:
+    with Runner(Target(spec, f"{where}:{name}", directory=str(Path.cwd()))) as runner:
         parameters = runner.start()
         candidates = readings(runner.target, parameters, form, keywords)
         if len(candidates) == 1:

@@ -18,16 +18,16 @@ def test_constant_payoffs_give_polynomial_scores(order):
     assert_allclose(shares, softmax(np.log(x0) + 0.7 * scores, axis=1), atol=1e-10)
 
 
-@pytest.mark.parametrize("visit", [10, 100, 300])
+@pytest.mark.parametrize("visit", [30, 100, 300])
 def test_a_brief_excursion_is_not_stepped_over(visit):
-    """Player 1's log odds are -(t - visit)^2 / 2, and player 2 gains only while they are near 0."""
-    payoffs = [[[-1, -1], [0, 0]], [[1e-3, 0], [0, 0]]]
-    start = visit - min(visit, 37)  # exp(-37^2 / 2) is about the smallest share
-    lead = visit - start
-    x0 = [expit([-(lead**2) / 2, lead**2 / 2]), [0.5, 0.5]]
-    shares = higher_order(payoffs, x0, [0, 2 * visit], order=2, derivatives=[[[lead, 0]], [[0, 0]]])[1][-1]
-    gain = quad(lambda t: 1e-3 * (2 * visit - lead - t) * expit(-(t**2) / 2), -12, 12)[0]
-    assert np.log(shares[0] / shares[1]) == pytest.approx(gain, abs=1e-9)
+    """Player 1's log odds are a cubic that touches 0 at `visit`, and player 2 gains only while they are near 0."""
+    odds = -np.polynomial.Polynomial.fromroots([-100 / visit, visit, visit]) / visit
+    start, *slopes, force = (odds.deriv(r)(0) for r in range(4))
+    payoffs, end = [[[force, force], [0, 0]], [[1e-5, 0], [0, 0]]], 2 * visit
+    x0, derivatives = [expit([start, -start]), [0.5, 0.5]], [np.outer(slopes, [1, 0]), np.zeros((2, 2))]
+    shares = higher_order(payoffs, x0, [0, end], order=3, derivatives=derivatives)[1][-1]
+    gain = quad(lambda t: 1e-5 * (end - t) ** 2 / 2 * expit(odds(t)), visit - 10, visit + 10)[0]
+    assert np.log(shares[0] / shares[1]) == pytest.approx(gain, rel=1e-7)
 
 
 @pytest.mark.parametrize("simulate", [higher_order, inertial])
