@@ -20,7 +20,7 @@ from gdcheck.games.nfg import parse_nfg
 from gdcheck.games.reading import contents, decoded, excerpt, payoff
 
 FORMAT = 1
-JSON_VALUES = 4 * limits.PAYOFF_ENTRIES  # the payoffs, the lists that hold them, and labels
+JSON_VALUES = 2 * limits.PAYOFF_ENTRIES  # the payoffs, and as many again for lists and labels
 
 
 def read_game(path: str | Path) -> Game:
@@ -76,8 +76,8 @@ def _json_game(text: str) -> Game:
         raise InputError("the JSON is nested too deeply") from None
     if isinstance(document, list):
         document = {"payoffs": document}
-    if (version := document.get("format", FORMAT)) != FORMAT:
-        raise InputError(f"the format is {excerpt(_label(version))}, but this gdcheck reads format {FORMAT}")
+    if (version := _label(document.get("format", FORMAT))) != str(FORMAT):
+        raise InputError(f"the format is {excerpt(version)}, but this gdcheck reads format {FORMAT}")
     if "payoffs" not in document and isinstance(document.get("case"), dict):
         document = {"payoffs": document["case"].get("payoffs")}
     if not isinstance(document.get("payoffs"), list):
@@ -105,7 +105,8 @@ def _json_payoffs(tables: list) -> Any:
 
 
 def _kind(value: Any) -> str:
-    return {list: "a list", dict: "an object", str: "text"}.get(type(value)) or json.dumps(value)
+    kinds: dict[type, str] = {list: "a list", dict: "an object", str: "text"}
+    return kinds.get(type(value)) or json.dumps(value)
 
 
 def _list(value: Any, what: str) -> list:

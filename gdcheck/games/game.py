@@ -67,7 +67,7 @@ class Game:
             rest = "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells[:SHOWN_ACTIONS])
             return f"<tr><th>{html.escape(label)}</th>{rest}</tr>"
 
-        block = self.payoffs[(..., *others)].reshape(len(self.players), self.shape[0], -1)
+        block = np.atleast_3d(self.payoffs.T[others[::-1]].T)
         caption = ", ".join(f"{self.players[k]}: {self.actions[k][a]}" for k, a in enumerate(others, start=2))
         head = row("th", " \\ ".join(self.players[:2]), self.actions[1] if len(self.shape) > 1 else ["payoff"])
         body = "".join(
@@ -137,7 +137,7 @@ def _as_floats(array: np.ndarray) -> np.ndarray:
 
 def _why_ragged(source: Any) -> str:
     try:
-        first, *rest = (np.shape(table) for table in source)
+        first, *rest = (np.shape(table) for table in itertools.islice(source, limits.PLAYERS))
         k, shape = next((k, shape) for k, shape in enumerate(rest, start=2) if shape != first)
     except (ValueError, StopIteration):
         return "the nested lists are not rectangular, or are too deep"

@@ -1,12 +1,14 @@
-"""Finding a mixture that dominates one action. A linear program proposes it, and exact arithmetic decides."""
+"""Finding a mixture that dominates one action. A linear program proposes it; exact arithmetic decides close calls."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from gmpy2 import mpq
 
-from gdcheck.games.ties import beats, rounding
+from gdcheck.games.ties import ROUNDING, beats, rounding
 
+LP_TOLERANCE = 1e-9
+COLUMNS_AT_ONCE = 64
 CLEARLY = 1e-6  # an optimum this far from 0, with entries scaled to 1, is not the solver's error
 ZOOM = 2**22  # how much the second solve magnifies the error of the first
 DENOMINATORS = np.arange(1, 1001)[:, None]
@@ -61,7 +63,7 @@ class _Contest:
 
     def is_best_against_a_simple_belief(self) -> bool:
         """Whether `own` beats every rival on average over its few best columns, which rules out any dominance."""
-        best = np.argsort(self.gain.max(axis=0))[:64]
+        best = np.argsort(self.gain.max(axis=0))[:COLUMNS_AT_ONCE]
         hopeful = (self.gain[:, best] + self.slack[:, best]) / len(best)
         return bool((hopeful.cumsum(axis=1).max(axis=0) < 0).any())
 
@@ -79,7 +81,8 @@ class _Contest:
                 for weights, _ in _candidates(scaled / exact(row_scale)):
                     advantage, allowed = self._advantage(weights)
                     if (advantage > allowed).all():
-                        return weights, float(advantage.min())
+                        worst = advantage.argmin()
+                        return weights, float(weights @ (exact(self.rivals[:, worst]) - mpq(self.own[worst])))
         return None, value
 
     def weak(self) -> np.ndarray | None:
@@ -102,10 +105,16 @@ class _Contest:
         return row_scale, np.abs(self.gain / row_scale[:, None]).max(axis=0)
 
     def _advantage(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mixture's exact advantage in each column, and how much of it may be rounding in the payoffs."""
-        used = np.flatnonzero(weights)
-        gain = np.where(self.differs[used], exact(self.rivals[used]) - exact(self.own), 0)
-        return weights[used] @ gain, 2 * weights.astype(float) @ self.slack
+        """The mixture's advantage in each column, and how much of it may be rounding in the payoffs."""
+        used, rounded = np.flatnonzero(weights), weights.astype(float)
+        advantage, allowed = 2 * (rounded @ self.gain), 2 * (rounded @ self.slack)
+        # Exact arithmetic wherever this sum's own rounding could put it on the wrong side of +-allowed.
+        error = (len(used) + 4) * ROUNDING * (rounded @ np.abs(self.gain))
+        close = np.flatnonzero((np.abs(np.abs(advantage) - allowed) <= error) & (error > 0))
+        cells = np.ix_(used, close)
+        gain = np.where(self.differs[cells], exact(self.rivals[cells]) - exact(self.own[close]), 0)
+        advantage[close] = weights[used] @ gain
+        return advantage, allowed
 
 
 def _candidates(weights: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
@@ -122,30 +131,42 @@ def _candidates(weights: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
 def _optima(gain: np.ndarray, floor: np.ndarray | None = None) -> Iterator[np.ndarray]:
     """The weights with the greatest least gain or, given a floor for the gains, the greatest total.
 
-    HiGHS works to about 1e-9, so a second answer follows, from the same program magnified around the first.
+    HiGHS works only to its tolerance, so a second answer follows, from the same program magnified around the first.
     """
-    from scipy.optimize import linprog  # half a second to import, and most games never need it
-
-    rows, columns = gain.shape
+    rows = len(gain)
     margins = gain if floor is None else gain - floor
     # The last variable is the least margin: maximised, or held at 0.
     objective = np.r_[np.zeros(rows), 1] if floor is None else np.r_[gain.sum(axis=1), 0]
     least = (None, None) if floor is None else (0, 0)
+    # Few columns bind, and many players make many columns: start with the hardest, and add those that are violated.
+    active = np.argsort(margins.max(axis=0))[: rows + COLUMNS_AT_ONCE]
     weights = exact(np.zeros(rows))
     for zoom in 1, ZOOM:
-        used = np.flatnonzero(weights)
-        reached = weights[used] @ exact(margins[used])
-        step = linprog(
-            -objective,
-            A_ub=np.c_[-margins.T, np.ones(columns)],
-            b_ub=zoom * reached.astype(float),
-            A_eq=[np.r_[np.ones(rows), 0]],
-            b_eq=[zoom * float(1 - weights.sum())],
-            bounds=[*((-zoom * float(weight), None) for weight in weights), least],
-            method="highs-ds",
-            options={"presolve": False, "primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9},
-        )
-        if not step.success:
-            return
-        weights = np.maximum(weights + exact(step.x[:-1]) / zoom, mpq(0))
-        yield weights
+        while True:
+            if (step := _step(margins[:, active], objective, least, weights, zoom)) is None:
+                return
+            moved = np.maximum(weights + exact(step[:-1]) / zoom, mpq(0))
+            shortfall = step[-1] - zoom * (moved.astype(float) @ margins)
+            shortfall[active] = 0
+            worst = np.argsort(-shortfall)[: min(COLUMNS_AT_ONCE, (shortfall > LP_TOLERANCE).sum())]
+            if not worst.size:
+                break
+            active = np.r_[active, worst]
+        yield (weights := moved)
+
+
+def _step(margins: np.ndarray, objective: np.ndarray, least: tuple, start: np.ndarray, zoom: int) -> np.ndarray | None:
+    """The best change of the weights from `start`, then the least margin, both times `zoom`. None if infeasible."""
+    from scipy.optimize import linprog  # half a second to import, and most games never need it
+
+    used = np.flatnonzero(start)
+    return linprog(
+        -objective,
+        A_ub=np.c_[-margins.T, np.ones(margins.shape[1])],
+        b_ub=zoom * (start[used] @ exact(margins[used])).astype(float),
+        A_eq=[np.r_[np.ones(len(start)), 0]],
+        b_eq=[zoom * float(1 - start.sum())],
+        bounds=[*((-zoom * float(weight), None) for weight in start), least],
+        method="highs-ds",
+        options={"presolve": False} | {f"{side}_feasibility_tolerance": LP_TOLERANCE for side in ("primal", "dual")},
+    ).x

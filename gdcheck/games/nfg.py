@@ -65,13 +65,13 @@ def _header(cursor: "_Cursor") -> tuple[str, list[str], list[list[str]], list[in
 
 
 def _outcome_form(cursor: "_Cursor", players: int, profiles: int) -> np.ndarray:
+    limits.require_at_most("payoff entries", players * cursor.text.count("{", cursor.at), limits.PAYOFF_ENTRIES)
     values = [0.0] * players  # outcome 0 pays nothing
     while outcome := OUTCOME.match(cursor.text, cursor.at):
         cursor.at = outcome.end()
         words = outcome[1].replace(",", " ").split(maxsplit=players)
         if len(words) != players:
             raise InputError(f"an outcome needs one payoff for each of {players} players, not {excerpt(outcome[1])}")
-        limits.require_at_most("payoff entries", len(values), limits.PAYOFF_ENTRIES)
         values += map(payoff, words)
     cursor.expect(r"\}", 'an outcome such as { "name" 1, 2 }, or the } after the last')
     outcomes = np.reshape(values, (-1, players))
@@ -126,7 +126,7 @@ class _Cursor:
         try:
             values += map(convert, words[:count])
             if len(words) != count:
-                found = f"only {len(words):,}" if len(words) < count else f"more: {excerpt(words[-1])}"
+                found = f"only {len(words):,}" if len(words) < count else f"more: {excerpt(words[-1][:40].strip())}"
                 raise InputError(f"the header promises {count:,} {what}, but the file has {found}")
         except InputError:
             for word in islice(re.compile(WORD).finditer(self.text, self.at), len(values) + 1):

@@ -11,11 +11,14 @@ from gdcheck.errors import InputError
 from gdcheck.games.reading import excerpt
 
 SEPARATORS = ";\t,| "  # a space stands for any run of white space
-COMMENTS = ("#", "%", "//")
+# A spreadsheet's #DIV/0! or #N/A is a cell, not a comment.
+COMMENT = re.compile(r'[\s"]*+(?!#(?:N/A|[A-Z/0]+[!?]|#+[,;\t]))(#|%|//)+')
 MISSING = {"", "na", "n/a", "#n/a", "#num!", "missing"}
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*+|[.,]\d+)([ed][-+]?\d+)?", re.IGNORECASE)
-SPELLINGS = str.maketrans({",": ".", "\N{MINUS SIGN}": "-", "d": "e"})  # decimal commas, typeset minus, Fortran
-TITLE_LINES = 100
+TIME = re.compile(r"(t|times?|timestamp)(\s*[(\[].*)?", re.IGNORECASE)
+# Decimal commas, a typeset minus and Fortran's exponent are numbers. Python's 1_000 is not.
+SPELLINGS = str.maketrans(",\N{MINUS SIGN}d_", ".-e?")
+TITLE_LINES, SPARE_COLUMNS = 100, 1000
 SAMPLE_CELLS, SAMPLE_CHARACTERS = 8, 10_000  # how much of a line is looked at to tell numbers from a title
 
 
@@ -29,11 +32,11 @@ class Table:
 
     def numbers(self, column: int) -> tuple[list[str], np.ndarray]:
         """The column's cells in Python's spelling, and their values. A missing value is NaN."""
-        cells = [row[column].strip().lower() for row in self.rows]
-        cells = ["nan" if cell in MISSING else cell.translate(SPELLINGS) for cell in cells]
+        text = "\n".join([row[column].strip() for row in self.rows]).lower().translate(SPELLINGS)
+        cells = ["nan" if cell in MISSING else cell for cell in text.split("\n")]
         values: list[float] = []
         try:
-            values += (float(cell.replace("_", "?")) for cell in cells)
+            values += map(float, cells)
         except ValueError:
             row = len(values)
             found = excerpt(self.rows[row][column])
@@ -54,26 +57,27 @@ class Table:
 
 def find_table(text: str, columns: int) -> Table:
     """The table that starts at the first line of numbers. `columns` is about how wide it should be."""
-    limits.require_at_most("lines", text.count("\n"), 2 * limits.OUTPUT_TIMES + TITLE_LINES)
+    limits.require_at_most("lines", text.count("\n"), limits.OUTPUT_TIMES + TITLE_LINES)
     filled = [(number, line) for number, line in enumerate(text.split("\n"), start=1) if line.strip(SEPARATORS + '"')]
-    body = [(number, line) for number, line in filled if not line.lstrip(' \t"').startswith(COMMENTS)]
-    for start, (_, line) in enumerate(body[:TITLE_LINES]):  # noqa: B007
-        if separator := _separator_of_numbers(line, columns):
-            break
-    else:
+    body = [(number, line) for number, line in filled if not COMMENT.match(line)]
+    separators = (_separator_of_numbers(line, columns) for _, line in body[:TITLE_LINES])
+    start, separator = next(((i, found) for i, found in enumerate(separators) if found), (0, ""))
+    if not separator:
         raise InputError(f"found no row of {columns} numbers: a time, and a share for each action of each player")
-    limits.require_at_most("rows", len(body) - start, limits.OUTPUT_TIMES)
     lines = [number for number, _ in body[start:]]
-    width = len(_trimmed(_cells(body[start][1], separator)))
-    above = [re.sub(r"^\s*(#|%|//)+", "", line) for number, line in filled if number < lines[0]][-TITLE_LINES:]
-    header = _header([_trimmed(_cells(line, separator)) for line in above], width)
-    width = max(width, len(header))
+    first_row = _cells(body[start][1], separator)
+    if len(_trimmed(first_row)) > columns + SPARE_COLUMNS:
+        raise InputError(f"line {lines[0]}: far more than {columns} columns; write one row per time, not one column")
+    titles = [line for number, line in filled if number < lines[0]][-TITLE_LINES:]
+    above = [line.lstrip("#%/ ") for line in titles]  # NumPy writes its header as a comment
+    header = _header([_trimmed(_cells(line, separator)) for line in above], first_row)
+    width = len(header or _trimmed(first_row))
 
     rows = []
     for number, line in body[start:]:
         cells = _cells(line, separator)
         if len(cells) < width or "".join(cells[width:]).strip():
-            raise InputError(f"line {number}: {len(_trimmed(cells))} columns, where the table has {width}")
+            raise InputError(f"line {number}: expected {width} columns, found {len(_trimmed(cells))}: {excerpt(line)}")
         rows.append(cells[:width])
     return Table(header, rows, lines)
 
@@ -89,9 +93,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    while cells and not cells[-1].strip():
-        cells.pop()
-    return cells
+    return cells[: next((len(cells) - i for i, cell in enumerate(reversed(cells)) if cell.strip()), 0)]
 
 
 def _separator_of_numbers(line: str, columns: int) -> str:
@@ -116,11 +118,12 @@ def _is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell)) or cell.lower().lstrip("+-") in ("nan", "inf", "na")
 
 
-def _header(candidates: list[list[str]], width: int) -> list[str]:
-    """The first line, going up from the numbers, that has a name for each column."""
-    for names in reversed(candidates):
-        if len(names) == width:
-            return [name.strip() for name in names]
-        if len(names) == width - 1 > 1:  # R's write.table leaves its row numbers unnamed
-            return ["", *(name.strip() for name in names)]
-    return []
+def _header(above: list[list[str]], first_row: list[str]) -> list[str]:
+    """Of the lines with a name for each column, the last that names the time, or else the last."""
+    width, headers = len(_trimmed(first_row)), []
+    for names in reversed(above):
+        if width <= len(names) <= len(first_row):
+            headers.append([name.strip() for name in names])
+        elif len(names) == width - 1 > 1:  # R's write.table leaves its row numbers unnamed
+            headers.append(["", *(name.strip() for name in names)])
+    return max(headers, key=lambda names: any(map(TIME.fullmatch, names)), default=[])

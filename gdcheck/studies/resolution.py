@@ -14,7 +14,7 @@ class Printed:
 
     def __init__(self, cells: list[str], values: np.ndarray) -> None:
         self.values, self.finite = values, np.isfinite(values)
-        anatomy = np.array([_anatomy(cell) for cell in cells])
+        anatomy = np.array([_anatomy(cell) for cell in cells], dtype=float)
         self.place, self.digits = anatomy[:, 0], anatomy[:, 1]
         self.padded, self.scientific = anatomy[:, 2] > 0, anatomy[:, 3] > 0
 
@@ -56,7 +56,7 @@ def _rests_at_a_plain_value(column: Printed) -> bool:
 
 
 def _times_are_rounded(times: Printed) -> bool:
-    """An even grid (0, 0.1, 0.2) or a few round times (0, 0.5, 10) were chosen, and are short because they are exact."""
+    """An even grid (0, 0.1, 0.2) or a few round times (0, 0.5, 10) are short because they are exact."""
     place, digits = times.format(times.finite)
     steps = np.diff(times.values)
     uneven = not np.allclose(steps, steps[:1], rtol=1e-9, atol=0)
