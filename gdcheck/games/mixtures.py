@@ -79,10 +79,10 @@ class _Contest:
                 if value < -CLEARLY:
                     return None, value
                 for weights, _ in _candidates(scaled / exact(row_scale)):
-                    advantage, allowed = self._advantage(weights)
-                    if (advantage > allowed).all():
-                        worst = advantage.argmin()
-                        return weights, float(weights @ (exact(self.rivals[:, worst]) - mpq(self.own[worst])))
+                    if self._never_below(weights, roundings=1):
+                        worst = (weights.astype(float) @ self.gain).argmin(keepdims=True)
+                        if (gap := float(self._exact_advantage(weights, worst)[0])) > 0:
+                            return weights, gap
         return None, value
 
     def weak(self) -> np.ndarray | None:
@@ -91,10 +91,10 @@ class _Contest:
         gain, slack = (part / column_scale / row_scale[:, None] for part in (self.gain, self.slack))
         for scaled in _optima(gain, floor=-slack / 2):
             for weights, simple in _candidates(scaled / exact(row_scale)):
-                advantage, allowed = self._advantage(weights)
+                rounded = weights.astype(float)
                 # Free weights can spend one column's rounding on a win in another, so that win must be larger.
-                needed = allowed if simple else AMPLIFICATION * slack.max() * column_scale
-                if (advantage >= -allowed).all() and (advantage > needed).any():
+                needed = 2 * rounded @ self.slack if simple else AMPLIFICATION * slack.max() * column_scale
+                if (rounded @ self.gain > needed).any() and self._never_below(weights, roundings=-1):
                     return weights
         return None
 
@@ -104,17 +104,24 @@ class _Contest:
         row_scale = np.abs(self.gain / column_scale).max(axis=1)
         return row_scale, np.abs(self.gain / row_scale[:, None]).max(axis=0)
 
-    def _advantage(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mixture's advantage in each column, and how much of it may be rounding in the payoffs."""
-        used, rounded = np.flatnonzero(weights), weights.astype(float)
-        advantage, allowed = 2 * (rounded @ self.gain), 2 * (rounded @ self.slack)
-        # Exact arithmetic wherever this sum's own rounding could put it on the wrong side of +-allowed.
-        error = (len(used) + 4) * ROUNDING * (rounded @ np.abs(self.gain))
-        close = np.flatnonzero((np.abs(np.abs(advantage) - allowed) <= error) & (error > 0))
-        cells = np.ix_(used, close)
-        gain = np.where(self.differs[cells], exact(self.rivals[cells]) - exact(self.own[close]), 0)
-        advantage[close] = weights[used] @ gain
-        return advantage, allowed
+    def _never_below(self, weights: np.ndarray, roundings: int) -> bool:
+        """Whether in every column the advantage is above the payoffs' rounding (1), or not below minus it (-1)."""
+        rounded = weights.astype(float)
+        bar = roundings * rounded @ self.slack
+        lead = rounded @ self.gain - bar
+        # Exact arithmetic wherever this sum's own error could matter, worst first so that a failure comes early.
+        error = (np.count_nonzero(rounded) + 4) * ROUNDING * (rounded @ np.abs(self.gain))
+        close = np.flatnonzero(lead <= error)
+        for columns in np.array_split(close[np.argsort(lead[close])], 1 + len(close) // COLUMNS_AT_ONCE):
+            advantage = self._exact_advantage(weights, columns) / 2
+            if (advantage <= bar[columns] if roundings > 0 else advantage < bar[columns]).any():
+                return False
+        return True
+
+    def _exact_advantage(self, weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        used = np.flatnonzero(weights)
+        cells = np.ix_(used, columns)
+        return weights[used] @ np.where(self.differs[cells], exact(self.rivals[cells]) - exact(self.own[columns]), 0)
 
 
 def _candidates(weights: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
