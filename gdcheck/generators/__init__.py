@@ -1,1 +1,65 @@
-"""Random cases that meet a theorem's hypotheses by construction."""
+"""Random cases that meet a theorem's hypotheses by construction.
+
+A generator is a function from a Draw to a Case. Give one options with functools.partial, or build your own from the
+parts here.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gdcheck.dynamics.payoffs import OnePopulation
+from gdcheck.generators.dominated import draw_mixture, plant_dominance, pure, strictly_dominated, weakly_dominated
+from gdcheck.generators.draw import Draw
+from gdcheck.generators.equilibria import basin_radius, game_with_strict_equilibrium, strict_equilibrium
+from gdcheck.generators.games import (
+    ACTIONS,
+    PLAYERS,
+    DrawnGame,
+    draw_entries,
+    draw_gaps,
+    draw_sizes,
+    draw_unit,
+    potential_game,
+    random_game,
+    zero_sum_game,
+)
+from gdcheck.generators.kernels import (
+    ILL_POSED,
+    KERNELS,
+    POWERS,
+    WELL_POSED,
+    draw_kernel,
+    draw_velocity,
+    inertial_case,
+)
+from gdcheck.generators.starts import (
+    ORDERS,
+    coarse,
+    draw_bias,
+    draw_face,
+    draw_profile,
+    draw_rates,
+    draw_shares,
+    even_times,
+    higher_order_case,
+    strongest_pull,
+)
+from gdcheck.orbits.case import Case
+
+
+def higher_order(
+    draw: Draw, *, players: Sequence[int] = PLAYERS, actions: Sequence[int] = ACTIONS, **options: Any
+) -> Case:
+    """Higher order dynamics in any game. The options are those of `higher_order_case`."""
+    return higher_order_case(draw, random_game(draw, players, actions).payoffs, **options)
+
+
+def inertial(draw: Draw, *, players: Sequence[int] = PLAYERS, actions: Sequence[int] = ACTIONS, **options: Any) -> Case:
+    """Inertial dynamics in any game. The options are those of `inertial_case`."""
+    return inertial_case(draw, random_game(draw, players, actions).payoffs, **options)
+
+
+def one_population(draw: Draw, *, actions: Sequence[int] = ACTIONS, **options: Any) -> Case:
+    """Higher order dynamics of one population."""
+    [m] = draw_sizes(draw, (1,), actions)
+    return higher_order_case(draw, OnePopulation(draw_entries(draw, "payoffs", (m, m)) * draw_unit(draw)), **options)

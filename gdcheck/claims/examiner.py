@@ -1,0 +1,81 @@
+"""From a float64 judgement to a verdict: failures are shrunk, and close calls are settled at 50 digits."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gdcheck.claims.bound import CONFIRMATION
+from gdcheck.claims.claim import Claim
+from gdcheck.claims.judge import FAILED, UNDECIDED, Judgement, judge
+from gdcheck.claims.shrink import Shrinker
+from gdcheck.games.game import Game
+from gdcheck.generators.draw import Choices, Draw
+from gdcheck.maths.trees import take
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.precise import Digits
+
+DIGITS = 50
+
+
+@dataclass
+class Violation:
+    case: Case  # one case, shrunk
+    confirmation: Judgement
+
+
+@dataclass
+class Examined:
+    """A batch. FAILED now means confirmed, and at most one case has that outcome."""
+
+    case: Case
+    choices: Choices
+    outcomes: np.ndarray
+    margins: np.ndarray
+    close_calls: int = 0  # cases that float64 left open and 50 digits cleared
+    violation: Violation | None = None
+
+
+@dataclass
+class Examiner:
+    claim: Claim
+    game: Game | None = None
+    solver: Any = field(default_factory=Solver)
+    precise: Any = field(default_factory=lambda: Solver(Digits(DIGITS)))
+    close_calls: int = 4  # how many more may be settled; the rest are inconclusive
+
+    def examine(self, draw: Draw) -> Examined:
+        case = self.claim.generate(draw)
+        judgement = judge(self.claim, case, self.solver)
+        batch = Examined(case, draw.choices, judgement.outcomes, judgement.margins)
+        failed = judgement.outcomes == FAILED
+        open_cases = np.flatnonzero(failed | (judgement.outcomes == UNDECIDED))
+        suspects = {int(b): judgement.margins[b] for b in open_cases[np.argsort(judgement.margins[open_cases])]}
+        batch.outcomes[open_cases], batch.margins[open_cases] = UNDECIDED, np.nan
+        for b, margin in suspects.items():
+            # A gross failure is always looked at, even after rounding errors have used the allowance up.
+            if batch.violation or (self.close_calls <= 0 and not (margin < -1e-3 and self.close_calls > -4)):
+                break
+            self.close_calls -= 1
+            candidates = [self._shrunk(draw.choices.of_case(b), margin)] if failed[b] and draw.choices.numbers else []
+            for candidate in [*candidates, take(case, [b])]:
+                confirmation = self.confirm(candidate)
+                if confirmation.outcomes[0] == FAILED:
+                    batch.violation = Violation(candidate, confirmation)
+                    break
+            batch.outcomes[b], batch.margins[b] = confirmation.outcomes[0], confirmation.margins[0]
+            batch.close_calls += confirmation.outcomes[0] not in (FAILED, UNDECIDED)
+        return batch
+
+    def confirm(self, case: Case) -> Judgement:
+        return judge(self.claim, case, self.precise, CONFIRMATION)
+
+    def _shrunk(self, choices: Choices, margin: float) -> Case:
+        clearly = max(margin / 10, -0.01)  # a witness that only just fails convinces nobody
+
+        def fails(case: Case) -> np.ndarray:
+            judgement = judge(self.claim, case, self.solver)
+            return (judgement.outcomes == FAILED) & (judgement.margins <= clearly)
+
+        return Shrinker(self.claim, fails, self.game).shrink(choices)

@@ -1,0 +1,124 @@
+"""Making a failing case small, by editing the numbers that it was generated from. Candidates are tried in batches."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdcheck.claims.claim import Claim
+from gdcheck.errors import NotApplicable
+from gdcheck.games.game import Game
+from gdcheck.generators.draw import Choices, Numbers, ReplayDraw
+from gdcheck.maths.trees import take
+from gdcheck.orbits.case import Case
+
+Edit = tuple[str, slice, np.ndarray]  # new values for some entries of a flattened array
+
+
+@dataclass
+class Shrinker:
+    claim: Claim
+    fails: Callable[[Case], np.ndarray]  # which cases of a batch still fail clearly
+    game: Game | None = None
+    fresh: int = 256  # random cases tried at each smaller size
+    budget: int = 60_000  # cases in all
+
+    def shrink(self, choices: Choices) -> Case:
+        """`choices` are those of one failing case."""
+        self.best, self.rng = choices, np.random.default_rng(0)
+        self.tried: set[tuple[int, ...]] = set()
+        while self._simplify_structure():
+            pass
+        while self._simplify_numbers() | self._simplify_structure():
+            pass
+        return take(self.claim.generate(ReplayDraw(self.best, 1, self.game)), [0])
+
+    def _attempt(self, draw: ReplayDraw) -> np.ndarray:
+        """The failing cases of a batch; the last of them becomes the best."""
+        if self.budget <= 0:
+            return np.empty(0, int)
+        self.budget -= draw.count
+        try:
+            case = self.claim.generate(draw)
+            failing = np.flatnonzero(np.broadcast_to(self.fails(case), draw.count))
+        except NotApplicable:
+            return np.empty(0, int)
+        if len(failing):
+            self.best = draw.choices.of_case(failing[-1])
+        return failing
+
+    def _simplify_structure(self) -> bool:
+        """Fewer players or actions, a lower order: with the same numbers if they still fail, or else with new ones."""
+        for name, index in self.best.structure.items():
+            for lower in sorted({0, 1, 2, 3, index - 1} & set(range(index))):
+                smaller = self.best._replace(structure=self.best.structure | {name: lower})
+                if len(self._attempt(ReplayDraw(smaller, 1, self.game))):
+                    return True
+                if (key := tuple(smaller.structure.values())) not in self.tried:
+                    self.tried.add(key)
+                    if len(self._attempt(ReplayDraw(smaller, self.fresh, self.game, self.rng))):
+                        return True
+        return False
+
+    def _simplify_numbers(self) -> bool:
+        improved = False
+        for whole_arrays in (True, False):
+            for move in (_to_simplest, _to_one, _to_leading_bit, _halved, _to_three_bits, _one_nearer):
+                improved |= self._apply(list(_edits(self.best, move, whole_arrays))[:512])
+        return improved
+
+    def _apply(self, edits: list[Edit]) -> bool:
+        """Try each edit alone, and then as many together as will go."""
+        start = self.best
+        harmless = [edits[i] for i in self._attempt(self._edited(start, edits, together=False))] if edits else []
+        if len(harmless) > 1:
+            self._attempt(self._edited(start, harmless, together=True))
+        return bool(harmless)
+
+    def _edited(self, start: Choices, edits: list[Edit], together: bool) -> ReplayDraw:
+        numbers = {name: n._replace(values=n.values.repeat(len(edits), axis=-1)) for name, n in start.numbers.items()}
+        for i, (name, entries, values) in enumerate(edits):
+            numbers[name].values.reshape(-1, len(edits))[entries, i : None if together else i + 1] = values[:, None]
+        return ReplayDraw(Choices(start.structure, numbers), len(edits), self.game)
+
+
+def _edits(choices: Choices, move: Callable[[np.ndarray, Numbers], np.ndarray], whole_arrays: bool) -> Iterator[Edit]:
+    """Every move goes strictly towards the simplest value, so shrinking ends."""
+    for name, numbers in choices.numbers.items():
+        offsets = numbers.values.ravel() - numbers.simplest
+        sizes = np.minimum(move(np.abs(offsets), numbers), np.abs(offsets))
+        moved, changed = numbers.simplest + np.sign(offsets) * sizes, np.flatnonzero(sizes != np.abs(offsets))
+        if whole_arrays and len(changed):
+            yield name, slice(None), moved
+        elif len(offsets) > 1:
+            yield from ((name, slice(i, i + 1), moved[i : i + 1]) for i in changed)
+
+
+def _to_simplest(size: np.ndarray, _: Numbers) -> np.ndarray:
+    return 0 * size
+
+
+def _to_one(size: np.ndarray, numbers: Numbers) -> np.ndarray:
+    return np.minimum(size, 1) if _is_short(numbers) else size
+
+
+def _to_leading_bit(size: np.ndarray, _: Numbers, bits: int = 1) -> np.ndarray:
+    dropped = np.maximum(np.frexp(size)[1] - bits, 0)
+    return size >> dropped << dropped
+
+
+def _to_three_bits(size: np.ndarray, numbers: Numbers) -> np.ndarray:
+    return _to_leading_bit(size, numbers, 3)
+
+
+def _halved(size: np.ndarray, numbers: Numbers) -> np.ndarray:
+    """Stops well above the finest grid: 1/16 reads better than 1/65536."""
+    return np.where(size > (numbers.high - numbers.low) // 16, size // 2, size)
+
+
+def _one_nearer(size: np.ndarray, numbers: Numbers) -> np.ndarray:
+    return np.maximum(size - 1, 0) if _is_short(numbers) else size
+
+
+def _is_short(numbers: Numbers) -> bool:
+    return numbers.high - numbers.low < 63

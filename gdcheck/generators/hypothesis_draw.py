@@ -1,0 +1,55 @@
+"""The Draw that Hypothesis supplies: one case at a time, with its edge cases, targeting and shrinking."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from gdcheck.games.game import Game
+from gdcheck.generators.draw import Draw
+
+# Hypothesis mixes in constants from whichever modules happen to be loaded. None lies this far out, so a seed gives the
+# same cases in every worker.
+_OFFSET = 7_654_321_987_654_321
+# Larger arrays come from a drawn seed: entry by entry they would overrun Hypothesis's buffer.
+_MOST_ENTRIES = 18
+
+
+@functools.cache
+def _offset_integers(most: int) -> st.SearchStrategy[int]:
+    return st.integers(_OFFSET, _OFFSET + most)
+
+
+class HypothesisDraw(Draw):
+    def __init__(self, draw: Callable[[st.SearchStrategy[Any]], Any], game: Game | None = None) -> None:
+        super().__init__(1, game)
+        self._draw = draw
+
+    def _up_to(self, most: int) -> int:
+        return self._draw(_offset_integers(most)) - _OFFSET
+
+    def _index(self, name: str, options: int, weights: Sequence[float] | None) -> int:
+        if weights is None:
+            return self._up_to(options - 1)
+        cumulative = np.cumsum(weights[:options])
+        return int(cumulative.searchsorted(self._up_to(63) / 64 * cumulative[-1], side="right"))
+
+    def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
+        if math.prod(shape) > _MOST_ENTRIES:
+            seed = self._up_to(2**32)
+            ranks = np.random.default_rng(seed).integers(0, high - low, shape, endpoint=True) * (seed > 0)
+        else:
+            ranks = np.array([self._up_to(high - low) for _ in range(math.prod(shape))], np.int64).reshape(shape)
+        return _by_simplicity(ranks, low, high)
+
+
+def _by_simplicity(ranks: np.ndarray, low: int, high: int) -> np.ndarray:
+    """The numbers from low to high in the order 0, 1, -1, 2, -2, ..."""
+    if low >= 0 or high <= 0:
+        return low + ranks if low >= 0 else high - ranks
+    both = min(-low, high)
+    alternating = np.where(ranks % 2, (ranks + 1) // 2, -(ranks // 2))
+    return np.where(ranks <= 2 * both, alternating, (ranks - both) * (1 if high > both else -1))

@@ -1,0 +1,158 @@
+"""Functions that work alike on float64, on mpmath numbers, on interval balls and while an equation is traced.
+
+NumPy's own `exp`, `log`, `sqrt`, `sin`, ... already do. These are the rest. Vectors run along the first axis.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gdcheck.maths.symbolic import Symbolic
+
+Array = Any  # an ndarray of floats or of objects, or a Symbolic
+
+
+def is_float(*values: Array) -> bool:
+    return all(np.asarray(value).dtype != object for value in values)
+
+
+def _like(value: Any, other: Any) -> Any:
+    """A plain number, in the arithmetic of `other`."""
+    return type(other)(value) if isinstance(value, int | float) and not isinstance(other, int | float) else value
+
+
+def _larger(a: Any, b: Any) -> Any:
+    a, b = _like(a, b), _like(b, a)
+    # Two overlapping balls cannot be compared, but their maximum is still a ball.
+    return a.larger(b) if hasattr(a, "larger") else max(a, b)
+
+
+def maximum(a: Array, b: Array) -> Array:
+    return np.maximum(a, b) if is_float(a, b) else np.frompyfunc(_larger, 2, 1)(a, b)
+
+
+def minimum(a: Array, b: Array) -> Array:
+    return np.minimum(a, b) if is_float(a, b) else -maximum(-a, -b)
+
+
+def positive_part(a: Array) -> Array:
+    return maximum(a, 0)
+
+
+def where(condition: Array, a: Array, b: Array) -> Array:
+    if is_float(a, b):
+        return np.where(condition, a, b)
+    return np.frompyfunc(lambda chosen, p, q: _like(p, q) if chosen else _like(q, p), 3, 1)(condition, a, b)
+
+
+def largest(a: Array) -> Array:
+    """The largest entry of a vector or tensor, at each time and in each case."""
+    entries = a.reshape(-1, *a.shape[-2:])
+    return entries.max(axis=0) if is_float(a) else functools.reduce(maximum, entries)
+
+
+def smallest(a: Array) -> Array:
+    return a.reshape(-1, *a.shape[-2:]).min(axis=0) if is_float(a) else -largest(-a)
+
+
+def spread(a: Array) -> Array:
+    """max - min."""
+    return largest(a) - smallest(a)
+
+
+def dot(vector: Array, tensor: Array) -> Array:
+    """The sum over a of vector[a] * tensor[a]."""
+    if isinstance(vector, Symbolic) or isinstance(tensor, Symbolic):
+        owner = Symbolic.owner(vector, tensor)
+        vector, tensor = owner.coerce(vector), owner.coerce(tensor)
+    vector = vector.reshape(len(vector), *[1] * (tensor.ndim - vector.ndim), *vector.shape[1:])
+    if isinstance(vector, Symbolic):
+        return vector.dot_along_first_axis(tensor)
+    return np.einsum("a...,a...->...", vector, tensor) if is_float(vector, tensor) else (vector * tensor).sum(axis=0)
+
+
+def norm(vector: Array) -> Array:
+    return np.sqrt((vector**2).sum(axis=0))
+
+
+def stack(entries: Sequence[Array]) -> Array:
+    """A vector from its entries, which are broadcast to one shape."""
+    if any(isinstance(entry, Symbolic) for entry in entries):
+        return Symbolic.owner(*entries).coerce(list(entries))
+    return np.stack(np.broadcast_arrays(*entries))
+
+
+def logsumexp(vector: Array) -> Array:
+    top = functools.reduce(maximum, vector)
+    return top + np.log(np.exp(vector - top).sum(axis=0))
+
+
+def softmax(scores: Array) -> Array:
+    return scores.softmax() if isinstance(scores, Symbolic) else np.exp(scores - logsumexp(scores))
+
+
+def entropy(p: Array) -> Array:
+    return -dot(p, np.log(where(p == 0, 1, p)))
+
+
+def kl_divergence(q: Array, log_x: Array) -> Array:
+    """KL(q | x), from log x, which stays finite where x underflows."""
+    return -entropy(q) - dot(q, where(q == 0, 0, log_x))
+
+
+def taylor(jet: Sequence[Array], t: Array) -> Array:
+    """The polynomial with these derivatives at 0."""
+    total = jet[-1] + 0 * t
+    for r in reversed(range(1, len(jet))):
+        total = jet[r - 1] + total * t / r
+    return total
+
+
+def root(a: Array, n: int) -> Array:
+    return a ** ((0 * a + 1) / n)
+
+
+def exprel(z: Array, n: int = 1) -> Array:
+    """exp(z) less its first n Taylor terms, over z^n: (e^z - 1)/z, (e^z - 1 - z)/z^2, ... Accurate near z = 0."""
+    if not is_float(z):
+        return np.frompyfunc(lambda v: v.hyp1f1(1, n + 1), 1, 1)(z) / math.factorial(n)
+    near = np.abs(z) < (0.1 if n > 1 else 1e-100)
+    safe = np.where(near, 1.0, z)
+    far = np.expm1(safe) / safe
+    for j in range(1, n):
+        far = (far - 1 / math.factorial(j)) / safe
+    series = np.polyval([1 / math.factorial(n + j) for j in reversed(range(9 if n > 1 else 1))], np.where(near, z, 0))
+    return np.where(near, series, far)
+
+
+def lower_gamma(a: Array, z: Array) -> Array:
+    """The integral of s^(a-1) exp(-s) from 0 to z."""
+    if not is_float(a, z):
+        return np.frompyfunc(lambda p, v: _like(v, p).lower_gamma(_like(p, v)), 2, 1)(a, z)
+    from scipy import special
+
+    return special.gammainc(a, z) * special.gamma(a)
+
+
+def gamma(a: Array) -> Array:
+    if not is_float(a):
+        return np.frompyfunc(lambda v: v.gamma(), 1, 1)(a)
+    from scipy import special
+
+    return special.gamma(a)
+
+
+def determinant(matrix: Array) -> Array:
+    """Of the first two axes."""
+    if is_float(matrix):
+        return np.linalg.det(np.moveaxis(matrix, (0, 1), (-2, -1)))
+    import mpmath
+
+    result = np.empty(matrix.shape[2:], object)
+    for index in np.ndindex(result.shape):
+        entries = matrix[:, :, *index]
+        result[index] = getattr(entries[0, 0], "context", mpmath.mp).det(entries.tolist())
+    return result

@@ -1,0 +1,119 @@
+"""Any number of digits. Inputs and results are mpmath numbers; the recurrences run on MPFR, which is faster."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gmpy2
+import mpmath
+import numpy as np
+
+from gdcheck.solvers import program as ops
+from gdcheck.solvers.primitives import Memory, Number
+from gdcheck.solvers.program import NOW, Program, Solution, degree_for
+from gdcheck.solvers.steps import GROWTH, accurate_step, until_escape, without_excursion
+from gdcheck.solvers.taylor import begin, evaluate, expand, move
+
+
+@functools.cache
+def _context(bits: int) -> Any:
+    """A private mpmath context, whose numbers have the methods that NumPy's functions look for."""
+    context = mpmath.MPContext()
+    context.prec = bits
+    same = ("exp", "expm1", "log", "log1p", "sqrt", "cbrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "gamma")
+    inverses = {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")}
+    for method, name in ({name: name for name in same} | inverses).items():
+        setattr(context.mpf, method, lambda *arguments, name=name: _real(context, getattr(context, name)(*arguments)))
+    context.mpf.hyp1f1 = lambda z, a, b: context.hyp1f1(a, b, z)
+    context.mpf.lower_gamma = lambda z, a: context.gammainc(a, 0, z)
+    return context
+
+
+def _real(context: Any, value: Any) -> Any:
+    return context.nan if isinstance(value, context.mpc) else value
+
+
+def load(program: Program, inputs: list[np.ndarray], case: int, number: Callable[[Any], Number]) -> Memory:
+    """The memory of one case, before its first step."""
+    c = [number(0)] * program.layout.size
+    c[1 : program.layout.scratch] = [number(1) / j for j in range(1, program.layout.scratch)]
+    values = [value for array in inputs for value in array[..., case % array.shape[-1]].ravel().tolist()]
+    for address, value in zip([*program.literals.values(), *program.inputs.tolist()], [*program.literals, *values]):
+        c[address] = number(value)
+    begin(program.code.tolist(), program.layout, c, True)
+    return c
+
+
+@dataclass(frozen=True)
+class Digits:
+    digits: int = 50
+    steps: int = 3_000
+
+    @property
+    def bits(self) -> int:
+        return math.ceil((self.digits + 12) * math.log2(10))
+
+    @property
+    def tolerance(self) -> float:
+        return 10.0 ** -min(self.digits, 300)
+
+    def degree(self, order: int) -> int:
+        return degree_for(-(self.digits + 2) * math.log(10), order)
+
+    def lift(self, array: np.ndarray) -> np.ndarray:
+        context = _context(self.bits)
+        with np.errstate(invalid="ignore"):
+            return np.frompyfunc(lambda value: +context.convert(value), 1, 1)(array)
+
+    def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray) -> Solution:
+        count = max(array.shape[-1] for array in [times, *inputs])
+        values = np.full((len(program.outputs), len(times), count), math.nan, object)
+        status, end = np.empty(count, np.int64), np.empty(count, object)
+        with gmpy2.context(precision=self.bits):
+            for case in range(count):
+                c = load(program, inputs, case, self._to_mpfr)
+                wanted = [self._to_mpfr(t) for t in times[:, case % times.shape[1]].tolist()]
+                status[case], end[case] = self._follow(program, c, wanted, values[:, :, case])
+        convert = np.frompyfunc(self._to_mpf, 1, 1)
+        with np.errstate(invalid="ignore"):
+            return Solution(convert(values), status, convert(end))
+
+    def _follow(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> tuple[int, Number]:
+        code, layout = program.code.tolist(), program.layout
+        tolerance, ulp = gmpy2.exp10(-self.digits - 2), gmpy2.exp2(-self.bits)
+        time, horizon, written = c[ops.ZERO], times[-1], 0
+        unit = horizon / GROWTH or c[ops.ONE]
+        for step in range(self.steps):
+            expand(code, layout, c, unit)
+            tau = accurate_step(code, layout, c, unit, horizon, step == 0, tolerance, ulp)
+            if gmpy2.is_nan(tau):
+                return ops.NOT_FINITE, time
+            room = (horizon - time) / unit
+            tau = without_excursion(code, layout, c, min(room, tau), tolerance)
+            tau, escaping = until_escape(code, layout, c, tau, self.bits)
+            reached = horizon if tau == room else time + tau * unit
+            while written < len(times) and times[written] <= reached:
+                move(code, layout, c, unit, (times[written] - time) / unit, program.reported_derivatives)
+                evaluate(code, layout, c, layout.report, NOW)
+                values[:, written] = [c[address + NOW] for address in program.outputs.tolist()]
+                written += 1
+            if written == len(times):
+                return ops.FINISHED, reached
+            if escaping or reached == time:
+                return ops.ESCAPED if escaping else ops.STALLED, reached
+            move(code, layout, c, unit, (reached - time) / unit, layout.order)
+            time, unit = reached, reached - time
+        return ops.OUT_OF_STEPS, time
+
+    def _to_mpfr(self, value: Any) -> Number:
+        value = _context(self.bits).convert(value)
+        if not mpmath.isfinite(value):
+            return gmpy2.mpfr(float(value))
+        negative, mantissa, exponent = value._mpf_[:3]
+        return gmpy2.mpfr(-mantissa if negative else mantissa) * gmpy2.exp2(exponent)
+
+    def _to_mpf(self, value: Number) -> Any:
+        mpf = _context(self.bits).mpf
+        return mpf(tuple(map(int, value.as_mantissa_exp()))) if gmpy2.is_finite(value) else mpf(float(value))

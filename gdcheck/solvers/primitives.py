@@ -1,0 +1,50 @@
+"""The few operations that the Taylor method needs beyond + - * /, on one MPFR number or Arb ball.
+
+`lanes.py` compiles the same names for a vector of float64.
+"""
+
+from operator import mul
+from typing import Any
+
+import gmpy2
+
+Number = Any
+Memory = Any
+
+
+def convolve(c: Memory, up: int, down: int, count: int) -> Number:
+    """The sum of c[up + j] * c[down - j] over j < count."""
+    return sum(map(mul, c[up : up + count], c[down : down - count : -1]), c[0])
+
+
+def exp(a: Number) -> Number:
+    return a.exp() if hasattr(a, "exp") else gmpy2.exp(a)
+
+
+def log(a: Number) -> Number:
+    return a.log() if hasattr(a, "log") else gmpy2.log(a)
+
+
+def sin(a: Number) -> Number:
+    return a.sin() if hasattr(a, "sin") else gmpy2.sin(a)
+
+
+def cos(a: Number) -> Number:
+    return a.cos() if hasattr(a, "cos") else gmpy2.cos(a)
+
+
+def maximum(a: Number, b: Number) -> Number:
+    return a.max(b) if hasattr(a, "max") else max(a, b)
+
+
+def where(condition: Any, a: Number, b: Number) -> Number:
+    return a if condition else b
+
+
+def anywhere(condition: Any) -> bool:
+    return bool(condition)
+
+
+def flush(share: Number) -> Number:
+    """In float64, zero for a share so small that its products would be subnormal, and a hundred times slower."""
+    return share

@@ -1,0 +1,96 @@
+"""How far a Taylor series may be trusted. Written once for float64 lanes and for MPFR; tau is in units of `unit`."""
+
+from typing import Any
+
+from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, log, maximum, where
+from gdcheck.solvers.program import DISTANCE, END, NOW, ONE, SOFTMAX, ZERO, Layout
+from gdcheck.solvers.taylor import Code, portable, record_at
+
+GROWTH = 16  # a step is at most this many times the one before
+
+
+@portable
+def accurate_step(
+    code: Code, layout: Layout, c: Memory, unit: Number, horizon: Number, first_step: Any, tolerance: Any, ulp: Any
+) -> Number:
+    """The step whose truncation error is the tolerance, or NaN if the series is not finite.
+
+    The error is absolute, because a score's error is its share's relative error, however large the score. An error in a
+    higher derivative is weighed by what it does to the variable over a quarter of the horizon.
+    """
+    # From rest only every n-th coefficient is non-zero, and every 2n-th if the start is also symmetric.
+    degree, usual = layout.degree, layout.order + 1
+    window = max(usual, 2 * layout.order) if anywhere(first_step) else usual
+    sizes = layout.scratch
+    for j in range(window):
+        c[sizes + j] = c[ZERO]
+    position, values = layout.variables, c[ZERO]
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        allowed = tolerance * c[ONE]
+        for r in range(1, width - 2):
+            allowed *= 4 * r / horizon
+        for i in range(first, position, width):
+            y, force = code[i], code[i + 1]
+            rounding = ulp * (abs(c[y + NOW - (width - 3)]) + abs(c[force]) * unit)
+            values += rounding
+            weight = unit / (tolerance * (c[y] + abs(c[y + 1])) if kind == DISTANCE else allowed + rounding)
+            for j in range(window):
+                c[sizes + j] += abs(c[force + degree - 1 - j]) * weight
+    inverse_radius, check = c[ZERO] - 1000, 0 * values
+    for j in range(window):
+        power = degree - j
+        estimate = log(c[sizes + j] * c[power] * tolerance) * c[power]
+        inverse_radius = maximum(inverse_radius, estimate if j < usual else where(first_step, estimate, inverse_radius))
+        check += 0 * c[sizes + j] if j < usual else c[ZERO]
+    tau = exp(log(tolerance * c[ONE]) * c[degree] - inverse_radius)
+    return where(tau > GROWTH, GROWTH * c[ONE], tau) + check
+
+
+@portable
+def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolerance: Any) -> Number:
+    """Shorten the step until no negligible share can grow to matter within it.
+
+    Such a share leaves no trace in the error estimate, so a step could pass over its whole rise and fall.
+    """
+    log_tolerance = log(tolerance * c[ONE])
+    position = layout.field
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == SOFTMAX else first, width):
+            log_x = code[i] + 2 * (layout.degree + 1)
+            too_far = c[log_x] < log_tolerance + 6
+            room = maximum(log_tolerance - 12 - c[log_x], 6 * c[ONE])
+            while anywhere(too_far):
+                rise = c[ZERO]
+                for j in range(layout.degree - 1, 0, -1):
+                    rise = (rise + maximum(c[log_x + j], c[ZERO])) * tau
+                too_far = too_far * (rise > room) * (tau > 1e-30)
+                tau = where(too_far, tau * 0.625, tau)
+    return tau
+
+
+@portable
+def until_escape(code: Code, layout: Layout, c: Memory, tau: Number, bits: int) -> tuple[Number, Any]:
+    """Cut the step where a distance first reaches 0, and say whether one does."""
+    whole, position = tau, layout.variables
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == DISTANCE else first, width):
+            crosses = _polynomial(c, code[i], layout.degree, tau) < 0
+            if anywhere(crosses):
+                inside, outside = c[ZERO], tau
+                for _ in range(bits):
+                    middle = (inside + outside) * 0.5
+                    ahead = _polynomial(c, code[i], layout.degree, middle) > 0
+                    inside, outside = where(ahead, middle, inside), where(ahead, outside, middle)
+                tau = where(crosses, inside, tau)
+    return tau, tau < whole
+
+
+@portable
+def _polynomial(c: Memory, address: int, degree: int, tau: Number) -> Number:
+    value = c[address + degree]
+    for j in range(degree - 1, -1, -1):
+        value = value * tau + c[address + j]
+    return value
