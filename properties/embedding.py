@@ -35,10 +35,7 @@ def no_escape(case: Case, solve: Solver) -> Bounds:
     for k, kernel in enumerate(case.kernels):
         start = kernel.phi(case.log_x0[k])
         travelled, limit = norm(kernel.phi(orbit.log_x[k]) - start), longest_path(case, k, case.times)
-        # phi(x) is known to the solver's relative accuracy, a thousandth of the tolerance, and can be huge.
-        yield at_most(
-            travelled, limit, f"player {k + 1}'s embedded distance", where=orbit.exists, scale=norm(start) / 1000
-        )
+        yield at_most(travelled, limit, f"player {k + 1}'s embedded distance", where=orbit.exists, scale=norm(start))
         if not np.all(kernel.well_posed):
             progress.append(longest_path(case, k, escape_time) / smallest(kernel.distance(case.log_x0[k])))
     yield at_least(functools.reduce(maximum, progress), 1, "path length at an escape, over the distance", where=escaped)

@@ -37,6 +37,13 @@ def accurate_step(
             weight = unit / (tolerance * (c[y] + abs(c[y + 1])) if kind == DISTANCE else allowed + rounding)
             for j in range(window):
                 c[sizes + j] += abs(c[force + degree - 1 - j]) * weight
+    # Where shares barely affect the field, their series must still converge, or its rounding errors would not be small.
+    position = layout.field
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == SOFTMAX else first, width):
+            for j in range(window):
+                c[sizes + j] += abs(c[code[i] + degree - 1 - j]) * 1e6
     inverse_radius, check = c[ZERO] - 1000, 0 * values
     for j in range(window):
         power = degree - j

@@ -1,0 +1,253 @@
+"""Realistic mistakes in the dynamics, each as a change to the case that the real solver is then given."""
+
+from dataclasses import dataclass, replace
+from math import factorial
+
+import numpy as np
+
+from gdcheck import HigherOrder, Inertial, OnePopulation, PowerKernel, Solver
+from gdcheck.dynamics.payoffs import Face
+from gdcheck.maths import dot
+
+WRONG = {}
+
+
+@dataclass(frozen=True)
+class WrongSolver(Solver):
+    mistake: object = None
+
+    def __call__(self, case, *arguments, **options):
+        orbit = super().__call__(self.mistake(case), *arguments, **options)
+        if orbit.motion is not None and not case.is_inertial:  # as many derivatives as were asked for
+            orbit.motion = [np.concatenate([jet, 0 * jet[:1]])[: case.order] for jet in orbit.motion]
+        return replace(orbit, times=case.times)
+
+
+def mistake(*families):
+    def register(change):
+        WRONG[change.__name__] = lambda case: change(case) if isinstance(case.dynamics, families) else case
+        return change
+
+    return register
+
+
+def with_dynamics(case, cls=None, **changes):
+    return case.replace(dynamics=(cls or type(case.dynamics))(**vars(case.dynamics) | changes))
+
+
+def with_rates(case, change):
+    return with_dynamics(case, rates=tuple(change(rate + 0 * case.x0[0][0]) for rate in case.rates))
+
+
+def with_derivatives(case, change):
+    if case.derivatives is None:
+        return case
+    return case.replace(derivatives=tuple(change(jet, rate) for jet, rate in zip(case.derivatives, case.rates)))
+
+
+def with_payoffs(case, change):
+    if isinstance(case.payoffs, OnePopulation):
+        return case.replace(payoffs=OnePopulation(change(case.payoffs.matrix[None])[0]))
+    return case.replace(payoffs=change(case.payoffs)) if isinstance(case.payoffs, np.ndarray) else case
+
+
+def with_order(case, order):
+    jets = case.derivatives and tuple(np.concatenate([jet, 0 * jet[:1]])[: order - 1] for jet in case.derivatives)
+    return with_dynamics(case, order=order).replace(derivatives=jets if order > 1 else None)
+
+
+def with_force(case, force):
+    """`force(game, k, x, rate, response)` stands in for what drives player k's scores."""
+
+    class WrongFace(Face):
+        def advantages(self, k, x, rate=1, response=None):
+            return force(Face(self.payoffs, self.supports), k, x, rate, response)
+
+    class Wrong(type(case.dynamics)):
+        def equations(self, system, game, *start):
+            return super().equations(system, WrongFace(game.payoffs, game.supports), *start)
+
+    return with_dynamics(case, Wrong)
+
+
+def with_acceleration(case, acceleration):
+    return with_dynamics(case, type("Wrong", (Inertial,), {"acceleration": staticmethod(acceleration)}))
+
+
+@mistake(HigherOrder)
+def missing_factorial(case):
+    return with_rates(
+        with_derivatives(case, lambda jet, _: jet / factorial(case.order)), lambda r: r * factorial(case.order)
+    )
+
+
+@mistake(HigherOrder)
+def rate_applied_twice(case):
+    return with_rates(case, lambda rate: rate**2)
+
+
+@mistake(HigherOrder)
+def rate_ignored(case):
+    return with_dynamics(case, rates=1)
+
+
+@mistake(HigherOrder)
+def rate_taken_for_a_temperature(case):
+    return with_rates(case, lambda rate: 1 / rate)
+
+
+@mistake(HigherOrder)
+def rate_off_by_one_percent(case):
+    return with_rates(case, lambda rate: rate * 0.99)
+
+
+@mistake(HigherOrder)
+def rate_of_the_first_player(case):
+    return with_dynamics(case, rates=(case.rates[0],) * len(case.x0))
+
+
+@mistake(HigherOrder)
+def order_one_too_high(case):
+    return with_order(case, case.order + 1)
+
+
+@mistake(HigherOrder)
+def order_one_too_low(case):
+    return with_order(case, max(case.order - 1, 1))
+
+
+@mistake(HigherOrder)
+def bias_ignored(case):
+    return case.replace(derivatives=None)
+
+
+@mistake(HigherOrder)
+def bias_not_scaled_by_the_rate(case):
+    return with_derivatives(case, lambda jet, rate: jet / rate)
+
+
+@mistake(HigherOrder)
+def derivatives_in_reverse_order(case):
+    return with_derivatives(case, lambda jet, _: jet[::-1])
+
+
+@mistake(HigherOrder)
+def response_ignored(case):
+    return with_dynamics(case, response=None)
+
+
+@mistake(HigherOrder)
+def payoffs_weighted_by_own_shares(case):
+    return with_force(case, lambda game, k, x, *rest: x[k] * game.advantages(k, x, *rest))
+
+
+@mistake(HigherOrder)
+def scores_decay(case):
+    class Discounted(HigherOrder):
+        def equations(self, system, game, *start):
+            drive = system.drive
+            system.drive = lambda s, force: drive(s, force - s / 16)
+            state = super().equations(system, game, *start)
+            system.drive = drive
+            return state
+
+    return with_dynamics(case, Discounted)
+
+
+@mistake(HigherOrder, Inertial)
+def tensor_transposed(case):
+    def transposed(payoffs):
+        square = payoffs.ndim > 4 and payoffs.shape[1] == payoffs.shape[2]
+        return np.concatenate([payoffs[:-1], payoffs[-1:].swapaxes(1, 2)]) if square else payoffs
+
+    return with_payoffs(case, transposed)
+
+
+@mistake(HigherOrder, Inertial)
+def payoffs_of_the_next_player(case):
+    return with_payoffs(case, lambda payoffs: np.roll(payoffs, 1, axis=0))
+
+
+@mistake(HigherOrder, Inertial)
+def payoffs_minimised(case):
+    return with_force(case, lambda game, *rest: -game.advantages(*rest))
+
+
+@mistake(HigherOrder, Inertial)
+def third_player_taken_as_uniform(case):
+    def force(game, k, x, *rest):
+        return game.advantages(k, [*x[:2], *(0 * other + 1 / len(other) for other in x[2:])], *rest)
+
+    return with_force(case, force)
+
+
+@mistake(HigherOrder, Inertial)
+def floor_on_shares(case):
+    floored = [x + 1e-9 for x in case.x0]
+    return case.replace(x0=tuple(x / x.sum(axis=0) for x in floored))
+
+
+@mistake(HigherOrder, Inertial)
+def time_doubled(case):
+    return case.replace(times=2 * case.times)
+
+
+@mistake(Inertial)
+def friction_with_the_wrong_sign(case):
+    return with_acceleration(case, lambda frame, u, w, eta: Inertial.acceleration(None, frame, u, w, -eta / 8))
+
+
+@mistake(Inertial)
+def friction_ignored(case):
+    return with_dynamics(case, friction=0)
+
+
+@mistake(Inertial)
+def friction_doubled(case):
+    return with_dynamics(case, friction=tuple(2 * eta for eta in case.frictions))
+
+
+@mistake(Inertial)
+def velocity_ignored(case):
+    return case.replace(velocity=None)
+
+
+@mistake(Inertial)
+def velocity_reversed(case):
+    return case.replace(velocity=case.velocity and tuple(-v for v in case.velocity))
+
+
+@mistake(Inertial)
+def power_off_by_one(case):
+    return with_dynamics(case, kernel=tuple(PowerKernel(k.p + 1) if hasattr(k, "p") else k for k in case.kernels))
+
+
+@mistake(Inertial)
+def always_shahshahani(case):
+    return with_dynamics(case, kernel=PowerKernel(1))
+
+
+@mistake(Inertial)
+def velocity_term_without_its_half(case):
+    """As in the second order replicator equation. In w, the extra term is the old one, projected."""
+
+    def acceleration(frame, u, w, eta):
+        extra = frame.ddx * w**2 / frame.dx**2
+        return Inertial.acceleration(None, frame, u + extra, w, eta)
+
+    return with_acceleration(case, acceleration)
+
+
+@mistake(Inertial)
+def arithmetic_mean_for_the_harmonic(case):
+    def acceleration(frame, u, w, eta):
+        return frame.dx * (u - u.mean() - dot(frame.ddx, w**2) / dot(frame.dx, frame.dx)) - eta * w
+
+    return with_acceleration(case, acceleration)
+
+
+@mistake(Inertial)
+def constraint_force_missing(case):
+    return with_acceleration(
+        case, lambda frame, *rest: Inertial.acceleration(None, frame._replace(ddx=0 * frame.ddx), *rest)
+    )
