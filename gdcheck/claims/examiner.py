@@ -7,7 +7,7 @@ import numpy as np
 
 from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import FAILED, UNDECIDED, Judgement, judge
+from gdcheck.claims.judge import FAILED, SKIPPED, UNDECIDED, Judgement, judge
 from gdcheck.claims.shrink import Shrinker
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, Draw
@@ -34,6 +34,7 @@ class Examined:
     outcomes: np.ndarray
     margins: np.ndarray
     close_calls: int = 0  # cases that float64 left open and 50 digits cleared
+    unconfirmed: int = 0  # float64 failures that were not settled
     violation: Violation | None = None
 
 
@@ -44,6 +45,7 @@ class Examiner:
     solver: Any = field(default_factory=Solver)
     precise: Any = field(default_factory=lambda: Solver(Digits(DIGITS)))
     close_calls: int = 4  # how many more may be settled; the rest are inconclusive
+    trouble: str | None = None  # why the last one could not be
 
     def examine(self, draw: Draw) -> Examined:
         case = self.claim.generate(draw)
@@ -60,12 +62,19 @@ class Examiner:
             self.close_calls -= 1
             candidates = [self._shrunk(draw.choices.of_case(b), margin)] if failed[b] and draw.choices.numbers else []
             for candidate in [*candidates, take(case, [b])]:
-                confirmation = self.confirm(candidate)
+                try:
+                    confirmation = self.confirm(candidate)
+                except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
+                    self.trouble = f"at {DIGITS} digits the claim raised {type(error).__name__}: {error}"
+                    confirmation = Judgement(np.array([UNDECIDED]), np.array([np.nan]), judgement.evaluation)
                 if confirmation.outcomes[0] == FAILED:
                     batch.violation = Violation(candidate, confirmation)
                     break
             batch.outcomes[b], batch.margins[b] = confirmation.outcomes[0], confirmation.margins[0]
             batch.close_calls += confirmation.outcomes[0] not in (FAILED, UNDECIDED)
+        if batch.violation:  # one is enough
+            batch.outcomes[failed & (batch.outcomes == UNDECIDED)] = SKIPPED
+        batch.unconfirmed = int(np.sum(failed & (batch.outcomes == UNDECIDED)))
         return batch
 
     def confirm(self, case: Case) -> Judgement:

@@ -13,7 +13,7 @@ from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Trajectory
 from gdcheck.solvers.program import ESCAPED
 
-HELD, FAILED, UNDECIDED, UNMET = range(4)
+HELD, FAILED, UNDECIDED, UNMET, SKIPPED = range(5)
 
 
 @dataclass

@@ -1,8 +1,11 @@
 """The `gdcheck` command. Each module of `commands` is one subcommand, and imports the heavy libraries when it runs."""
 
 import importlib
+import io
+import os
 import pkgutil
 import sys
+from pathlib import Path
 
 import click
 
@@ -24,6 +27,11 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a subcommand, whose return value is the exit status."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and the workers already fill the cores
+    # Hypothesis would otherwise leave a cache in whichever folder the command is run from.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(Path(__file__).with_name("__pycache__") / "hypothesis"))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a user's labels must not stop a run on an ASCII terminal
     try:
         sys.exit(group.main(arguments, prog_name="gdcheck", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -29,7 +29,9 @@ class HypothesisDraw(Draw):
         self._draw = draw
 
     def _up_to(self, most: int) -> int:
-        return self._draw(_offset_integers(most)) - _OFFSET
+        """Both ends of a wide range are drawn far more often than by chance."""
+        ends = most // 8 if most > 63 else 0
+        return min(max(self._draw(_offset_integers(most + 2 * ends)) - _OFFSET - ends, 0), most)
 
     def _index(self, name: str, options: int, weights: Sequence[float] | None) -> int:
         if weights is None:

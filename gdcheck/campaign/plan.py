@@ -1,0 +1,53 @@
+"""What a campaign is to do, and how that is cut into shards."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from gdcheck.campaign.subject import Shard, Subject
+from gdcheck.errors import InputError
+from gdcheck.games.game import Game
+
+
+@dataclass(frozen=True)
+class Plan:
+    subjects: list[Subject]
+    seed: int
+    cases: int | None  # per claim
+    seconds: float | None  # in all; exactly one of the two is set
+    game: Game | None = None
+
+    def shard(self, subject: Subject, index: int, attempted: int, seconds_left: float | None) -> Shard | None:
+        """The next shard of a claim whose earlier ones were asked for so many cases."""
+        size = subject.SHARD_CASES
+        if self.cases is None:  # small at first, so that even a short run gets round to every claim
+            cases = min(max(size // 25, 1) * 2 ** min(index, 7), 4 * size)
+            return Shard(subject, self.seed, index, cases, min(max(cases // 5, 1), 500), seconds_left)
+        cases = min(size * (1 if index < 4 else 4), self.cases - attempted)
+        # At least 40 batches, since the cases of one batch share their sizes and order.
+        return Shard(subject, self.seed, index, cases, min(max(self.cases // 40, 2), 500)) if cases > 0 else None
+
+    def to_json(self) -> dict[str, Any]:
+        payoffs = self.game and hashlib.sha256(repr(self.game.shape).encode() + self.game.payoffs.tobytes()).hexdigest()
+        return {
+            "version": version("gdcheck"),
+            "seed": self.seed,
+            "cases": self.cases,
+            "time": self.seconds,
+            "game": payoffs,
+            "claims": {subject.id: subject.identity() for subject in self.subjects},
+        }
+
+    def require_same(self, saved: dict[str, Any]) -> None:
+        for name, value in self.to_json().items():
+            if saved.get(name) != value:
+                detail = "" if name in ("claims", "game") else f" ({saved.get(name)}, not {value})"
+                raise InputError(
+                    f"--resume: the saved run differs in its {name}{detail}; repeat its command, or drop --resume"
+                )
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)

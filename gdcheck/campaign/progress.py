@@ -1,0 +1,75 @@
+"""How far a campaign has come with one claim. Shards are taken in in order, so results do not depend on timing."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gdcheck.campaign.distinct import Seen
+from gdcheck.campaign.store import Store
+from gdcheck.campaign.subject import ShardResult, Subject
+from gdcheck.campaign.tally import Tally
+
+# A claim with a larger share of undecided cases is itself inconclusive.
+MOST_INCONCLUSIVE = 0.01
+
+
+@dataclass
+class Progress:
+    shards: int = 0
+    attempted: int = 0  # cases that those shards were asked for
+    ended: bool = False  # before its budget was spent
+    counterexample: str | None = None
+    not_applicable: str | None = None
+    error: str | None = None
+    trouble: str | None = None
+    notes: dict[str, Any] = field(default_factory=dict)
+    tally: Tally = field(default_factory=Tally)
+    seen: Seen = field(default_factory=Seen)
+
+    def take_in(self, subject: Subject, cases: int, result: ShardResult, store: Store) -> None:
+        if result.counterexample:
+            self.counterexample = store.save_counterexample(subject.id, result.counterexample)
+        result.tally.cases -= self.seen.count_repeats(np.array(result.decided, np.uint64))
+        self.tally.merge(result.tally)
+        self.shards, self.attempted = self.shards + 1, self.attempted + cases
+        self.not_applicable, self.error, self.trouble = (
+            result.not_applicable,
+            result.error,
+            self.trouble or result.trouble,
+        )
+        self.notes = subject.merge_notes(self.notes, result.notes)
+        self.ended = bool(result.counterexample or result.not_applicable or result.error or result.exhausted)
+
+    def entry(self, description: dict[str, Any]) -> dict[str, Any]:
+        """The claim's entry in report.json."""
+        status, reason = self._status(description["kind"])
+        outcome = {"status": status, "reason": reason, "counterexample": self.counterexample}
+        return description | outcome | vars(self.tally) | {"seconds": round(self.tally.seconds, 4)} | self.notes
+
+    def _status(self, kind: str) -> tuple[str, str | None]:
+        tally, why = self.tally, f": {self.trouble}" if self.trouble else ""
+        if self.counterexample:
+            return "refuted" if kind == "refuted" else "violated", None
+        if self.not_applicable and not (tally.cases or tally.inconclusive):
+            return "not_applicable", self.not_applicable
+        doubts = (
+            (self.error, self.error),
+            (not self.shards, "the run ended before its turn"),
+            (tally.unconfirmed, f"{tally.unconfirmed:,} float64 failures could not be settled{why}"),
+            (
+                tally.inconclusive > MOST_INCONCLUSIVE * tally.cases,
+                f"{tally.inconclusive:,} cases were not decided{why}",
+            ),
+            (not tally.cases, "no case met its hypotheses"),
+            (kind == "refuted", "it is expected to fail, and did not"),
+        )
+        stopped = self.not_applicable and f"stopped early: {self.not_applicable}"
+        return next((("inconclusive", reason) for doubt, reason in doubts if doubt), ("held", stopped))
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"tally": vars(self.tally), "seen": self.seen.to_json()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Progress":
+        return cls(**stored | {"tally": Tally(**stored["tally"]), "seen": Seen.from_json(stored["seen"])})

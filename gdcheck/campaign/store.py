@@ -1,0 +1,107 @@
+"""The output folder. Every write is atomic, one run holds it at a time, and only our own files are replaced."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from gdcheck.errors import InputError
+
+FORMAT = 1
+_REPORTS = ("report.json", "report.html", "junit.xml")
+
+
+def write_atomically(path: Path, text: str) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("w", encoding="utf-8", errors="backslashreplace") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def read_stored(path: Path, what: str, key: str) -> dict[str, Any]:
+    """A JSON file that gdcheck wrote. Files of this kind are told from others by `key`."""
+    try:
+        stored = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"{path}: has format {version}, from a later gdcheck; this one reads format {FORMAT}")
+    if version != FORMAT or key not in stored:
+        raise InputError(f"{path}: not a gdcheck {what}")
+    return stored
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    @property
+    def _state(self) -> Path:
+        return self.folder / ".gdcheck"
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        if not (self._state / "plan.json").exists():
+            self._refuse_foreign_reports()
+        try:
+            self._state.mkdir(parents=True, exist_ok=True)
+            lock = filelock.FileLock(self._state / "lock")
+            lock.acquire(timeout=1)  # the workers of a killed run take a moment to go
+        except filelock.Timeout:
+            raise InputError(f"--out {self.folder}: another run is using this folder") from None
+        except OSError as error:
+            raise InputError(f"--out {self.folder}: {error.strerror}") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _refuse_foreign_reports(self) -> None:
+        with contextlib.suppress(InputError):
+            read_stored(self.folder / "report.json", "report", "claims")
+            return
+        for name in _REPORTS:
+            if (self.folder / name).exists():
+                raise InputError(f"--out {self.folder}: holds a {name} that is not gdcheck's; choose another folder")
+
+    def saved_plan(self) -> dict[str, Any] | None:
+        path = self._state / "plan.json"
+        return read_stored(path, "plan", "run") if path.exists() else None
+
+    def begin(self, plan: dict[str, Any]) -> None:
+        write_atomically(self._state / "plan.json", json.dumps({"format": FORMAT} | plan))
+        for path in self._state.glob("*.progress"):
+            path.unlink()
+
+    def saved_progress(self, claim_id: str) -> dict[str, Any] | None:
+        path = self._state / f"{claim_id}.progress"
+        return read_stored(path, "progress file", "run") if path.exists() else None
+
+    def save_progress(self, claim_id: str, progress: dict[str, Any]) -> None:
+        write_atomically(self._state / f"{claim_id}.progress", json.dumps({"format": FORMAT} | progress))
+
+    def save_counterexample(self, claim_id: str, files: dict[str, str]) -> str:
+        """Returns the path of the JSON, relative to the folder."""
+        for ending, text in files.items():
+            write_atomically(self.folder / "counterexamples" / f"{claim_id}{ending}", text)
+        return f"counterexamples/{claim_id}.json"
+
+    def save_report(self, report: dict[str, Any]) -> None:
+        write_atomically(self.folder / "report.json", json.dumps(report, allow_nan=False) + "\n")

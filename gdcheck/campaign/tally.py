@@ -1,0 +1,95 @@
+"""What is known of one claim so far. A tally is plain JSON, and its size does not grow with the number of cases."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gdcheck.claims.examiner import Examined
+from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET
+from gdcheck.dynamics.kernels import PowerKernel
+from gdcheck.maths.trees import take
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.plain import case_to_json
+
+# histogram[i] counts the margins from MARGIN_EDGES[i - 1] up to MARGIN_EDGES[i].
+MARGIN_EDGES = [*(-(10.0**-e) for e in (3, 6, 9, 12, 15)), *(10.0**-e for e in (15, 12, 9, 6, 4, 3, 2, 1))]
+_COUNTS = ("cases", "inconclusive", "unconfirmed", "unmet", "close_calls", "climbed", "seconds")
+_STORED_PAYOFFS = 600  # entries; a larger tightest case is stored without its game
+
+
+@dataclass
+class Tally:
+    cases: int = 0  # distinct, met the hypotheses, and decided
+    inconclusive: int = 0
+    unconfirmed: int = 0  # of those: failed in float64, and could not be settled
+    unmet: int = 0  # did not meet the hypotheses
+    close_calls: int = 0  # left open by float64, and cleared at 50 digits
+    climbed: int = 0  # tried by the climbing search, besides `cases`
+    seconds: float = 0.0
+    worst_margin: float | None = None
+    tightest: dict[str, Any] | None = None  # the case with the worst margin
+    histogram: list[int] = field(default_factory=lambda: [0] * (len(MARGIN_EDGES) + 1))
+    drawn: dict[str, dict[str, int]] = field(default_factory=dict)  # feature: value: cases
+
+    def count(self, batch: Examined, new: np.ndarray) -> None:
+        """Take in the cases of a batch that had not been drawn before."""
+        decided = new & (batch.outcomes <= FAILED)
+        self.cases += int(decided.sum())
+        self.inconclusive += int(np.sum(new & (batch.outcomes == UNDECIDED)))
+        self.unmet += int(np.sum(new & (batch.outcomes == UNMET)))
+        bins = np.bincount(np.searchsorted(MARGIN_EDGES, batch.margins[decided]), minlength=len(self.histogram))
+        self.histogram = (bins + self.histogram).tolist()
+        self._add_drawn(_features(batch.case, decided))
+        self.note_margins(batch)
+
+    def note_margins(self, batch: Examined) -> None:
+        self.unconfirmed += batch.unconfirmed
+        self.close_calls += batch.close_calls
+        b = int(np.argmin(np.where(batch.outcomes <= FAILED, batch.margins, np.inf)))
+        if batch.outcomes[b] <= FAILED and self._is_worst(batch.margins[b]):
+            case = batch.violation.case if batch.violation else take(batch.case, [b])
+            too_large = len(case.sizes) * math.prod(case.sizes) > _STORED_PAYOFFS
+            self.worst_margin = float(batch.margins[b]) + 0.0
+            self.tightest = case_to_json(case.replace(payoffs=None) if too_large else case)
+
+    def merge(self, other: "Tally") -> None:
+        for name in _COUNTS:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+        self.histogram = [a + b for a, b in zip(self.histogram, other.histogram)]
+        self._add_drawn(other.drawn)
+        if other.worst_margin is not None and self._is_worst(other.worst_margin):
+            self.worst_margin, self.tightest = other.worst_margin, other.tightest
+
+    def _is_worst(self, margin: float) -> bool:
+        return self.worst_margin is None or margin < self.worst_margin
+
+    def _add_drawn(self, drawn: dict[str, dict[str, int]]) -> None:
+        for feature, counts in drawn.items():
+            self.drawn[feature] = dict(sorted((Counter(self.drawn.get(feature)) + Counter(counts)).items()))
+
+
+def _features(case: Case, chosen: np.ndarray) -> dict[str, dict[str, int]]:
+    total = int(chosen.sum())
+    least = np.minimum.reduce(np.broadcast_arrays(*(x.min(axis=0)[0] for x in case.x0), np.ones(len(chosen))))[chosen]
+    on_face, near_face = int(np.sum(least == 0)), int(np.sum(least < 1e-6))
+    moving = np.zeros(len(chosen), bool)
+    for motion in case.velocity or case.derivatives or ():
+        moving |= motion.reshape(-1, motion.shape[-1]).any(axis=0)
+    in_motion = int(np.sum(moving & chosen))
+    features = {
+        "players": {str(len(case.sizes)): total},
+        "most actions": {str(max(case.sizes)): total},
+        "start": {"interior": total - near_face, "near a face": near_face - on_face, "on a face": on_face},
+        "motion": {"at rest": total - in_motion, "moving": in_motion},
+    }
+    if not case.is_inertial:
+        return features | {"order": {str(case.order): total}}
+    kernel = case.kernels[0]
+    family, well_posed = (
+        "power" if isinstance(kernel, PowerKernel) else "logarithmic",
+        int(np.sum(kernel.well_posed & chosen)),
+    )
+    return features | {"kernel": {f"{family}, well-posed": well_posed, f"{family}, ill-posed": total - well_posed}}

@@ -1,0 +1,50 @@
+"""A search that climbs on the margin, for failures that are too rare to draw.
+
+It is an evolution strategy on the numbers that a case was generated from, so every case keeps the claim's hypotheses.
+"""
+
+import numpy as np
+
+from gdcheck.claims.examiner import Examined, Examiner
+from gdcheck.claims.search import Report
+from gdcheck.generators.draw import Choices, ReplayDraw
+
+PARENTS, CHILDREN, PATIENCE = 12, 192, 4
+
+
+def climb(examiner: Examiner, rng: np.random.Generator, start: Examined, generations: int, report: Report) -> None:
+    """From the tightest cases of a batch, until a violation or until the margin stops falling."""
+    arrays = start.choices.numbers
+    if not arrays:
+        return
+    rows = [array.values[..., 0].size for array in arrays.values()]
+    low, high = (np.repeat([array[side] for array in arrays.values()], rows)[:, None] for side in (1, 2))
+    genes = np.concatenate([array.values.reshape(n, array.values.shape[-1]) for array, n in zip(arrays.values(), rows)])
+    margins, stalled = np.broadcast_to(start.margins, genes.shape[1]), 0
+    for _ in range(generations):
+        fittest = np.argsort(margins, kind="stable")[:PARENTS]
+        genes, margins = genes[:, fittest], margins[fittest]
+        children = _offspring(rng, genes, high - low).clip(low, high)
+        numbers = {
+            name: array._replace(values=part.reshape(*array.values.shape[:-1], CHILDREN))
+            for (name, array), part in zip(arrays.items(), np.split(children, np.cumsum(rows)))
+        }
+        examined = examiner.examine(ReplayDraw(Choices(start.choices.structure, numbers), CHILDREN, examiner.game))
+        report(examined)
+        # Below 1e-12 a gain is rounding error, which a tight theorem has plenty of.
+        stalled = 0 if np.any(examined.margins < margins[0] - 1e-12 - abs(margins[0]) / 1000) else stalled + 1
+        if examined.violation or stalled == PATIENCE:
+            return
+        # Children come first, so that they replace parents of equal margin and the search drifts across plateaus.
+        genes = np.hstack([children, genes])
+        margins = np.concatenate([np.broadcast_to(examined.margins, CHILDREN), margins])
+
+
+def _offspring(rng: np.random.Generator, parents: np.ndarray, span: np.ndarray) -> np.ndarray:
+    """Crossover, a step along the difference of two parents, and mutations of every size and frequency."""
+    shape = (len(parents), CHILDREN)
+    a, b, c = (parents[:, rng.integers(parents.shape[1], size=CHILDREN)] for _ in range(3))
+    children = np.where(rng.random(shape) < 0.5, a, b) + (b - c) * rng.choice([0, 0, 0.3, 0.7], CHILDREN)
+    mutated = rng.random(shape) < len(parents) ** -rng.random(CHILDREN)
+    step = rng.standard_normal(shape) * np.maximum(span * 10 ** rng.uniform(-3.5, 0, CHILDREN), 0.5)
+    return np.rint(children + mutated * step).astype(np.int64)

@@ -1,0 +1,24 @@
+import json
+import textwrap
+
+import click
+
+
+@click.command("list")
+@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
+@click.option("--json", "form", flag_value="json", help="As a JSON list.")
+@click.option("--markdown", "form", flag_value="markdown", help="As the manual's catalogue page.")
+def command(selectors: tuple[str, ...], form: str | None) -> int:
+    """Show the claims: id, kind, statement and place in the papers."""
+    from gdcheck.campaign.subject import select
+    from gdcheck.reporting.catalogue_page import catalogue_page
+
+    claims = [subject.describe() for subject in select(selectors, None)]
+    if form:
+        click.echo(json.dumps(claims, indent=1) if form == "json" else catalogue_page(claims))
+        return 0
+    for claim in claims:
+        click.echo(f"{click.style(claim['id'], bold=True)}  [{claim['kind']}]  {claim['source']}")
+        corrected = claim["corrected"] and f" Corrected: {claim['corrected']}."
+        click.echo(textwrap.indent(textwrap.fill(claim["statement"] + corrected, 96), "    "))
+    return 0

@@ -1,0 +1,27 @@
+"""docs/catalogue.md, from the claims themselves."""
+
+import itertools
+from collections import Counter
+from typing import Any
+
+
+def catalogue_page(claims: list[dict[str, Any]]) -> str:
+    kinds = ", ".join(f"{count} of kind `{kind}`" for kind, count in Counter(c["kind"] for c in claims).most_common())
+    lines = [
+        "# The catalogue",
+        "",
+        f"{len(claims)} claims: {kinds}. [The mathematics](mathematics.md) gives the notation.",
+        "`make docs` writes this page from `properties/`, with `gdcheck list --markdown`.",
+    ]
+    for family, members in itertools.groupby(claims, lambda claim: claim["id"].partition(".")[0]):
+        lines += ["", f"## {family}"]
+        for claim in members:
+            corrected = claim["corrected"] and f" Corrected: `{claim['corrected']}`."
+            lines += [
+                "",
+                f"**`{claim['id']}`** ({claim['kind']}; {claim['source']})",
+                "",
+                claim["statement"] + corrected,
+            ]
+            lines += ["", "```math", claim["formula"], "```"] if claim["formula"] else []
+    return "\n".join(lines)

@@ -1,0 +1,61 @@
+"""A saved report as a table."""
+
+import shlex
+from collections import defaultdict
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from gdcheck.reporting.summary import Report, headline
+
+_COLOURS = {
+    "held": "green",
+    "refuted": "cyan",
+    "violated": "bold red",
+    "inconclusive": "yellow",
+    "not_applicable": "dim",
+}
+
+
+def plain_console(stderr: bool = False) -> Console:
+    """Users' text is never read as markup, and a pipe is not wrapped at 80 columns."""
+    console = Console(markup=False, highlight=False, emoji=False, stderr=stderr, soft_wrap=True)
+    if not console.is_terminal:
+        console.width = 160
+    return console
+
+
+def show(report: Report, folder: Path, console: Console) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    table.add_column("claim", overflow="fold")
+    table.add_column("status", no_wrap=True)
+    for heading in ("cases", "undecided", "margin", "cases/s"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    reasons = defaultdict(list)
+    for claim in report["claims"]:
+        cases, margin = claim["cases"], claim["worst_margin"]
+        speed = f"{cases / claim['seconds']:,.0f}" if claim["seconds"] and claim["status"] == "held" else ""
+        status = Text(claim["status"].replace("not_applicable", "n/a"), _COLOURS[claim["status"]])
+        table.add_row(
+            Text(claim["id"]),
+            status,
+            f"{cases:,}",
+            f"{claim['inconclusive']:,}",
+            "" if margin is None else f"{margin:.1e}",
+            speed,
+        )
+        if claim.get("reason"):
+            reasons[claim["status"].replace("_", " "), claim["reason"]].append(claim["id"])
+    console.print(table, soft_wrap=False)
+    console.print()
+    for (status_words, reason), ids in reasons.items():
+        named = ", ".join(ids) if len(ids) <= 3 else f"{ids[0]} and {len(ids) - 1} more"
+        console.print(f"{named}: {status_words}: {reason}")
+    for claim in report["claims"]:
+        if claim["status"] == "violated":
+            console.print(f"{claim['id']} is violated: {claim.get('statement', '')}", style="red")
+            console.print(f"  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
+    console.print(headline(report), style="bold")
