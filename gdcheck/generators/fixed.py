@@ -1,0 +1,44 @@
+"""One case that is written out by hand, such as the witness of a refuted claim."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gdcheck.dynamics.higher_order import HigherOrder
+from gdcheck.dynamics.inertial import Inertial
+from gdcheck.errors import InputError, NotApplicable
+from gdcheck.generators.draw import Draw
+from gdcheck.orbits.arguments import Arguments
+from gdcheck.orbits.case import Case
+
+
+def fixed(
+    payoffs: Any,
+    x0: Any,
+    times: Any,
+    dynamics: HigherOrder | Inertial = HigherOrder(),  # noqa: B008 (immutable)
+    derivatives: Any = None,
+    velocity: Any = None,
+    **facts: Any,
+) -> Callable[[Draw], Case]:
+    """A generator that always gives this case. The arguments are those of `gdcheck.solve`, without a batch axis.
+
+    Other keywords become facts. A float, list or array gains the axes (time, case); an int, tuple or string does not.
+    """
+    arguments = Arguments(exact=False)
+    case = arguments.case(payoffs, x0, times, dynamics, derivatives, velocity)
+    if arguments.batch:
+        raise InputError(f"{arguments.batch[0]}: has a batch axis, but a fixed case is a single one")
+    case = case.replace(facts={name: _fact(value) for name, value in facts.items()})
+
+    def generate(draw: Draw) -> Case:
+        if draw.game:
+            raise NotApplicable("it is about one stored case")
+        return case
+
+    return generate
+
+
+def _fact(value: Any) -> Any:
+    return np.asarray(value, float)[..., None, None] if isinstance(value, float | list | np.ndarray) else value
