@@ -1,14 +1,18 @@
-"""Games with a strict equilibrium, and starts in its basin."""
+"""Games with a restricted equilibrium, a point that is not one, or a strict equilibrium and starts in its basin."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from gdcheck.dynamics.payoffs import opponents, own_axis_first
+from gdcheck.dynamics.payoffs import opponents, own_axis_first, payoff_vector
 from gdcheck.errors import NotApplicable
 from gdcheck.formulas import against_action, basin_losses, deviation_losses, overshoot
 from gdcheck.games.equilibria import strict_equilibria
+from gdcheck.games.game import Game
+from gdcheck.games.ties import ROUNDING, beats
+from gdcheck.generators.dominated import pure
 from gdcheck.generators.draw import Draw
 from gdcheck.generators.games import DrawnGame, draw_gaps, given_game, random_game
 from gdcheck.generators.starts import coarse, draw_bias, draw_shares, higher_order_case
@@ -16,6 +20,108 @@ from gdcheck.maths import Array, smallest, softmax
 from gdcheck.orbits.case import Case
 
 _strict_equilibria = functools.lru_cache(8)(strict_equilibria)
+_SUPPORTS_TRIED = 200
+Profile = tuple[Array, ...]
+
+
+def draw_point(draw: Draw, m: int, played: Sequence[int] = ()) -> Array:
+    """A strategy in 32nds (finer from 17 actions), so that payoffs against it are exact. The batch shares its support."""
+    played = played or [draw.choice("kept action", range(m))]
+    support = [a for a in range(m) if a in played or draw.choice("in play", (True, False), (3, 1))]
+    parts = max(32, 2 ** (2 * m - 1).bit_length())
+    spare = parts - len(support)
+    cuts = np.sort(draw.integers("point", 0, spare, (len(support) - 1,)), axis=0)
+    q = np.zeros((m, 1, draw.count))
+    q[support] = (1 + np.diff(cuts, axis=0, prepend=0, append=spare)) / parts
+    return q
+
+
+def game_with_restricted_equilibrium(draw: Draw) -> tuple[DrawnGame, Profile]:
+    """A game and a profile q against which each player's actions in supp(q) pay the same. Others may pay more.
+
+    The ties are exact, except in the user's game, where they hold to rounding.
+    """
+    game = random_game(draw)
+    if draw.game:
+        mixed = _mixed_restricted_equilibria(draw.game)
+        if mixed and draw.choice("mixed", (True, False), (7, 1)):
+            found = [x[:, None, None] for x in draw.choice("equilibrium", mixed)]
+        else:
+            found = [pure(draw.choice("equilibrium", range(m)), m) for m in game.sizes]
+        return game, tuple(x + np.zeros(draw.count) for x in found)
+    q = tuple(draw_point(draw, m) for m in game.sizes)
+    for k in range(len(q)):
+        table, u = own_axis_first(game.payoffs, k), payoff_vector(game.payoffs, k, q)
+        support = np.flatnonzero(q[k][:, 0, 0])
+        for a in support[1:]:
+            table[a] += u[support[0]] - u[a]
+    return game, q
+
+
+@functools.lru_cache(8)
+def _mixed_restricted_equilibria(game: Game) -> list[list[np.ndarray]]:
+    """Some of those in which two players mix, since the ties are then linear equations."""
+    rng, found = np.random.default_rng(0), {}
+    mixers = [k for k, m in enumerate(game.shape) if m > 1]
+    for _ in range(_SUPPORTS_TRIED if len(mixers) > 1 else 0):
+        pair = sorted(rng.choice(mixers, 2, replace=False))
+        size = min(1 + rng.geometric(0.5), *(game.shape[k] for k in pair))
+        supports = [np.sort(rng.choice(m, size if k in pair else 1, replace=False)) for k, m in enumerate(game.shape)]
+        first, second = (game.payoffs[k][np.ix_(*supports)].reshape(size, size) for k in pair)
+        mixtures = {pair[1]: _equaliser(first), pair[0]: _equaliser(second.T)}
+        if all(mixture is not None for mixture in mixtures.values()):
+            q = [np.bincount(used, mixtures.get(k), game.shape[k]).astype(float) for k, used in enumerate(supports)]
+            found[tuple(map(tuple, supports))] = q
+    return list(found.values())
+
+
+def _equaliser(matrix: np.ndarray) -> np.ndarray | None:
+    """A full mixture of the columns against which every row pays the same."""
+    differences = matrix - matrix[0]
+    differences /= np.abs(differences).max() or 1
+    x = np.linalg.lstsq(np.vstack([np.ones(len(matrix)), differences[1:]]), np.eye(len(matrix))[0])[0]
+    return x / x.sum() if x.min() > 1e-6 and np.abs(differences @ x).max() <= ROUNDING else None
+
+
+def game_with_better_reply(draw: Draw, *, in_support: bool = False) -> tuple[DrawnGame, Profile, dict[str, int]]:
+    """A game, a profile q that is not Nash, and the facts k, a, b: player k uses a in q, though b pays more against q.
+
+    With `in_support` q uses b too, so it is not even a restricted equilibrium. In a quarter of the cases b gains the
+    same over a against every profile.
+    """
+    game = random_game(draw)
+    if draw.game:
+        if not _better_replies(draw.game):
+            raise NotApplicable("every point of the game is an equilibrium")
+        k, a, b, against = draw.choice("better reply", _better_replies(draw.game))
+    else:
+        k = draw.choice("player", range(len(game.sizes)))
+        a = draw.choice("worse action", range(game.sizes[k]))
+        b = draw.choice("better action", opponents(range(game.sizes[k]), a))
+    q = [draw_point(draw, m, ([a, b] if in_support else [a]) if j == k else []) for j, m in enumerate(game.sizes)]
+    table, u = own_axis_first(game.payoffs, k), payoff_vector(game.payoffs, k, q)
+    if draw.game:
+        clear = u[b] - u[a] > (table[b, *against] - table[a, *against]) / 64
+        for j, action in zip(opponents(range(len(q)), k), against):
+            q[j] = np.where(clear, q[j], pure(action, len(q[j])))
+    else:
+        tied = np.where(draw.chance("varying gain", 0.75), table[b] + u[a] - u[b], table[a])
+        table[b] = tied + draw_gaps(draw, "gain", ()) * game.unit
+    return game, tuple(q), {"k": k, "a": a, "b": b}
+
+
+@functools.lru_cache(8)
+def _better_replies(game: Game) -> list[tuple[int, int, int, tuple[int, ...]]]:
+    """(k, a, b, profile of the others): each action a that is ever beaten, where it is beaten by most."""
+    found = []
+    for k in range(len(game.shape)):
+        table = own_axis_first(game.payoffs, k)
+        best = table.max(axis=0)
+        for a, row in enumerate(table):
+            against = tuple(map(int, np.unravel_index(np.argmax(best - row), row.shape)))
+            if beats(best[against], row[against]):
+                found.append((k, a, int(table[:, *against].argmax()), against))
+    return found
 
 
 def game_with_strict_equilibrium(draw: Draw) -> tuple[DrawnGame, tuple[int, ...]]:
