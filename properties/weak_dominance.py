@@ -1,23 +1,10 @@
 """Theorem 4.3 of *Higher Order Game Dynamics* and its remarks: from rest, weakly dominated strategies die out too."""
 
-from math import comb, factorial
-
 from gdcheck import Bounds, Case, Solver, assume, at_least, expectation, opponents, theorem
-from gdcheck.formulas import drift, gaps, payoff_range, push
+from gdcheck.formulas import drift, gaps, push
+from gdcheck.formulas.weak import lasting_fraction
 from gdcheck.generators import weakly_dominated
-from gdcheck.maths import Array, dot, largest, lower_gamma, maximum, smallest
-
-
-def lasting_fraction(case: Case, t: Array) -> Array:
-    """J(t)/(t^n/n!), where J is the n-fold integral of exp(-Lambda t^n/n!).
-
-    Opponents who start at rest leave every profile at least that exponential of its initial probability.
-    """
-    n = case.order
-    flight = sum(case.rates[other] * payoff_range(case.payoffs, other) for other in opponents(case.players, case.k))
-    z = maximum(flight * t**n / factorial(n), 1e-100)
-    exponents = [(0 * flight + j + 1) / n for j in range(n)]
-    return sum(comb(n - 1, j) * (-1) ** j * lower_gamma(a, z) / z**a for j, a in enumerate(exponents))
+from gdcheck.maths import dot, largest, smallest
 
 
 @theorem(
