@@ -27,7 +27,7 @@ def _like(value: Any, other: Any) -> Any:
 def _larger(a: Any, b: Any) -> Any:
     a, b = _like(a, b), _like(b, a)
     # Two overlapping balls cannot be compared, but their maximum is still a ball.
-    return a.larger(b) if hasattr(a, "larger") else max(a, b)
+    return a.larger(b) if hasattr(a, "larger") else b if b > a or b != b else a  # a NaN stays, as in NumPy
 
 
 def maximum(a: Array, b: Array) -> Array:
@@ -154,5 +154,7 @@ def determinant(matrix: Array) -> Array:
     result = np.empty(matrix.shape[2:], object)
     for index in np.ndindex(result.shape):
         entries = matrix[:, :, *index]
-        result[index] = getattr(entries[0, 0], "context", mpmath.mp).det(entries.tolist())
+        number = entries.sum()  # of the entries' kind, even if some are plain
+        owner = number if hasattr(number, "det") else getattr(number, "context", mpmath.mp)
+        result[index] = owner.det(entries.tolist())
     return result
