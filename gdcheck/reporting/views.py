@@ -2,10 +2,27 @@
 
 from pathlib import Path
 
+from jinja2 import UndefinedError
+
 from gdcheck.campaign.store import write_atomically
+from gdcheck.errors import InputError
 from gdcheck.reporting.junit import junit_xml
+from gdcheck.reporting.page import report_html
+from gdcheck.reporting.saved import DAMAGE, read_report
 from gdcheck.reporting.summary import Report
 
 
 def write_views(report: Report, folder: Path) -> None:
     write_atomically(folder / "junit.xml", junit_xml(report))
+    write_atomically(folder / "report.html", report_html(report, folder))
+
+
+def redraw(folder: Path) -> Path:
+    """Write report.html from the folder's JSON, and return its path."""
+    report = read_report(folder)
+    try:
+        page = report_html(report, folder)
+    except (*DAMAGE, UndefinedError) as error:
+        raise InputError(f"{folder / 'report.json'}: damaged ({type(error).__name__}: {error})") from None
+    write_atomically(folder / "report.html", page)
+    return folder / "report.html"

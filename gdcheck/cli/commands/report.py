@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("report")
+@click.argument("folder", type=click.Path(path_type=Path), default="reports/latest", metavar="[DIR]")
+def command(folder: Path) -> int:
+    """Draw DIR/report.html again from the saved JSON.
+
+    DIR is the --out folder of a run, reports/latest by default. Nothing is solved, and nothing outside it is read.
+    """
+    from gdcheck.reporting.views import redraw
+
+    click.echo(f"Report: {redraw(folder.parent if folder.name == 'report.json' and folder.is_file() else folder)}")
+    return 0

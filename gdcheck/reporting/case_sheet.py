@@ -1,0 +1,120 @@
+"""A stored case as tables: the game, the start and the parameters."""
+
+import functools
+import itertools
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+from gdcheck.reporting.numerals import clipped, number, telling_digits
+
+_SHOWN_ENTRIES = 12  # of a vector
+_LABEL = 40  # characters
+
+
+@dataclass
+class Names:
+    players: list[str]
+    actions: list[list[str]]
+
+    @classmethod
+    def of(cls, sizes: list[int], labels: dict[str, Any] | None) -> "Names":
+        """A game's own labels, unless the claim has changed its shape."""
+        if labels and [len(actions) for actions in labels["actions"]] == sizes:
+            players = [clipped(labels["players"][k], _LABEL) for k in range(len(sizes))]
+            return cls(players, [[clipped(action, _LABEL) for action in actions] for actions in labels["actions"]])
+        players = [f"Player {k + 1}" for k in range(len(sizes))] if len(sizes) > 1 else ["Population"]
+        return cls(players, [[str(a + 1) for a in range(m)] for m in sizes])
+
+
+@dataclass
+class Table:
+    caption: str
+    head: list[str]
+    rows: list[list[str]]  # each starts with its heading
+
+
+@dataclass
+class Sheet:
+    size: str
+    reading: str  # how to read the payoffs
+    payoffs: list[Table]
+    start: Table
+    parameters: list[tuple[str, str]]
+    facts: list[tuple[str, str]]
+
+
+def case_sheet(case: dict[str, Any], labels: dict[str, Any] | None, room: int, digits: int) -> Sheet:
+    """`room` is the most payoffs to show, and `digits` the least digits of a number."""
+    sizes = [len(x) for x in case["x0"]]
+    names, payoffs, times = Names.of(sizes, labels), case["payoffs"], case["times"]
+    if payoffs is None:
+        reading, tables = "The payoffs are not stored.", []
+    elif isinstance(payoffs, dict):
+        against_itself = Names([*names.players, "opponent"], names.actions * 2)
+        reading, tables = _payoffs([payoffs["matrix"]], against_itself, room, digits)
+        reading = f"One population plays itself. A cell is the payoff of its row against its column. {reading}"
+    else:
+        reading, tables = _payoffs(payoffs, names, room, digits)
+        reading = f"A cell lists the payoffs of {', '.join(names.players)}. {reading}"
+    dynamics = dict(case["dynamics"])
+    span = f"{len(times)} from {number(times[0], digits)} to " * (len(times) > 1) + number(times[-1], digits)
+    parameters = {"dynamics": dynamics.pop("kind")} | dynamics
+    return Sheet(
+        " \N{MULTIPLICATION SIGN} ".join(map(str, sizes)),
+        reading,
+        tables,
+        _start(case, names, digits),
+        [(name, _value(value, digits)) for name, value in parameters.items()] + [("times", span)],
+        [(name, clipped(_value(value, digits), room * 2)) for name, value in (case.get("facts") or {}).items()],
+    )
+
+
+def _payoffs(payoffs: list[Any], names: Names, room: int, digits: int) -> tuple[str, list[Table]]:
+    """Player 1 picks the row, player 2 the column, and the others the table."""
+    sizes = [len(actions) for actions in names.actions]
+    side = max(math.isqrt(room // len(payoffs)), 2)
+    columns = [(b,) for b in range(min(sizes[1], side))] if len(sizes) > 1 else [()]
+    rows = range(min(sizes[0], side))
+    most = max(room // (len(payoffs) * len(rows) * len(columns)), 1)
+    others = list(itertools.islice(itertools.product(*map(range, sizes[2:])), min(most, 9)))
+    profiles = [(a, *b, *rest) for rest in others for a in rows for b in columns]
+    cells = {profile: [functools.reduce(operator.getitem, profile, u) for u in payoffs] for profile in profiles}
+    digits = max(telling_digits(own, digits) for own in zip(*cells.values()))
+    texts = {profile: ", ".join(number(u, digits) for u in cell) for profile, cell in cells.items()}
+    head = [" \\ ".join(names.players[:2]), *(names.actions[1][b[0]] if b else "payoff" for b in columns)]
+    tables = [
+        Table(
+            ", ".join(f"{names.players[k]} plays {names.actions[k][a]}" for k, a in enumerate(rest, start=2)),
+            head,
+            [[names.actions[0][a], *(texts[a, *b, *rest] for b in columns)] for a in rows],
+        )
+        for rest in others
+    ]
+    total = math.prod(sizes)
+    return f"Shown: {len(cells):,} of {total:,} cells." if len(cells) < total else "", tables
+
+
+def _start(case: dict[str, Any], names: Names, digits: int) -> Table:
+    columns = {"shares x(0)": case["x0"]}
+    if case.get("velocity"):
+        columns["velocity x\N{PRIME}(0)"] = case["velocity"]
+    for r, derivative in enumerate(zip(*case.get("derivatives") or ()), start=1):
+        columns["y" + "\N{PRIME}" * r + "(0)"] = derivative
+    rows = [
+        [player, *(_value(column[k], digits) for column in columns.values())] for k, player in enumerate(names.players)
+    ]
+    return Table("", ["", *columns], rows)
+
+
+def _value(value: Any, digits: int) -> str:
+    if isinstance(value, list):
+        shown = [_value(entry, digits) for entry in value[:_SHOWN_ENTRIES]]
+        return f"({', '.join(shown + [f'… {len(value)} in all'] * (len(value) > len(shown)))})"
+    if isinstance(value, dict) and "kind" in value:
+        fields = (f"{name} = {_value(entry, digits)}" for name, entry in value.items() if name != "kind")
+        return f"{value['kind']} with {', '.join(fields)}"
+    if isinstance(value, dict):  # a fact that is an array
+        return _value(*value.values(), digits=digits)
+    return number(value, digits) if isinstance(value, float) else str(value).replace("higher_order", "higher order")

@@ -1,0 +1,147 @@
+"""The geometry of the page's charts. Coordinates are integers, in a picture 1000 wide, to keep paths short."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gdcheck.reporting.numerals import clipped, number, telling_digits
+
+Point = tuple[int, int]
+Values = Sequence[Any]  # floats, and None for a gap
+LEFT, RIGHT, TOP, BOTTOM = 160, 960, 30, 600
+CORNERS = ((190, 610), (810, 610), (500, 73))
+_MOST_POINTS = 400  # of a line
+_PREFIXES = ("", "k", "M", "G")
+_LARGEST = 1e300  # so that differences stay finite
+
+
+class Label(NamedTuple):
+    x: int
+    y: int
+    text: str
+    anchor: str = "middle"
+
+
+@dataclass
+class Chart:
+    title: str
+    height: int = 700
+    paths: list[tuple[str, str]] = field(default_factory=list)  # CSS class, SVG path
+    labels: list[Label] = field(default_factory=list)
+    legend: dict[str, str] = field(default_factory=dict)  # CSS class: meaning
+
+    def line(self, style: str, points: Sequence[Point | None], meaning: str = "") -> None:
+        stride = len(points) // _MOST_POINTS + 1
+        steps = []
+        for before, point in itertools.pairwise([None, *points[:-1:stride], *points[-1:]]):
+            if point and not before:
+                steps.append(f"M{point[0]} {point[1]}l0 0")
+            elif point and before and point != before:
+                steps.append(f" {point[0] - before[0]} {point[1] - before[1]}")
+        self._add(style, "".join(steps).replace(" -", "-"), meaning)
+
+    def dots(self, style: str, points: Iterable[Point | None], meaning: str = "") -> None:
+        self._add(f"dot {style}", "".join(f"M{point[0]} {point[1]}h0" for point in points if point), meaning)
+
+    def _add(self, style: str, path: str, meaning: str) -> None:
+        if path:
+            self.paths.append((style, path))
+            self.legend |= {style: meaning} if meaning else {}
+
+
+class Axis:
+    """From values to coordinates. Values far outside are drawn just past the end."""
+
+    def __init__(self, values: Values, first: int, last: int) -> None:
+        known = [value for value in values if _is_known(value)] or [0]
+        self.low, self.high = min(known), max(known)
+        if self.high - self.low <= max(abs(self.high) * 1e-13, 1e-290):
+            pad = abs(self.high) / 10 if abs(self.high) > 1e-280 else 1
+            self.low, self.high = self.low - pad, self.high + pad
+        self.first, self.last = first, last
+
+    def __call__(self, value: float) -> int:
+        part = min(max((value - self.low) / (self.high - self.low), -0.04), 1.04)
+        return round(self.first + part * (self.last - self.first))
+
+    def ticks(self) -> list[tuple[int, str]]:
+        rough = (self.high - self.low) / 5
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
+        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        values = [i * step for i in range(first, last + 1)]
+        digits = telling_digits(values, 4)
+        return [(self(value), number(value, digits)) for value in values]
+
+
+class Plane(Chart):
+    """A chart with two axes."""
+
+    def __init__(self, title: str, xs: Values, ys: Values, x_name: str, y_name: str = "", square: bool = False) -> None:
+        super().__init__(title)
+        self.y = Axis(ys, BOTTOM, TOP)
+        y_ticks = self.y.ticks()
+        left = 260 if square else max(LEFT, 30 + 19 * max(len(text) for _, text in y_ticks))
+        right = left + BOTTOM - TOP if square else RIGHT
+        self.x = Axis(xs, left, right)
+        x_ticks = self.x.ticks()
+        across, upright = (f"M{left} {y}H{right}" for y, _ in y_ticks), (f"M{x} {TOP}V{BOTTOM}" for x, _ in x_ticks)
+        self.paths += [("grid", "".join([*across, *upright])), ("frame", f"M{left} {TOP}H{right}V{BOTTOM}H{left}z")]
+        self.labels += [Label(left - 18, y + 11, text, "end") for y, text in y_ticks]
+        self.labels += [Label(x, BOTTOM + 46, text) for x, text in x_ticks]
+        self.labels.append(Label((left + right) // 2, BOTTOM + 90, clipped(x_name, 36)))
+        self.labels += [Label(left - 110, (TOP + BOTTOM) // 2, clipped(y_name, 30), "up")] * bool(y_name)
+
+    def points(self, xs: Values, ys: Values) -> list[Point | None]:
+        pairs = zip(xs, ys, strict=True)
+        return [(self.x(x), self.y(y)) if _is_known(x) and _is_known(y) else None for x, y in pairs]
+
+    def shade_below(self, value: float, meaning: str) -> None:
+        self._add("zone", f"M{self.x.first} {self.y(value)}H{self.x.last}V{BOTTOM}H{self.x.first}z", meaning)
+
+
+class Simplex(Chart):
+    def __init__(self, title: str, actions: Sequence[str]) -> None:
+        super().__init__(title)
+        self.line("frame", [*CORNERS, CORNERS[0]])
+        self.labels += [
+            Label(x, y + (56 if y > 100 else -28), clipped(action, 18)) for (x, y), action in zip(CORNERS, actions)
+        ]
+
+    def points(self, shares: Sequence[Values]) -> list[Point | None]:
+        def place(x: Values, axis: int) -> int:
+            return round(sum(min(max(share or 0, -0.1), 1.1) * corner[axis] for share, corner in zip(x, CORNERS)))
+
+        return [(place(x, 0), place(x, 1)) if all(map(_is_known, x)) else None for x in shares]
+
+
+def histogram(counts: list[int], edges: list[float], broken: bool) -> Chart:
+    """Bars below zero are failures only in a claim that is `broken`; otherwise they are within its tolerance."""
+    chart, width, floor = Chart("Margins", height=330), 980 // len(counts), 250
+    lowest, tallest = next(i for i, count in enumerate(counts) if count), max(counts)
+    for i, (count, lower) in enumerate(zip(counts, [-math.inf, *edges], strict=True)):
+        x = 10 + i * width
+        if count:
+            top = floor - max(round(200 * count / tallest), 5)
+            style = "bad" if broken and i == lowest else "good" if lower > 0 else "even"
+            chart.paths.append((f"bar {style}", f"M{x + 3} {floor}V{top}h{width - 6}V{floor}"))
+            chart.labels.append(Label(x + width // 2, top - 12, _compact(count)))
+        if i % 2:
+            chart.labels.append(
+                Label(x, floor + 50, f"{lower:.0e}".replace("e-0", "e-").replace("-", "\N{MINUS SIGN}"))
+            )
+    ticks = "".join(f"M{10 + i * width} {floor}v14" for i in range(1, len(counts), 2))
+    chart.paths.append(("frame", f"M10 {floor}H990{ticks}"))
+    return chart
+
+
+def _compact(count: int) -> str:
+    thousands = min((len(str(count)) - 1) // 3, 3)
+    amount = count / 1000**thousands
+    return f"{amount:.2g}{_PREFIXES[thousands]}" if amount < 10 else f"{amount:.0f}{_PREFIXES[thousands]}"
+
+
+def _is_known(value: float | None) -> bool:
+    return value is not None and abs(value) < _LARGEST

@@ -1,0 +1,130 @@
+"""The pictures and numbers that show how a counterexample fails."""
+
+import os
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from gdcheck.reporting.case_sheet import Names
+from gdcheck.reporting.charts import Chart, Plane, Point, Simplex
+from gdcheck.reporting.numerals import number
+
+_SHOWN_PLAYERS, _SHOWN_ACTIONS = 4, 6
+_FEW = 40  # points that can be told apart as dots
+_WORDS = {"<=": ("≤", "be at most"), ">=": ("≥", "be at least"), "=": ("=", "equal")}
+_OBSERVED = "the implementation"
+
+Orbit = dict[str, Any]  # times, and shares[k][row][action]
+
+
+@dataclass
+class Sides:
+    sentence: str
+    relation: str
+    shared: str  # the leading digits that the two sides have in common
+    left: str
+    right: str
+
+
+def sides(failure: dict[str, Any]) -> Sides | None:
+    """None for a failure without numbers, such as a crash."""
+    if any(failure.get(name) is None for name in ("left", "right", "relation")):
+        return None
+    left, right = str(failure["left"]), str(failure["right"])
+    sign, words = _WORDS[failure["relation"]]
+    when = "The" if failure.get("time") is None else f"At t = {number(failure['time'])} the"
+    sentence = f"{when} left side is {number(left)} and should {words} the right side, {number(right)}."
+    if Decimal(left).is_finite() and Decimal(right).is_finite():
+        gap = Decimal(left) - Decimal(right)
+        sentence += f" It is too {'large' if gap > 0 else 'small'} by {number(abs(gap), 3)}."
+    shared = os.path.commonprefix([left, right]) if left.partition("e")[2] == right.partition("e")[2] else ""  # noqa: RUF071
+    return Sides(sentence, sign, shared, left.removeprefix(shared), right.removeprefix(shared))
+
+
+def side_charts(failure: dict[str, Any]) -> list[Chart]:
+    """Both sides, and the margin, which shows a gap that is too small to see between them."""
+    series = failure.get("series") or {}
+    if len(series.get("left") or ()) < 2:
+        return []
+    left, right, margins, row = series["left"], series["right"], series.get("margins"), failure.get("row")
+    times, name = (series["times"], "time t") if series.get("times") else (range(len(left)), "row of the bound")
+    both = Plane("The two sides", times, [*left, *right], name)
+    curves = [(both, "c1", right, "right side"), (both, "c0", left, "left side")]
+    if margins:
+        known = [0, *(margin for margin in margins if margin is not None)]
+        room = Plane("The margin between them", times, [*known, min(known) - (max(known) - min(known)) / 10], name)
+        room.shade_below(0, "the claim fails")
+        curves.append((room, "c0", margins, "margin"))
+    worst: dict[str, list[Point | None]] = {}
+    for chart, style, values, meaning in curves:
+        points = chart.points(times, values)
+        chart.line(style + " dashed" * (values is right), points, meaning)
+        chart.dots(style, points if len(points) <= _FEW else [])
+        worst.setdefault(chart.title, []).extend([] if row is None else [points[row]])
+    charts: list[Chart] = [both, room] if margins else [both]
+    for marked in charts:
+        marked.line("gap", worst[marked.title])
+        marked.dots("worst", worst[marked.title], "the violation")
+    return charts
+
+
+def orbit_charts(stored: dict[str, Any]) -> list[Chart]:
+    """On the square or the simplex where the orbit fits one. A path hides its speed, so two orbits get time too."""
+    true, observed = stored.get("orbit"), stored.get("observed")
+    orbits = {style: orbit for style, orbit in (("true", true), ("observed", observed)) if orbit and orbit["times"]}
+    if not orbits:
+        return []
+    sizes = [len(shares[0]) for shares in next(iter(orbits.values()))["shares"]]
+    names, time = Names.of(sizes, stored.get("labels")), (stored.get("failure") or {}).get("time")
+    charts: list[Chart] = []
+    if sizes == [2, 2]:
+        axes = (f"{player}: share of {actions[0]}" for player, actions in zip(names.players, names.actions))
+        square = Plane("The orbit", [0, 1], [0, 1], *axes, square=True)  # type: ignore[misc]
+        paths = {s: square.points(*([x[0] for x in own] for own in orbit["shares"])) for s, orbit in orbits.items()}
+        charts.append(_with_paths(square, paths, orbits, time))
+    for k, size in enumerate(sizes[:_SHOWN_PLAYERS]):
+        if size == 3:
+            simplex = Simplex(f"The orbit: {names.players[k]}", names.actions[k])
+            paths = {style: simplex.points(orbit["shares"][k]) for style, orbit in orbits.items()}
+            charts.append(_with_paths(simplex, paths, orbits, time))
+        if observed or not (size == 3 or sizes == [2, 2]):
+            charts.append(_shares_over_time(k, names, orbits, time))
+    if len(sizes) > _SHOWN_PLAYERS:
+        charts[-1].title += f" ({len(sizes) - _SHOWN_PLAYERS} more not drawn)"
+    return charts
+
+
+def _with_paths(chart: Chart, paths: dict[str, list[Point | None]], orbits: dict[str, Orbit], time: Any) -> Chart:
+    for style, points in paths.items():
+        if style == "observed":
+            chart.line("c1 dashed", points, _OBSERVED)
+            chart.dots("c1", points if len(points) <= _FEW else [])
+        else:
+            chart.line("c0", points, "the true orbit" if len(paths) > 1 else "")
+    chart.dots("start", next(iter(paths.values()))[:1], "start")
+    for style, points in paths.items():
+        times = orbits[style]["times"]
+        if time is not None and times[0] <= time <= times[-1]:
+            nearest = min(range(len(times)), key=lambda row: abs(times[row] - time))
+            chart.dots("worst", [points[nearest]], f"t = {number(time, 4)}")
+    return chart
+
+
+def _shares_over_time(k: int, names: Names, orbits: dict[str, Orbit], time: Any) -> Chart:
+    actions, first = names.actions[k], next(iter(orbits.values()))["shares"][k]
+    largest = sorted(range(len(actions)), key=lambda a: -max(x[a] or 0 for x in first))[:_SHOWN_ACTIONS]
+    part = f", the {len(largest)} largest of {len(actions)}" * (len(largest) < len(actions))
+    span = [t for orbit in orbits.values() for t in (orbit["times"][0], orbit["times"][-1])]
+    chart = Plane(f"Shares: {names.players[k]}{part}", span, [0, 1], "time t")
+    for style, orbit in orbits.items():
+        for colour, a in enumerate(sorted(largest)):
+            points = chart.points(orbit["times"], [x[a] for x in orbit["shares"][k]])
+            if style == "observed":
+                chart.line(f"c{colour} dashed", points)
+                chart.dots(f"c{colour}", points if len(points) <= _FEW else [])
+            else:
+                chart.line(f"c{colour}", points, f"action {actions[a]}" if actions[a].isdigit() else actions[a])
+    chart.legend |= {"dashed": _OBSERVED} if "observed" in orbits else {}
+    if time is not None and min(span) <= time <= max(span):
+        chart.line("when", chart.points([time, time], [0, 1]), f"t = {number(time, 4)}")
+    return chart

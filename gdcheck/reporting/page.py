@@ -1,0 +1,118 @@
+"""report.html: one file, without scripts or requests, drawn from the saved JSON."""
+
+import base64
+import functools
+import hashlib
+import os
+import shlex
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from gdcheck.errors import InputError
+from gdcheck.reporting import charts, evidence, numerals
+from gdcheck.reporting.case_sheet import Sheet, case_sheet
+from gdcheck.reporting.mathml import typeset
+from gdcheck.reporting.saved import DAMAGE, STATUSES, is_inside, read_counterexample
+from gdcheck.reporting.summary import Report, exit_status, headline
+
+Entry = dict[str, Any]  # a claim's entry in report.json
+_TEMPLATES = Path(__file__).with_name("templates")
+_VERDICTS = {
+    "correct": ("held", "The implementation is correct on every case tried"),
+    "wrong": ("violated", "The implementation is wrong: it solves other equations"),
+    "unstable": ("violated", "The implementation is unstable: the right equations, and a numerical failure"),
+    "crashed": ("violated", "The implementation crashed"),
+    "inconclusive": ("inconclusive", "Inconclusive: the implementation could not be judged"),
+}
+_FILES = {".json": "the case as JSON", ".py": "a script that needs no gdcheck", ".nfg": "the game for Gambit"}
+
+
+@dataclass
+class Exhibit:
+    """What the page shows of one counterexample."""
+
+    trouble: str = ""  # why it cannot be shown
+    stored: dict[str, Any] = field(default_factory=dict)
+    sheet: Sheet | None = None
+    sides: evidence.Sides | None = None
+    pictures: list[charts.Chart] = field(default_factory=list)
+    replay: str = ""
+    files: dict[str, str] = field(default_factory=dict)  # address: what it is
+
+
+def report_html(report: Report, folder: Path) -> str:
+    claims = report["claims"]
+    families: dict[str, list[Entry]] = defaultdict(list)
+    doubts: dict[str, list[Entry]] = defaultdict(list)
+    for claim in claims:
+        families[claim["id"].rpartition(".")[0] or "other"].append(claim)
+        if claim["status"] == "inconclusive":
+            doubts[claim.get("reason") or "no reason was recorded"].append(claim)
+    style = (_TEMPLATES / "report.css").read_text(encoding="utf-8")
+    return _template().render(
+        report=report,
+        verdict=_verdict(report),
+        headline=headline(report),
+        families=families,
+        doubts=doubts,
+        by_id={claim["id"]: claim for claim in claims},
+        exhibits={c["id"]: _exhibit(folder, c["counterexample"]) for c in claims if c.get("counterexample")},
+        style=Markup(style),
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+    )
+
+
+def _verdict(report: Report) -> tuple[str, str]:
+    """The status whose colour it takes, and its words."""
+    if report.get("verdict"):
+        return _VERDICTS.get(report["verdict"], ("inconclusive", report["verdict"]))
+    counts = Counter(claim["status"] for claim in report["claims"])
+    if violated := counts["violated"]:
+        return "violated", f"{numerals.counted(violated, 'claim')} {'is' if violated == 1 else 'are'} violated"
+    if exit_status(report) == 0:
+        return "held", "No claim failed unexpectedly" if counts["refuted"] else "No counterexample was found"
+    if not any(claim["cases"] for claim in report["claims"]):
+        return "inconclusive", "Nothing was checked"
+    return "inconclusive", "Nothing is violated, but not everything was decided"
+
+
+def _exhibit(folder: Path, name: str) -> Exhibit:
+    try:
+        stored = read_counterexample(folder, name)
+        failure = stored["failure"] = dict(stored.get("failure") or {})
+        stem = name.removesuffix(".json")
+        beside = [end for end in _FILES if is_inside(folder, stem + end) and os.access(folder / (stem + end), os.F_OK)]
+        return Exhibit(
+            stored=stored,
+            sheet=case_sheet(stored["case"], stored.get("labels"), room=200, digits=7),
+            sides=evidence.sides(failure),
+            pictures=evidence.orbit_charts(stored) + evidence.side_charts(failure),
+            replay=f"gdcheck replay {shlex.quote('./' * name.startswith('-') + name)}",
+            files={f"./{quote(stem + end)}": _FILES[end] for end in beside},
+        )
+    except InputError as error:  # without this machine's path, since reports are passed on
+        return Exhibit(trouble=str(error).replace(str(folder / name), name))
+    except DAMAGE as error:
+        return Exhibit(trouble=f"{name}: damaged ({type(error).__name__}: {error})")
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {
+        "number": numerals.number,
+        "counted": numerals.counted,
+        "commas": "{:,}".format,
+        "percent": numerals.percent,
+        "typeset": functools.lru_cache(maxsize=1024)(typeset),
+    }
+    environment.globals |= {"histogram": charts.histogram, "case_sheet": case_sheet, "statuses": STATUSES}
+    return environment.get_template("report.html")
