@@ -25,7 +25,7 @@ Profile = tuple[Array, ...]
 
 
 def draw_point(draw: Draw, m: int, played: Sequence[int] = ()) -> Array:
-    """A strategy in 32nds (finer from 17 actions), so that payoffs against it are exact. The batch shares its support."""
+    """A strategy in 32nds (finer from 17 actions), so that payoffs against it are exact. The batch has one support."""
     played = played or [draw.choice("kept action", range(m))]
     support = [a for a in range(m) if a in played or draw.choice("in play", (True, False), (3, 1))]
     parts = max(32, 2 ** (2 * m - 1).bit_length())
@@ -36,20 +36,22 @@ def draw_point(draw: Draw, m: int, played: Sequence[int] = ()) -> Array:
     return q
 
 
-def game_with_restricted_equilibrium(draw: Draw) -> tuple[DrawnGame, Profile]:
+def game_with_restricted_equilibrium(draw: Draw, *, mixed: bool = False, **sizes: Any) -> tuple[DrawnGame, Profile]:
     """A game and a profile q against which each player's actions in supp(q) pay the same. Others may pay more.
 
-    The ties are exact, except in the user's game, where they hold to rounding.
+    The ties are exact, except in the user's game, where they hold to rounding. With `mixed`, two players or more mix.
     """
-    game = random_game(draw)
+    game = random_game(draw, **sizes)
     if draw.game:
-        mixed = _mixed_restricted_equilibria(draw.game)
-        if mixed and draw.choice("mixed", (True, False), (7, 1)):
-            found = [x[:, None, None] for x in draw.choice("equilibrium", mixed)]
+        known = _mixed_restricted_equilibria(draw.game)
+        if mixed and not known:
+            raise NotApplicable("no restricted equilibrium in which two players mix was found")
+        if known and (mixed or draw.choice("mixed", (True, False), (7, 1))):
+            found = [x[:, None, None] for x in draw.choice("equilibrium", known)]
         else:
             found = [pure(draw.choice("equilibrium", range(m)), m) for m in game.sizes]
         return game, tuple(x + np.zeros(draw.count) for x in found)
-    q = tuple(draw_point(draw, m) for m in game.sizes)
+    q = tuple(draw_point(draw, m, (0, 1) if mixed and k < 2 else ()) for k, m in enumerate(game.sizes))
     for k in range(len(q)):
         table, u = own_axis_first(game.payoffs, k), payoff_vector(game.payoffs, k, q)
         support = np.flatnonzero(q[k][:, 0, 0])
