@@ -27,6 +27,10 @@ class Names:
         players = [f"Player {k + 1}" for k in range(len(sizes))] if len(sizes) > 1 else ["Population"]
         return cls(players, [[str(a + 1) for a in range(m)] for m in sizes])
 
+    def action(self, k: int, a: int) -> str:
+        """Outside a table, where a bare number would read as a value."""
+        return f"action {label}" if (label := self.actions[k][a]).isdigit() else label
+
 
 @dataclass
 class Table:
@@ -41,6 +45,7 @@ class Sheet:
     reading: str  # how to read the payoffs
     payoffs: list[Table]
     start: Table
+    at_rest: bool
     parameters: list[tuple[str, str]]
     facts: list[tuple[str, str]]
 
@@ -57,15 +62,16 @@ def case_sheet(case: dict[str, Any], labels: dict[str, Any] | None, room: int, d
         reading = f"One population plays itself. A cell is the payoff of its row against its column. {reading}"
     else:
         reading, tables = _payoffs(payoffs, names, room, digits)
-        reading = f"A cell lists the payoffs of {', '.join(names.players)}. {reading}"
-    dynamics = dict(case["dynamics"])
+        reading = f"A cell lists each player's payoff, in order. {reading}"
+    dynamics, start = dict(case["dynamics"]), _start(case, names, digits)
     span = f"{len(times)} from {number(times[0], digits)} to " * (len(times) > 1) + number(times[-1], digits)
     parameters = {"dynamics": dynamics.pop("kind")} | dynamics
     return Sheet(
         " \N{MULTIPLICATION SIGN} ".join(map(str, sizes)),
         reading,
         tables,
-        _start(case, names, digits),
+        start,
+        len(start.head) == 2 and dynamics.get("order") != 1,
         [(name, _value(value, digits)) for name, value in parameters.items()] + [("times", span)],
         [(name, clipped(_value(value, digits), room * 2)) for name, value in (case.get("facts") or {}).items()],
     )
@@ -86,7 +92,7 @@ def _payoffs(payoffs: list[Any], names: Names, room: int, digits: int) -> tuple[
     head = [" \\ ".join(names.players[:2]), *(names.actions[1][b[0]] if b else "payoff" for b in columns)]
     tables = [
         Table(
-            ", ".join(f"{names.players[k]} plays {names.actions[k][a]}" for k, a in enumerate(rest, start=2)),
+            ", ".join(f"{names.players[k]} plays {names.action(k, a)}" for k, a in enumerate(rest, start=2)),
             head,
             [[names.actions[0][a], *(texts[a, *b, *rest] for b in columns)] for a in rows],
         )

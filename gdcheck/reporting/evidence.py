@@ -7,7 +7,7 @@ from typing import Any
 
 from gdcheck.reporting.case_sheet import Names
 from gdcheck.reporting.charts import Chart, Plane, Point, Simplex
-from gdcheck.reporting.numerals import number
+from gdcheck.reporting.numerals import number, telling_digits
 
 _SHOWN_PLAYERS, _SHOWN_ACTIONS = 4, 6
 _FEW = 40  # points that can be told apart as dots
@@ -33,7 +33,8 @@ def sides(failure: dict[str, Any]) -> Sides | None:
     left, right = str(failure["left"]), str(failure["right"])
     sign, words = _WORDS[failure["relation"]]
     when = "The" if failure.get("time") is None else f"At t = {number(failure['time'])} the"
-    sentence = f"{when} left side is {number(left)} and should {words} the right side, {number(right)}."
+    digits = telling_digits([float(left), float(right)], 4)
+    sentence = f"{when} left side is {number(left, digits)} and should {words} the right side, {number(right, digits)}."
     if Decimal(left).is_finite() and Decimal(right).is_finite():
         gap = Decimal(left) - Decimal(right)
         sentence += f" It is too {'large' if gap > 0 else 'small'} by {number(abs(gap), 3)}."
@@ -49,7 +50,7 @@ def side_charts(failure: dict[str, Any]) -> list[Chart]:
     left, right, margins, row = series["left"], series["right"], series.get("margins"), failure.get("row")
     times, name = (series["times"], "time t") if series.get("times") else (range(len(left)), "row of the bound")
     both = Plane("The two sides", times, [*left, *right], name)
-    curves = [(both, "c1", right, "right side"), (both, "c0", left, "left side")]
+    curves = [(both, "c0", left, "left side"), (both, "c1", right, "right side")]
     if margins:
         known = [0, *(margin for margin in margins if margin is not None)]
         room = Plane("The margin between them", times, [*known, min(known) - (max(known) - min(known)) / 10], name)
@@ -78,13 +79,13 @@ def orbit_charts(stored: dict[str, Any]) -> list[Chart]:
     names, time = Names.of(sizes, stored.get("labels")), (stored.get("failure") or {}).get("time")
     charts: list[Chart] = []
     if sizes == [2, 2]:
-        axes = (f"{player}: share of {actions[0]}" for player, actions in zip(names.players, names.actions))
-        square = Plane("The orbit", [0, 1], [0, 1], *axes, square=True)  # type: ignore[misc]
+        axes = (f"{player}: {names.action(k, 0)}" for k, player in enumerate(names.players))
+        square = Plane("The orbit, in shares", [0, 1], [0, 1], *axes, square=True)  # type: ignore[misc]
         paths = {s: square.points(*([x[0] for x in own] for own in orbit["shares"])) for s, orbit in orbits.items()}
         charts.append(_with_paths(square, paths, orbits, time))
     for k, size in enumerate(sizes[:_SHOWN_PLAYERS]):
         if size == 3:
-            simplex = Simplex(f"The orbit: {names.players[k]}", names.actions[k])
+            simplex = Simplex(f"The orbit: {names.players[k]}", [names.action(k, a) for a in range(3)])
             paths = {style: simplex.points(orbit["shares"][k]) for style, orbit in orbits.items()}
             charts.append(_with_paths(simplex, paths, orbits, time))
         if observed or not (size == 3 or sizes == [2, 2]):
@@ -123,7 +124,7 @@ def _shares_over_time(k: int, names: Names, orbits: dict[str, Orbit], time: Any)
                 chart.line(f"c{colour} dashed", points)
                 chart.dots(f"c{colour}", points if len(points) <= _FEW else [])
             else:
-                chart.line(f"c{colour}", points, f"action {actions[a]}" if actions[a].isdigit() else actions[a])
+                chart.line(f"c{colour}", points, names.action(k, a))
     chart.legend |= {"dashed": _OBSERVED} if "observed" in orbits else {}
     if time is not None and min(span) <= time <= max(span):
         chart.line("when", chart.points([time, time], [0, 1]), f"t = {number(time, 4)}")

@@ -18,7 +18,7 @@ from gdcheck.errors import InputError
 from gdcheck.reporting import charts, evidence, numerals
 from gdcheck.reporting.case_sheet import Sheet, case_sheet
 from gdcheck.reporting.mathml import typeset
-from gdcheck.reporting.saved import DAMAGE, STATUSES, is_inside, read_counterexample
+from gdcheck.reporting.saved import DAMAGE, is_inside, read_counterexample
 from gdcheck.reporting.summary import Report, exit_status, headline
 
 Entry = dict[str, Any]  # a claim's entry in report.json
@@ -102,6 +102,13 @@ def _exhibit(folder: Path, name: str) -> Exhibit:
         return Exhibit(trouble=f"{name}: damaged ({type(error).__name__}: {error})")
 
 
+def _tightest(claim: Entry, game: dict[str, Any] | None) -> Sheet | None:
+    try:
+        return case_sheet(claim["tightest"], game, room=54, digits=4)
+    except DAMAGE:  # a user's generator may give payoffs and shares that do not fit each other
+        return None
+
+
 @functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
@@ -114,5 +121,5 @@ def _template() -> jinja2.Template:
         "percent": numerals.percent,
         "typeset": functools.lru_cache(maxsize=1024)(typeset),
     }
-    environment.globals |= {"histogram": charts.histogram, "case_sheet": case_sheet, "statuses": STATUSES}
+    environment.globals |= {"histogram": charts.histogram, "tightest": _tightest}
     return environment.get_template("report.html")
