@@ -1,4 +1,4 @@
-"""One case that is written out by hand, such as the witness of a refuted claim."""
+"""One case that is written out in full, such as the witness of a refuted claim."""
 
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +24,8 @@ def fixed(
 ) -> Callable[[Draw], Case]:
     """A generator that always gives this case. The arguments are those of `gdcheck.solve`, without a batch axis.
 
-    Other keywords become facts. A float, list or array gains the axes (time, case); an int, tuple or string does not.
+    Other keywords become facts. A float, list or array becomes an array of the case. An int or a string stays as it
+    is, and a tuple holds several facts, such as one per player.
     """
     arguments = Arguments(exact=False)
     case = arguments.case(payoffs, x0, times, dynamics, derivatives, velocity)
@@ -41,4 +42,6 @@ def fixed(
 
 
 def _fact(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_fact, value))
     return np.asarray(value, float)[..., None, None] if isinstance(value, float | list | np.ndarray) else value

@@ -1,0 +1,150 @@
+"""The generators and witnesses of open_questions.py. Planted equilibria are in 64ths, so that they are exact."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from gdcheck_properties._witnesses import BURG, EVEN, ORDER_2, until
+
+from gdcheck import Case, Draw, HigherOrder, Inertial, NotApplicable, OnePopulation, opponents, own_axis_first
+from gdcheck.generators import (
+    ACTIONS,
+    WELL_POSED,
+    coarse,
+    draw_entries,
+    draw_gaps,
+    draw_mixture,
+    draw_shares,
+    draw_sizes,
+    draw_unit,
+    higher_order_case,
+    inertial_case,
+    pure,
+    random_game,
+)
+from gdcheck.generators.fixed import fixed
+from gdcheck.maths import Array, dot, smallest, softmax
+
+LURED_AND_DROPPED = fixed([[[1, -1], [0, 0]], [[0, 0], [1, 0]]], [EVEN, [1 / 16, 15 / 16]], until(8), ORDER_2)
+# A win pays more than a loss costs, which makes the centre evolutionarily stable.
+ROCK_PAPER_SCISSORS = fixed(
+    OnePopulation([[0, -1, 2], [2, 0, -1], [-1, 2, 0]]), [1 / 2, 1 / 4, 1 / 4], until(4), ORDER_2, q=[1 / 3] * 3
+)
+OVERSHOOTING_STEPS = fixed(
+    [[[49, -7], [-7, 1]], [[-49, 7], [7, -1]]],
+    [[17 / 128, 111 / 128], [9 / 64, 55 / 64]],
+    range(9),
+    HigherOrder(3, rates=(1 / 2, 4)),
+    q=([1 / 8, 7 / 8], [1 / 8, 7 / 8]),
+)
+OVERTAKEN = fixed([[513, 512, 0]], [[1 / 8, 1 / 16, 13 / 16]], until(1.75), Inertial(BURG, friction=1 / 16))
+
+
+def own_games_only(draw: Draw) -> None:
+    if draw.game:
+        raise NotApplicable("it is about games of its own making")
+
+
+def against_pure_opponents(draw: Draw) -> Case:
+    """Player 1 starts at rest, and each of the others at a pure action, which they never leave."""
+    game = random_game(draw)
+    x0 = [draw_shares(draw, game.sizes[0]), *(pure(draw.choice("action", range(m)), m) for m in game.sizes[1:])]
+    return higher_order_case(draw, game.payoffs, x0=x0, biased=False, reach=4000)
+
+
+def draw_equilibrium(draw: Draw, m: int) -> Array:
+    q = draw.integers("equilibrium", 1, 63 // (m - 1), (m - 1,)) / 64
+    return np.concatenate([q, 1 - q.sum(axis=0, keepdims=True)])
+
+
+def centred(matrix: Array, row_mix: Array, column_mix: Array) -> Array:
+    """The same on tangent vectors, but 0 against either mixture, which makes them an equilibrium."""
+    matrix = matrix - dot(row_mix, matrix)
+    return matrix - dot(column_mix, matrix.swapaxes(0, 1))[:, None]
+
+
+def draw_near(draw: Draw, q: Array) -> Array:
+    """Anywhere in the simplex, or close to q."""
+    distance = draw.pick("distance", (1, 1, 1 / 2, 1 / 4, 1 / 16))
+    return (1 - distance) * q + distance * draw_shares(draw, len(q))
+
+
+def symmetric_stable_population(draw: Draw) -> Case:
+    """One population at rest, at order 2, with a symmetric matrix and an interior evolutionarily stable state q."""
+    own_games_only(draw)
+    [m] = draw_sizes(draw, (1,), ACTIONS)
+    q, root = draw_equilibrium(draw, m), draw.integers("root", -3, 3, (m, m))
+    matrix = -np.einsum("ac...,bc...->ab...", root, root) - np.eye(m)[..., None, None] * draw_gaps(draw, "ridge", (m,))
+    payoffs = OnePopulation(centred(matrix, q, q) * draw_unit(draw))
+    return higher_order_case(draw, payoffs, orders=(2,), x0=[draw_near(draw, q)], biased=False, reach=200, q=q)
+
+
+def weakly_dominated_in_population(draw: Draw) -> Case:
+    """One population at rest, whose last action q is weakly dominated by p."""
+    own_games_only(draw)
+    [m] = draw_sizes(draw, (1,), ACTIONS)
+    matrix, p = draw_entries(draw, "payoffs", (m, m)), draw_mixture(draw, range(m - 1), m)
+    positive = draw.chance("positive gap", 0.5, (m,))
+    tie = draw.choice("tie", range(m))
+    positive[tie], positive[draw.choice("evidence", opponents(range(m), tie))] = False, True
+    matrix[-1] = dot(p, matrix) - draw_gaps(draw, "gaps", (m,)) * positive
+    payoffs = OnePopulation(matrix * draw_unit(draw))
+    return higher_order_case(draw, payoffs, orders=(2, 3, 4), biased=False, p=p, q=pure(m - 1, m))
+
+
+def zero_sum_with_interior_equilibrium(draw: Draw) -> Case:
+    """Two players at rest. The fact q is the equilibrium."""
+    own_games_only(draw)
+    q = tuple(draw_equilibrium(draw, m) for m in draw_sizes(draw, (2,), ACTIONS))
+    matrix = centred(draw_entries(draw, "payoffs", [len(mix) for mix in q]), *q) * draw_unit(draw)
+    x0 = [draw_near(draw, mix) for mix in q]
+    return higher_order_case(draw, np.stack([matrix, -matrix]), orders=(2, 3, 4), x0=x0, biased=False, reach=4000, q=q)
+
+
+def zero_sum_in_steps(draw: Draw) -> Case:
+    """The times are 24 equal steps, from much shorter than the game's own time scale to several times as long."""
+    case = zero_sum_with_interior_equilibrium(draw)
+    return case.replace(times=np.arange(25)[:, None] * case.times[1] * draw.pick("step", (1, 1 / 2, 1 / 4, 1 / 16, 2)))
+
+
+def exit_losses(payoffs: Array, inside: Sequence[int], k: int) -> tuple[Array, Array]:
+    """The least that k loses by switching from inside a face to outside: against the face, and against anything."""
+    table = own_axis_first(payoffs, k)
+    losses = table[: inside[k], None] - table[None, inside[k] :]
+    return smallest(losses[:, :, *map(slice, opponents(inside, k))]), smallest(losses)
+
+
+def closed_under_better_replies(draw: Draw) -> Case:
+    """A start at rest with less than eps outside the face of each player's first `inside[k]` actions."""
+    own_games_only(draw)
+    game = random_game(draw, actions=(3, 2, 4, 5))
+    inside = tuple(draw.choice("inside", range(1, m + (k > 0))) for k, m in enumerate(game.sizes))
+    radius = np.ones((1, draw.count))
+    for k in (k for k, m in enumerate(game.sizes) if inside[k] < m):
+        face = own_axis_first(game.payoffs, k)[:, *map(slice, opponents(inside, k))]
+        shape = face[inside[k] :].shape[:-2]
+        face[inside[k] :] = face[: inside[k]].min(axis=0) - draw_gaps(draw, "losses", shape) * game.unit
+        on_face, anywhere = exit_losses(game.payoffs, inside, k)
+        radius = np.minimum(radius, 1 - (1 - on_face / (on_face - np.minimum(anywhere, 0))) ** (1 / (len(inside) - 1)))
+    eps = coarse(radius * draw.pick("eps", (1 / 2, 7 / 8, 63 / 64, 1 / 8)), 8)
+    x0 = []
+    for kept, m in zip(inside, game.sizes):
+        mass = eps * draw.pick("outside", (1 / 2, 1023 / 1024, 1 / 64)) * (kept < m)
+        outside = [mass * draw_shares(draw, m - kept)] if kept < m else []
+        x0.append(np.concatenate([(1 - mass) * draw_shares(draw, kept), *outside]))
+    return higher_order_case(draw, game.payoffs, x0=x0, biased=False, inside=inside, eps=eps)
+
+
+def dominant_action(draw: Draw) -> Case:
+    """Well-posed inertial dynamics with friction, often very little. Player 1's first action is strictly dominant.
+
+    A tiny lead and a long run are what let another action overtake it.
+    """
+    own_games_only(draw)
+    game = random_game(draw, players=(1, 2, 3), actions=(3, 4, 2, 5))
+    table = game.payoffs[0]
+    table[0] = table[1:].max(axis=0) + game.unit * draw.pick("lead", (1, 1 / 16, 1 / 1024, 1 / 1024))
+    x0 = [softmax(draw.uniform("scores", -3, 3, (m,))) for m in game.sizes]
+    case = inertial_case(draw, game.payoffs, kernels=WELL_POSED, x0=x0, frictionless=False, reach=128)
+    friction = case.dynamics.friction * draw.pick("less friction", (1, 1 / 8, 1 / 64))
+    return case.replace(dynamics=replace(case.dynamics, friction=friction))
