@@ -1,20 +1,23 @@
 """The stored form of a violation: the case as values, and the evidence that a report draws."""
 
 import json
-import math
 from typing import Any
 
-import mpmath
 import numpy as np
 
+from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.examiner import DIGITS, Violation
-from gdcheck.claims.judge import Evaluation, asserted_margins
+from gdcheck.claims.judge import Evaluation
+from gdcheck.errors import InputError
+from gdcheck.evidence.failure import finite_or_null, worst_failure
+from gdcheck.evidence.recording import record_failure
+from gdcheck.evidence.script import script
 from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
 from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.plain import case_to_json
+from gdcheck.orbits.plain import case_from_json, case_to_json
 from gdcheck.orbits.solver import Solver
 
 FORMAT = 1
@@ -47,31 +50,19 @@ def files(stored: dict[str, Any], case: Case) -> dict[str, str]:
     return texts
 
 
-def worst_failure(evaluation: Evaluation, case: Case, digits: int) -> dict[str, Any]:
-    """The entry of a bound that is broken most, and that entry at every time."""
-    margins = [np.nan_to_num(asserted_margins(bound), nan=np.inf, posinf=np.inf) for bound in evaluation.bounds]
-    index = int(np.argmin([m.min(initial=np.inf) / bound.tolerance for m, bound in zip(margins, evaluation.bounds)]))
-    bound, margin = evaluation.bounds[index], margins[index]
-    *entry, row, _ = map(int, np.unravel_index(margin.argmin(), margin.shape))
-    left, right = (np.broadcast_to(side, margin.shape)[*entry, :, 0] for side in (bound.left, bound.right))
-    times = case.times[:, 0].tolist() if len(left) == len(case.times) else None
-    return {
-        "bound": index,
-        "entry": entry,
-        "row": row,
-        "label": bound.label,
-        "relation": bound.relation,
-        "time": times and times[row],
-        "left": mpmath.nstr(mpmath.mpmathify(left[row]), digits),
-        "right": mpmath.nstr(mpmath.mpmathify(right[row]), digits),
-        "margin": float(margin.min()),
-        "series": {
-            "times": times,
-            "left": finite_or_null(left),
-            "right": finite_or_null(right),
-            "margins": finite_or_null(margin[*entry, :, 0]),
-        },
-    }
+def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict[str, str]:
+    """The files of a claim's counterexample, with its recorded expression and a script, or why those are missing."""
+    built_in = claim.check.__module__.startswith(f"{PACKAGE}.")  # a user's file may be named like one of ours
+    stored = record(claim, violation, game) | {"in_catalogue": built_in, "expression": None, "no_script": None}
+    texts = {}
+    try:
+        recording = record_failure(claim, case_from_json(stored["case"]), stored["failure"])
+        stored["expression"] = json.loads(json.dumps(recording.to_json(), allow_nan=False))
+        texts[".py"] = script(claim, recording, stored["failure"])
+    except Exception as error:  # a claim is anybody's code, and the counterexample must be saved whatever it does
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        stored["no_script"] = " ".join(f"the claim could not be recorded: {cause}".split())
+    return files(stored, violation.case) | texts
 
 
 def _orbit(evaluation: Evaluation) -> dict[str, Any] | None:
@@ -85,8 +76,3 @@ def _orbit(evaluation: Evaluation) -> dict[str, Any] | None:
         "times": times[:, 0].tolist(),
         "shares": [finite_or_null(x[..., 0].T.astype(float).round(7)) for x in shares],
     }
-
-
-def finite_or_null(array: Any) -> Any:
-    values = np.asarray(array, float)
-    return np.where(np.abs(values) < math.inf, values, None).tolist()  # type: ignore[call-overload]

@@ -132,7 +132,7 @@ class Subject:
             climb(examiner, rng, tightest, shard.cases // (25 if self.file else 250), lambda batch: report(batch, True))
 
     def counterexample(self, violation: Violation) -> dict[str, str]:
-        return counterexample.files(counterexample.record(self.claim(), violation, self.game), violation.case)
+        return counterexample.with_evidence(self.claim(), violation, self.game)
 
 
 def _least(batch: Examined) -> float:

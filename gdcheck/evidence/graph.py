@@ -1,0 +1,120 @@
+"""An expression graph, and the only operations that one can hold. Recording and replaying both evaluate it here.
+
+A number is an array of shape (1, 1), as in a Case, so one graph runs at any precision and on interval balls.
+"""
+
+import functools
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdcheck import maths
+from gdcheck.errors import InputError
+from gdcheck.evidence import systems
+from gdcheck.maths.symbolic import Symbolic
+
+MOST_NODES = 300_000
+_CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+FUNCTIONS = ("exp", "expm1", "log", "log1p", "sqrt", "cbrt", *_CIRCULAR, *(f"arc{f}" for f in _CIRCULAR), "arctan2")
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+# Each takes the values of the operands, and then the node's data.
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "**": operator.pow,
+    "power": operator.pow,  # the exponent is data, so a whole one suits a negative base
+    "negative": operator.neg,
+    "abs": abs,
+    "max": maths.maximum,
+    "min": maths.minimum,
+    **{name: getattr(np, name) for name in FUNCTIONS},
+    "gamma": maths.gamma,
+    "lower_gamma": maths.lower_gamma,
+    "hyp1f1": np.frompyfunc(lambda z, a, b: z.hyp1f1(a, b), 3, 1),
+    "determinant": lambda rows: maths.determinant(np.array(rows)),
+    "list": lambda *entries: list(entries),
+    "none": lambda: None,
+    **systems.PARTS,
+}
+_OPEN = object()  # the value of a node in the body of a function
+
+
+class Node(NamedTuple):
+    op: str
+    operands: tuple[int, ...]  # earlier nodes
+    data: tuple[Any, ...]
+
+
+class Graph:
+    """Nodes are evaluated as they are added, and equal ones are shared."""
+
+    def __init__(self, arrays: dict[str, np.ndarray], solver: Any) -> None:
+        self.arrays, self.solver = arrays, solver
+        self.nodes: list[Node] = []
+        self.values: list[Any] = []
+        self._known: dict[Node, int] = {}
+
+    def add(self, op: str, operands: Iterable[int] = (), *data: Any) -> int:
+        node = Node(op, tuple(operands), data)
+        if node not in self._known:
+            if len(self.nodes) >= MOST_NODES:
+                raise InputError(f"the expression has more than {MOST_NODES:,} operations")
+            self.values.append(self._evaluate(node))
+            self._known[node] = len(self.nodes)
+            self.nodes.append(node)
+        return self._known[node]
+
+    def is_open(self, index: int) -> bool:
+        return self.values[index] is _OPEN
+
+    def needed(self, roots: Iterable[int], through: Callable[[int], bool] = lambda _: True) -> list[int]:
+        """The roots and all that they depend on, in order."""
+        found, waiting = set(), list(roots)
+        while waiting:
+            if (index := waiting.pop()) not in found and through(index):
+                found.add(index)
+                waiting += self.nodes[index].operands
+        return sorted(found)
+
+    def _evaluate(self, node: Node) -> Any:
+        op, operands, data = node
+        if op == "number":  # infinities are stored as text
+            [number] = data
+            return self.solver.lift(np.array([[float(number) if isinstance(number, str) else number]], object))
+        if op == "accuracy":
+            return self.solver.lift(np.array([[self.solver.accuracy]]))
+        if op == "case":
+            return self.arrays[data[0]][data[1:]].reshape(1, 1)
+        if op == "function":
+            return functools.partial(self._call, *operands)
+        if op != "argument" and op not in _OPERATIONS and op not in systems.SOLVES:
+            raise InputError(f"there is no operation named {op!r}")
+        if op == "argument" or any(map(self.is_open, operands)):
+            return _OPEN
+        values = [self.values[index] for index in operands]
+        return systems.SOLVES[op](self.solver, *values, *data) if op in systems.SOLVES else _apply(node, values)
+
+    def _call(self, body: int, **arguments: Symbolic) -> Any:
+        values: dict[int, Any] = {}
+        for index in self.needed([body], self.is_open):
+            op, operands, data = node = self.nodes[index]
+            if op == "argument":
+                values[index] = functools.reduce(operator.getitem, data, arguments)
+            else:
+                values[index] = _apply(node, [values.get(i, self.values[i]) for i in operands])
+        return values.get(body, self.values[body])
+
+
+def _apply(node: Node, values: list[Any]) -> Any:
+    return _OPERATIONS[node.op](*values, *node.data)

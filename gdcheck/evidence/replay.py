@@ -1,0 +1,110 @@
+"""Judging a stored case again. Nothing that the file holds or names is run."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from gdcheck.claims import catalogue
+from gdcheck.claims.bound import CONFIRMATION
+from gdcheck.claims.claim import Claim
+from gdcheck.claims.judge import FAILED, HELD, UNMET, judge
+from gdcheck.claims.proof import _starts_on_simplex as starts_on_simplex
+from gdcheck.claims.proof import prove
+from gdcheck.errors import InputError, NotApplicable, Undecided
+from gdcheck.evidence.failure import worst_failure
+from gdcheck.evidence.stored_claim import stored_claim
+from gdcheck.evidence.wording import case_lines, printable
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.plain import case_from_json
+from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.precise import Digits
+
+_OFF_SIMPLEX = "the shares of a start must sum to 1, and a velocity to 0, to 13 digits"
+
+
+@dataclass
+class Replayed:
+    fails: bool | None  # None: not decided, or the hypotheses are not met
+    lines: list[str]
+
+
+def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: list[Claim] | None = None) -> Replayed:
+    """`own` are the claims of a file that the user named, one of which is then used."""
+    described, case = stored.get("claim"), case_from_json(stored["case"])
+    if not isinstance(described, dict) or not isinstance(described.get("id"), str):
+        raise InputError("it does not say which claim it is about")
+    trouble = None
+    for claim, origin in _claims(stored, case, own):
+        try:
+            verdict = _judged(claim, case, digits)
+        except Exception as error:  # the case may have been edited, or the claim may now ask for other facts
+            place = claim.check.__code__.co_filename
+            trouble = (
+                trouble or f"{claim.id} cannot be evaluated on this case ({catalogue.describe_error(error, place)})"
+            )
+            continue
+        if rigorous:
+            verdict = _proved(claim, case, verdict)
+        source = f", {claim.source}" if claim.source else ""
+        heading = [f"{claim.id} ({origin}{source})", f"  {claim.statement}", ""]
+        return Replayed(verdict.fails, [*map(printable, [*heading, *case_lines(case), "", *verdict.lines])])
+    if trouble:
+        raise InputError(printable(trouble))
+    unknown = f"Undecided: the file does not hold the claim {described['id']}; give it with --claims FILE.py."
+    return Replayed(None, [*map(printable, [*case_lines(case), "", unknown])])
+
+
+def _claims(stored: dict[str, Any], case: Case, own: list[Claim] | None) -> Iterator[tuple[Claim, str]]:
+    """The candidates, best first. The recorded expression outlives a claim's name."""
+    name = stored["claim"]["id"]
+    if own:
+        yield _named(own, name), "from your file"
+        return
+    if stored.get("in_catalogue", True):
+        with contextlib.suppress(InputError):
+            yield from ((claim, "from the catalogue") for claim in catalogue.built_in(name) if claim.id == name)
+    if stored.get("expression"):
+        yield stored_claim(stored["claim"], stored["expression"], case), "as recorded in this file"
+
+
+def _named(claims: list[Claim], name: str) -> Claim:
+    """By the function's name, since the file may have been renamed."""
+    function = name.rpartition(".")[2]
+    for claim in claims:
+        if claim.id.endswith(f".{function}"):
+            return claim
+    raise InputError(printable(f"is about {name}, and --claims defines no claim named {function}"))
+
+
+def _judged(claim: Claim, case: Case, digits: int) -> Replayed:
+    if not starts_on_simplex(case):
+        return Replayed(None, [f"The hypotheses are not met: {_OFF_SIMPLEX}."])
+    try:
+        judgement = judge(claim, case, Solver(Digits(digits)), CONFIRMATION)
+    except (Undecided, NotApplicable) as reason:
+        return Replayed(None, [f"Undecided: {reason}."])
+    outcome = judgement.outcomes[0]
+    if outcome == UNMET:
+        return Replayed(None, ["The hypotheses are not met, so the claim says nothing about this case."])
+    if outcome not in (HELD, FAILED):
+        return Replayed(None, [f"Undecided: at {digits} digits a side is not a number, or an orbit was not finished."])
+    worst = worst_failure(judgement.evaluation, case, digits)
+    when = "" if worst["time"] is None else f", at time {worst['time']:.10g}"
+    return Replayed(
+        bool(outcome == FAILED),
+        [
+            f"Claimed: left {worst['relation']} right ({worst['label'] or 'the bound'}{when})",
+            f"  left  = {worst['left']}",
+            f"  right = {worst['right']}",
+            f"The claim {'still fails' if outcome == FAILED else 'holds in this case'} at {digits} digits,"
+            f" with a margin of {worst['margin'] + 0:.3g}.",
+        ],
+    )
+
+
+def _proved(claim: Claim, case: Case, judged: Replayed) -> Replayed:
+    proof = prove(claim, case)
+    enclosures = [f"  {name:5} in {getattr(proof, name)}" for name in ("left", "right") if getattr(proof, name)]
+    fails = {"proved": True, "disproved": False}.get(proof.verdict)
+    return Replayed(fails, [*judged.lines, "", f"Interval arithmetic: {proof.verdict}. {proof.reason}", *enclosures])

@@ -1,0 +1,102 @@
+"""The script that shows a counterexample without gdcheck."""
+
+import functools
+import symtable
+import textwrap
+from typing import Any
+
+import jinja2
+import mpmath
+
+from gdcheck.claims.bound import CONFIRMATION
+from gdcheck.claims.claim import Claim
+from gdcheck.evidence.graph import Graph
+from gdcheck.evidence.recording import Recording
+from gdcheck.evidence.scalars import Guard
+from gdcheck.evidence.source import Source
+from gdcheck.evidence.systems import SOLVES
+
+# A smaller violation is too near SciPy's error, and the script uses mpmath's slower integrator.
+_CLEAR = 1e-7
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["quoted"] = _quoted
+    return environment.get_template("script.py.jinja")
+
+
+def _quoted(text: str) -> str:
+    """The only way in which users' text enters a script: as an ASCII string literal."""
+    lines = textwrap.wrap(text, 100, drop_whitespace=False, replace_whitespace=False, expand_tabs=False)
+    return ascii(text) if len(lines) < 2 else "(\n" + "".join(f"    {line!a}\n" for line in lines) + ")"
+
+
+def script(claim: Claim, recording: Recording, failure: dict[str, Any]) -> str:
+    bound = recording.bounds[failure["bound"]]
+    left, right, scale = (side[*failure["entry"], failure["row"], 0] for side in (bound.left, bound.right, bound.scale))
+    guards = _shown_guards(recording, [left, right], failure["bound"] in recording.conditional)
+    roots = [left, right, scale, *(node for guard in guards for node in (guard.left, guard.right))]
+    clear = failure["margin"] < -max(_CLEAR, 2 * bound.tolerance)
+    render = functools.partial(
+        _template().render,
+        claim=claim,
+        label=str(bound.label),
+        relation=bound.relation,
+        time=failure["time"],
+        precise=not (clear or bound.error or any(len(path) == 1 for path in _outputs(recording.graph, roots))),
+        tolerance=f"{bound.tolerance * (1 if clear else CONFIRMATION):g}",
+    )
+    ops = {node.op for node in recording.graph.nodes}
+    frame = render(ops=ops, inputs={}, lines=[], conditions=["True"], left=0, right=0, scale=1)
+    source = Source(recording, roots, _globals(frame))
+    left, right, scale = (source.text[node].code for node in (left, right, scale))
+    conditions = [
+        f"{source.text[a].code} {relation if outcome else _OPPOSITE[relation]} {source.text[b].code}"
+        for a, relation, b, outcome in guards
+    ]
+    return render(
+        ops=source.ops,
+        inputs=source.inputs,
+        lines=source.lines,
+        conditions=conditions,
+        left=left,
+        right=right,
+        scale=scale,
+    )
+
+
+def _globals(code: str) -> set[str]:
+    return set(symtable.symtable(code, "script", "exec").get_identifiers())
+
+
+def _outputs(graph: Graph, roots: list[int]) -> list[tuple[Any, ...]]:
+    """What these nodes read of solutions."""
+    nodes = [graph.nodes[index] for index in graph.needed(roots, lambda index: graph.nodes[index].op not in SOLVES)]
+    return [node.data for node in nodes if node.op == "output"]
+
+
+def _shown_guards(recording: Recording, sides: list[int], conditional: bool) -> list[Guard]:
+    """The hypotheses, and the comparisons that chose a branch or a `where`, less those that say nothing."""
+    graph = recording.graph
+    reads_a_state = any(len(path) > 1 for path in _outputs(graph, sides))
+
+    def is_shown(guard: Guard) -> bool:
+        read = _outputs(graph, [guard.left, guard.right])
+        a, b = (graph.values[node].item() for node in (guard.left, guard.right))
+        if ("status",) in read or ("end",) in read or mpmath.isnan(a) or mpmath.isnan(b):
+            return False
+        if not read:
+            return conditional or guard in recording.hypotheses
+        if guard.relation == "<" and graph.nodes[guard.right].data == ("escape_time",):
+            return not reads_a_state  # a state that can be read exists
+        return not abs(a - b) <= 1e-9 * min(abs(a), abs(b))  # in a tie, another integrator may take either branch
+
+    return [*filter(is_shown, dict.fromkeys(recording.guards))]
