@@ -54,8 +54,9 @@ def case_sheet(case: dict[str, Any], labels: dict[str, Any] | None, room: int, d
     """`room` is the most payoffs to show, and `digits` the least digits of a number."""
     sizes = [len(x) for x in case["x0"]]
     names, payoffs, times = Names.of(sizes, labels), case["payoffs"], case["times"]
+    tables: list[Table] = []
     if payoffs is None:
-        reading, tables = "The payoffs are not stored.", []
+        reading = "The payoffs are not stored."
     elif isinstance(payoffs, dict):
         against_itself = Names([*names.players, "opponent"], names.actions * 2)
         reading, tables = _payoffs([payoffs["matrix"]], against_itself, room, digits)
@@ -122,5 +123,5 @@ def _value(value: Any, digits: int) -> str:
         fields = (f"{name} = {_value(entry, digits)}" for name, entry in value.items() if name != "kind")
         return f"{value['kind']} with {', '.join(fields)}"
     if isinstance(value, dict):  # a fact that is an array
-        return _value(*value.values(), digits=digits)
+        return _value(value["array"] if "array" in value else value["series"], digits)
     return number(value, digits) if isinstance(value, float) else str(value).replace("higher_order", "higher order")

@@ -79,8 +79,8 @@ def orbit_charts(stored: dict[str, Any]) -> list[Chart]:
     names, time = Names.of(sizes, stored.get("labels")), (stored.get("failure") or {}).get("time")
     charts: list[Chart] = []
     if sizes == [2, 2]:
-        axes = (f"{player}: {names.action(k, 0)}" for k, player in enumerate(names.players))
-        square = Plane("The orbit, in shares", [0, 1], [0, 1], *axes, square=True)  # type: ignore[misc]
+        across, up = (f"{player}: {names.action(k, 0)}" for k, player in enumerate(names.players))
+        square = Plane("The orbit, in shares", [0, 1], [0, 1], across, up, square=True)
         paths = {s: square.points(*([x[0] for x in own] for own in orbit["shares"])) for s, orbit in orbits.items()}
         charts.append(_with_paths(square, paths, orbits, time))
     for k, size in enumerate(sizes[:_SHOWN_PLAYERS]):
