@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck import Case, Draw, NotApplicable, expectation, opponents, own_axis_first
+from gdcheck import Case, Draw, HigherOrder, NotApplicable, expectation, opponents, own_axis_first
+from gdcheck.dynamics.payoffs import Response
 from gdcheck.formulas import against_action, basin_losses, payoff_range, push
 from gdcheck.generators import (
     ORDERS,
@@ -22,7 +23,7 @@ from gdcheck.generators import (
     strict_equilibrium,
 )
 from gdcheck.generators.equilibria import game_with_better_reply, game_with_restricted_equilibrium
-from gdcheck.maths import Array, dot, largest, root, softmax, spread, stack, taylor, where
+from gdcheck.maths import Array, dot, largest, root, smallest, softmax, spread, stack, taylor, where
 
 
 def pace(case: Case) -> Array:
@@ -35,6 +36,16 @@ def lasting(case: Case, folds: Array) -> Case:
     """The case, run until omega t = folds. Equilibria can be unstable, so this bounds what rounding grows to."""
     omega = pace(case)
     return case.replace(times=even_times(folds / np.where(omega > 0, omega, 1)))
+
+
+def responding(case: Case, response: Response) -> Case:
+    """The case under (GLD_n). Each player's payoffs are counted from their least, which the response may rely on."""
+    payoffs = stack([table - smallest(table) for table in case.payoffs])
+    return case.replace(payoffs=payoffs, dynamics=HigherOrder(case.order, case.dynamics.rates, response))
+
+
+def slope(case: Case) -> Array:
+    return case.facts.get("slope", 1)
 
 
 def spread_on(q: Array, vector: Array) -> Array:
@@ -84,7 +95,7 @@ def resting_off_equilibrium(draw: Draw) -> Case:
     return lasting(case, case.order * 2 ** draw.uniform("folds", -3, 1))
 
 
-def near_non_equilibrium(draw: Draw, slope: Array = 1) -> Case:
+def near_non_equilibrium(draw: Draw, gentlest: Array = 1) -> Case:
     """An interior start near q, where k uses a although b pays more. It runs to the exit deadline, or a cap."""
     game, q, facts = game_with_better_reply(draw)
     mix = draw.pick("distance", (1 / 64, 1 / 1024, 2.0**-20, 1 / 8))
@@ -96,7 +107,7 @@ def near_non_equilibrium(draw: Draw, slope: Array = 1) -> Case:
     case = higher_order_case(draw, game.payoffs, x0=x0, reach=400, q=q, **facts)
     grid = np.linspace(0, 1, 33)[1:, None] * case.times[-1]
     gain = expectation(gain_table(case), opponents(q, case.k))
-    due = odds_drift(case, grid) + push(case, case.k, slope * gain / 2, grid) > exit_level(case)
+    due = odds_drift(case, grid) + push(case, case.k, gentlest * gain / 2, grid) > exit_level(case)
     return case.replace(times=np.where(due, grid, grid[-1]).min(axis=0, keepdims=True))
 
 

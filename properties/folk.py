@@ -1,12 +1,15 @@
 """Section 5.1 and the Appendix of *Higher Order Game Dynamics*: the higher order folk theorem.
 
-Proposition 6.2 reuses some of these checks. `slope` is then the least part of a payoff gap that reaches the scores.
+Proposition 6.2 reuses some of these checks. `slope(case)` is the least part of a payoff gap that reaches the scores:
+1 for the replicator.
 """
 
 from functools import partial
 from math import factorial
 
 import numpy as np
+from gdcheck_properties import _folk
+from gdcheck_properties._folk import choosers, gain_table, odds_drift, relative_jet, slope, spread_on
 
 from gdcheck import (
     Bounds,
@@ -24,7 +27,6 @@ from gdcheck import (
 from gdcheck.formulas import against_action, basin_losses, deviation_losses, overshoot, payoff_range, push
 from gdcheck.generators import strict_equilibrium
 from gdcheck.maths import (
-    Array,
     gamma,
     largest,
     logsumexp,
@@ -36,8 +38,6 @@ from gdcheck.maths import (
     stack,
     taylor,
 )
-from gdcheck_properties import _folk
-from gdcheck_properties._folk import choosers, gain_table, odds_drift, relative_jet, spread_on
 
 
 @theorem(
@@ -79,7 +79,7 @@ def motion(case: Case, solve: Solver) -> Bounds:
     formula=r"\log \frac{x_{kb}}{x_{ka}}(T) \geq P(T) + \lambda_k \left( u_{kb}(q) - u_{ka}(q)"
     r" - c \, \mathrm{rms} \, |x_{-k} - q_{-k}| \right) \frac{T^n}{n!}",
 )
-def exit_time(case: Case, solve: Solver, slope: Array = 1) -> Bounds:
+def exit_time(case: Case, solve: Solver) -> Bounds:
     """If q uses a although b pays more, the odds of b over a grow for as long as the opponents stay near q. So every
     interior orbit leaves a fixed neighbourhood of q by a deadline, and can neither stay near q nor converge to it.
     """
@@ -94,10 +94,12 @@ def exit_time(case: Case, solve: Solver, slope: Array = 1) -> Bounds:
     size = sum(case.sizes[j] for j in others)
     lost = spread(gain_table(case)) / 2 * np.sqrt(size * positive_part(orbit.integrals[0]))
     odds, start = orbit.log_x[k][b] - orbit.log_x[k][a], odds_drift(case, end)
-    yield at_least(odds, start + push(case, k, slope * gain - lost, end), "log-odds of b over a")
+    yield at_least(odds, start + push(case, k, slope(case) * gain - lost, end), "log-odds of b over a")
     moved = maximum(q[k][a] - orbit.x[k][a], orbit.x[k][b] - q[k][b])
-    due = start + push(case, k, slope * gain / 2, end) >= _folk.exit_level(case)
-    yield at_least(maximum(2 * moved / q[k][a], 2 * lost / (slope * gain)), 1, "distance from q, in radii", where=due)
+    due = start + push(case, k, slope(case) * gain / 2, end) >= _folk.exit_level(case)
+    yield at_least(
+        maximum(2 * moved / q[k][a], 2 * lost / (slope(case) * gain)), 1, "distance from q, in radii", where=due
+    )
 
 
 @theorem(
@@ -122,12 +124,12 @@ def staying_without_stability(case: Case, solve: Solver) -> Bounds:
     formula=r"x_{k q_k}(t) \geq 1 - \epsilon, \quad"
     r" z_{ka}(t) \leq \sum_{r<n} z_{ka}^{(r)}(0) \frac{t^r}{r!} - \lambda_k M_{ka} \frac{t^n}{n!}",
 )
-def strict_basin(case: Case, solve: Solver, slope: Array = 1) -> Bounds:
+def strict_basin(case: Case, solve: Solver) -> Bounds:
     """An orbit that starts near a strict equilibrium with a small bias stays near it, and converges like exp(-t^n)."""
     t, edge = case.times, np.log(case.eps / (1 - case.eps))
     orbit = solve(case)
     for k in choosers(case):
-        loss, start = slope * basin_losses(case.payoffs, case.equilibrium, k, case.eps), relative_jet(case, k)
+        loss, start = slope(case) * basin_losses(case.payoffs, case.equilibrium, k, case.eps), relative_jet(case, k)
         yield assume(loss > 0)
         yield assume(logsumexp(start[0] + overshoot(start[1:], case.rates[k] * loss)) < edge)
         z = against_action(orbit.log_x[k], case.equilibrium[k])
@@ -138,9 +140,10 @@ def strict_basin(case: Case, solve: Solver, slope: Array = 1) -> Bounds:
 @theorem(
     given=_folk.on_an_edge,
     source="Higher Order Game Dynamics, Theorem 5.1 IV and IV' (converse)",
-    formula=r"\log \frac{x_{kb}}{x_{ka}}(t) = \log \frac{x_{kb}}{x_{ka}}(0) + \lambda_k (u_{kb} - u_{ka}) \frac{t^n}{n!}",
+    formula=r"\log \frac{x_{kb}}{x_{ka}}(t) = \log \frac{x_{kb}}{x_{ka}}(0)"
+    r" + \lambda_k (u_{kb} - u_{ka}) \frac{t^n}{n!}",
 )
-def converse(case: Case, solve: Solver, slope: Array = 1) -> Bounds:
+def converse(case: Case, solve: Solver) -> Bounds:
     """A vertex that is not a strict equilibrium does not attract the rest states near it: on the edge towards an action
     that pays as much or more, that action never loses ground.
     """
@@ -148,14 +151,15 @@ def converse(case: Case, solve: Solver, slope: Array = 1) -> Bounds:
     gain, log_x = expectation(gain_table(case), others), solve(case).log_x[k]
     yield from (assume(gain >= 0), *(assume(x * (1 - x) == 0) for x in others))
     odds, start = log_x[case.b] - log_x[case.a], case.log_x0[k][case.b] - case.log_x0[k][case.a]
-    yield at_least(odds, start + push(case, k, slope * gain, t), "log-odds of b over a, from below")
+    yield at_least(odds, start + push(case, k, slope(case) * gain, t), "log-odds of b over a, from below")
     yield at_most(odds, start + push(case, k, gain, t), "log-odds of b over a, from above")
 
 
 @theorem(
     given=_folk.thrown_from_strict_equilibrium,
     source="Higher Order Game Dynamics, remarks on Theorem 5.1 IV, footnote 10 and Figure 3",
-    formula=r"\dot z_{kb}(0) \, T \geq \lambda_k R_k \frac{T^n}{n!} - z_{kb}(0) \ \Rightarrow \ x_{kb}(T) \geq x_{k q_k}(T)",
+    formula=r"\dot z_{kb}(0) \, T \geq \lambda_k R_k \frac{T^n}{n!} - z_{kb}(0)"
+    r" \ \Rightarrow \ x_{kb}(T) \geq x_{k q_k}(T)",
 )
 def not_stable_in_shares(case: Case, solve: Solver) -> Bounds:
     """From order 2, a strict equilibrium is not stable in the phase space of shares. A deviation of share d, however

@@ -20,7 +20,7 @@ from gdcheck.maths import Array, smallest, softmax
 from gdcheck.orbits.case import Case
 
 _strict_equilibria = functools.lru_cache(8)(strict_equilibria)
-_SUPPORTS_TRIED = 200
+_SUPPORTS_TRIED, _LARGEST_SUPPORT = 200, 6
 Profile = tuple[Array, ...]
 
 
@@ -67,7 +67,7 @@ def _mixed_restricted_equilibria(game: Game) -> list[list[np.ndarray]]:
     mixers = [k for k, m in enumerate(game.shape) if m > 1]
     for _ in range(_SUPPORTS_TRIED if len(mixers) > 1 else 0):
         pair = sorted(rng.choice(mixers, 2, replace=False))
-        size = min(1 + rng.geometric(0.5), *(game.shape[k] for k in pair))
+        size = min(1 + rng.geometric(0.5), _LARGEST_SUPPORT, *(game.shape[k] for k in pair))
         supports = [np.sort(rng.choice(m, size if k in pair else 1, replace=False)) for k, m in enumerate(game.shape)]
         first, second = (game.payoffs[k][np.ix_(*supports)].reshape(size, size) for k in pair)
         mixtures = {pair[1]: _equaliser(first), pair[0]: _equaliser(second.T)}

@@ -1,0 +1,139 @@
+"""One nonlinear response from each monotonic class, and generators that give cases the fact `slope`.
+
+For the pairs of strategies that its class compares, each response passes on a payoff gap multiplied by something
+between `slope` and 1. As the slope tends to 1, it becomes the replicator's.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from gdcheck_properties import _folk
+
+from gdcheck import Case, Draw, NotApplicable
+from gdcheck.dynamics.payoffs import Response
+from gdcheck.generators import (
+    draw_entries,
+    draw_mixture,
+    higher_order,
+    higher_order_case,
+    random_game,
+    strict_equilibrium,
+    strongest_pull,
+)
+from gdcheck.generators.ladders import ladder_game, until_extinction
+from gdcheck.maths import Array, dot, largest, spread, stack, where
+
+
+class Monotonicity(NamedTuple):
+    name: str
+    mixed_q: bool  # whether the worse strategy of a pair may be mixed
+    mixed_p: bool  # whether the better one may
+    latex: str
+    shape: Callable[[Array, Array, Array], Array]  # w from payoffs v scaled to [0, 1], own shares x and the slope s
+
+
+def _aggregate(v: Array, x: Array, s: Array) -> Array:
+    return (v + s / (1 - s)) / (1 + (1 / s - 1) * dot(x, v))  # Maynard Smith's, with a background fitness
+
+
+CLASSES = {
+    kind.name: kind
+    for kind in (
+        Monotonicity("aggregate", True, True, r"(c + u_a)/(c + x \cdot u)", _aggregate),
+        Monotonicity("convex", False, True, r"e^{c u_a}", lambda v, _, s: -np.exp(np.log(s) * (1 - v)) / np.log(s)),
+        Monotonicity("concave", True, False, r"-e^{-c u_a}", lambda v, _, s: np.exp(np.log(s) * v) / np.log(s)),
+        Monotonicity(
+            "payoff",
+            False,
+            False,
+            r"u_a + b \sin c u_a",
+            lambda v, _, s: (1 + s) * v / 2 + (1 - s) * np.sin(8 * v) / 16,
+        ),
+    )
+}
+
+
+def span(case: Case) -> Array:
+    """The widest range of one player's payoffs."""
+    widest = largest(stack([spread(table) for table in case.payoffs]))
+    return where(widest == 0, 1, widest)
+
+
+def response(case: Case) -> Response:
+    """For payoffs that are counted from each player's least."""
+    width, shape = span(case), CLASSES[case.monotonicity].shape
+    return lambda u, x: width * shape(u / width, x, case.slope)
+
+
+def monotonic(case: Case) -> Case:
+    """The case under the response of its class."""
+    return _folk.responding(case, response(case))
+
+
+def draw_class(draw: Draw, kind: Monotonicity | None = None) -> dict[str, Any]:
+    name = kind.name if kind else draw.choice("class", list(CLASSES))
+    return {"monotonicity": name, "slope": draw.pick("slope", (1 / 2, 1 / 8, 7 / 8, 63 / 64))}
+
+
+def dominated(draw: Draw, given: Callable[..., Case], kind: Monotonicity) -> Case:
+    return given(draw, mixed_p=kind.mixed_p, mixed_q=kind.mixed_q, **draw_class(draw, kind))
+
+
+def comparable_pair(draw: Draw) -> Case:
+    """Any game, and strategies p and q of player k that the class compares."""
+    case = higher_order(draw, orders=(1,), **draw_class(draw))
+    kind, k = CLASSES[case.monotonicity], draw.choice("player", case.players)
+    p, q = (draw_mixture(draw, range(case.sizes[k]), case.sizes[k], mixed=m) for m in (kind.mixed_p, kind.mixed_q))
+    return case.replace(k=k, p=p, q=q, times=case.times[:1])
+
+
+def own_payoffs_only(draw: Draw) -> Case:
+    """Nobody's payoff depends on the others, and the response is one that ignores the shares."""
+    if draw.game:
+        raise NotApplicable("it is about games of its own making")
+    game = random_game(draw)
+    for k, m in enumerate(game.sizes):
+        np.moveaxis(game.payoffs[k], k, -3)[...] = draw_entries(draw, "own payoffs", (m,)) * game.unit
+    kind = draw.choice("class", list(CLASSES.values())[1:])
+    return higher_order_case(draw, game.payoffs, **draw_class(draw, kind))
+
+
+def ladder(draw: Draw) -> Case:
+    facts = draw_class(draw)
+    game, eliminations = ladder_game(draw, mixed_p=CLASSES[facts["monotonicity"]].mixed_p)
+    case = higher_order_case(draw, game.payoffs, eliminations=eliminations, **facts)
+    return until_extinction(case, (case.slope, 1))
+
+
+def _resting(draw: Draw, _: Array) -> Case:
+    case = _folk.resting_at_equilibrium(draw)
+    # The response rounds in proportion to the span, and an unstable equilibrium magnifies that.
+    return case.replace(times=case.times * np.minimum(strongest_pull(case.payoffs) / span(case), 1) ** (1 / case.order))
+
+
+def _in_basin(draw: Draw, slope: Array) -> Case:
+    """A pull that is weaker by the slope meets a bias that is slower by its n-th root: the overshoot is the same."""
+    case = strict_equilibrium(draw)
+    slower = slope ** (np.arange(1, case.order)[:, None, None, None] / case.order)
+    return case.replace(derivatives=case.derivatives and tuple(bias * slower for bias in case.derivatives))
+
+
+PARTS: dict[str, Callable[[Draw, Array], Case]] = {
+    "stationarity": _resting,
+    "motion": lambda draw, _: _folk.resting_off_equilibrium(draw),
+    "exit_time": _folk.near_non_equilibrium,
+    "strict_basin": _in_basin,
+    "converse": lambda draw, _: _folk.on_an_edge(draw),
+}
+
+
+def folk_case(draw: Draw, kind: Monotonicity) -> Case:
+    """A case for one part of the folk theorem, named by the fact `part`: any that applies to the game."""
+    facts, parts = draw_class(draw, kind), list(PARTS)
+    while True:  # stationarity applies to every game
+        part = draw.choice("part", parts)
+        try:
+            return PARTS[part](draw, facts["slope"]).replace(part=part, **facts)
+        except NotApplicable:
+            parts.remove(part)
