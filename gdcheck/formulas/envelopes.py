@@ -1,0 +1,118 @@
+"""When iteratively dominated actions die out: the induction in the proof of Theorem 4.1, with its constants.
+
+Each eliminated action gets an envelope, a curve with -log x_ka(t) >= E(t) at all t >= 0. Until the opponents' actions
+of earlier rounds are rare, its gap may be as bad as the payoffs allow. From then on at least half the gap counts.
+
+    for envelope in envelopes(case, as_eliminations(dominance.iterated(game))):
+        print(envelope.player, envelope.action, time_above([envelope], -np.log(1e-6)))
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import factorial, inf
+
+import numpy as np
+
+from gdcheck.dynamics.payoffs import expectation, opponents
+from gdcheck.formulas import gaps
+from gdcheck.formulas.weak import flight
+from gdcheck.games.dominance import Domination
+from gdcheck.maths import Array, dot, entropy, maximum, minimum, positive_part, root, smallest, stack, taylor
+from gdcheck.orbits.case import Case
+
+WEAK_ROUND = 0
+# (round, player, action, the mixture p that dominates it): a plain tuple, so that a case can store it. Strict rounds
+# count from 1, and each may rely on those before it.
+Elimination = tuple[int, int, int, Array]
+
+
+def as_eliminations(dominations: Iterable[Domination]) -> tuple[Elimination, ...]:
+    """From what `gdcheck.games.dominance.iterated` finds."""
+    found = [(d.round if d.strict else WEAK_ROUND, d.player, d.action, d.mixture[:, None, None]) for d in dominations]
+    return tuple(sorted(found, key=lambda elimination: elimination[0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Envelope:
+    """E(t) <= H(p) + (p - e_a) . log x_k(t) <= -log x_ka(t). Its n-th derivative changes once, at `switch`."""
+
+    round: int
+    player: int
+    action: int
+    mixture: Array  # p
+    direction: Array  # p - e_a
+    gap: Array  # the least gap against the profiles that are left
+    deficit: Array  # the most that p loses to the action, against any profile
+    earlier: list["Envelope"]  # of the opponents' actions that went in earlier rounds
+    start: list[Array]  # E, E', ..., E^(n) at time 0
+    switch: Array
+    final: Array  # E^(n) after the switch
+
+    def __call__(self, t: Array) -> Array:
+        before = minimum(t, self.switch)
+        return taylor(self.leaving(before), t - before)
+
+    def leaving(self, t: Array) -> list[Array]:
+        """E, E', ..., E^(n) just after a switch at time t."""
+        return [*(taylor(self.start[r:], t) for r in range(len(self.start) - 1)), self.final]
+
+
+def envelopes(case: Case, eliminations: Sequence[Elimination], slopes: tuple[Array, Array] = (1, 1)) -> list[Envelope]:
+    """One for each elimination, for an interior start. A weak round needs the opponents to start at rest.
+
+    slopes: (k1, k2), for a response that multiplies every payoff gap by between k1 and k2.
+    """
+    found: list[Envelope] = []
+    n, (gentlest, steepest) = case.order, slopes
+    for number, k, action, p in eliminations:
+        d = p - (np.arange(len(p)) == action).astype(int)[:, None, None]
+        table = gaps(case.payoffs, k, d)
+        earlier = [e for e in found if e.round < number and e.player != k]
+        gone = {(e.player, e.action) for e in earlier}
+        left = [[a for a in range(case.sizes[j]) if (j, a) not in gone] for j in opponents(case.players, k)]
+        gap, deficit = smallest(table[np.ix_(*left)]), positive_part(-smallest(table))
+        rate, zero = case.rates[k], 0 * case.x0[k][0]
+        if number == WEAK_ROUND:  # until the switch, every profile keeps 1/e of its probability
+            first = rate * gentlest * expectation(table, opponents(case.x0, k)) / np.exp(zero + 1)
+            switch, final = root(factorial(n) / maximum(steepest * flight(case, k), first), n), zero
+        elif earlier:
+            level = np.log(2 * len(earlier) * (gap + deficit) / gap)
+            first, final = -rate * steepest * deficit, rate * gentlest * gap / 2
+            switch = zero + time_above(earlier, level)
+        else:
+            first = final = rate * gentlest * gap
+            switch = zero
+        start = [*(dot(d, derivative) for derivative in case.jet(k)), first]
+        start[0] = start[0] + entropy(p)
+        found.append(Envelope(number, k, action, p, d, gap, deficit, earlier, start, switch, final))
+    return found
+
+
+@np.errstate(all="ignore")
+def time_above(curves: Sequence[Envelope], level: Array) -> np.ndarray:
+    """A time from which all these envelopes stay above the level, as floats (1, B); infinite if there is none.
+
+    Past its switch an envelope is a polynomial, which can only rise once no derivative is negative. That time is found
+    by bisection, and rounded up by far more than the rounding error.
+    """
+    switch = np.asarray(stack([e.switch for e in curves]), float)
+    jets = [e.leaving(e.switch) for e in curves]
+    rows = [stack([jet[0] - level for jet in jets]), *map(stack, list(zip(*jets))[1:])]
+    *rows, _ = np.broadcast_arrays(*(np.asarray(row, float) for row in rows), switch)
+    n = len(rows) - 1
+    padded = np.array([*rows, *np.zeros_like(rows[1:])])
+    derivatives = [padded[j : j + n + 1] for j in range(n + 1)]  # one Taylor series for each of E - level, E', ...
+
+    def rising(exponent: Array) -> Array:
+        return (taylor(derivatives, np.exp2(exponent)) >= 0).all(axis=0)
+
+    exponent = np.full(rows[0].shape, 512.0)
+    reached = rising(exponent)
+    for step in 2.0 ** np.arange(9, -9, -1):
+        exponent -= step * rising(exponent - step)
+    return np.where(reached, (switch + np.exp2(exponent)) * (1 + 2**-20), inf).max(axis=0)
+
+
+def deadline(curves: Sequence[Envelope], share: float) -> np.ndarray:
+    """A time from which the shares of these actions add up to at most `share`."""
+    return time_above(curves, np.log(len(curves) / share))

@@ -1,0 +1,120 @@
+"""Games whose actions fall round by round. The fact is `eliminations`, as in gdcheck.formulas.envelopes."""
+
+import functools
+from collections.abc import Sequence
+from math import factorial
+from typing import Any
+
+import numpy as np
+
+from gdcheck.dynamics.payoffs import opponents, own_axis_first
+from gdcheck.errors import NotApplicable
+from gdcheck.formulas.envelopes import WEAK_ROUND, Elimination, as_eliminations, deadline, envelopes
+from gdcheck.games import dominance
+from gdcheck.games.game import Game
+from gdcheck.generators.dominated import draw_mixture
+from gdcheck.generators.draw import Draw
+from gdcheck.generators.games import DrawnGame, given_game, random_game
+from gdcheck.generators.starts import ORDERS, OUTPUTS, draw_profile, higher_order_case, strongest_pull
+from gdcheck.maths import Array, dot
+from gdcheck.orbits.case import Case
+
+EXTINCT = 1e-6  # a run aims to last until the eliminated actions provably hold less than this
+# How far the strongest pull may move a score. Where several actions survive, play may cycle, and every lap costs steps.
+_REACH_IF_SOLVED, _REACH_OTHERWISE = 2.0**100, 2.0**9
+
+
+def ladder_game(
+    draw: Draw, *, solvable: bool = False, weak_first: bool = False, mixed_p: bool = True
+) -> tuple[DrawnGame, tuple[Elimination, ...]]:
+    """A game and its eliminations, in up to four rounds. Each round needs the one before it.
+
+    solvable: only one profile survives. Otherwise that is so in about half the games.
+    weak_first: the first action to go is only weakly dominated.
+    mixed_p: whether an action may be dominated by a mixture, and not by a pure action.
+    """
+    if draw.game:
+        return given_game(draw), _find_eliminations(draw.game, solvable, weak_first, mixed_p)
+    game = random_game(draw, actions=(2, 3, 4))
+    steps = _draw_steps(draw, game.sizes, solvable or draw.choice("solvable", (True, False)), 0 if weak_first else 1)
+    eliminations = []
+    for number, k, action in reversed(steps):  # so that the rows which p mixes are final
+        fallen = [a for other, j, a in steps if j == k and other <= number]
+        p = draw_mixture(draw, [a for a in range(game.sizes[k]) if a not in fallen], game.sizes[k], mixed=mixed_p)
+        table = own_axis_first(game.payoffs, k)
+        table[action] = dot(p, table) - _draw_ladder_gaps(draw, game.sizes, steps, number, k) * game.unit
+        eliminations.append((number, k, action, p))
+    return game, tuple(reversed(eliminations))
+
+
+def _draw_steps(draw: Draw, sizes: Sequence[int], solvable: bool, first: int) -> list[tuple[int, int, int]]:
+    """(round, player, action). Players take turns, and in a solvable game a last round takes all that is left."""
+    alive, k, steps = [list(range(m)) for m in sizes], -1, []
+    for number in range(first, first + draw.choice("rounds", (2, 3, 4)) - solvable):
+        if not (players := [j for j, actions in enumerate(alive) if len(actions) > 1 and j != k]):
+            break
+        k = draw.choice("player", players)
+        steps.append((number, k, alive[k].pop(draw.choice("dominated action", range(len(alive[k]))))))
+    if solvable:
+        last, survivors = steps[-1][0] + 1, [draw.choice("survivor", actions) for actions in alive]
+        steps += [(last, j, a) for j, actions in enumerate(alive) for a in actions if a != survivors[j]]
+    return steps
+
+
+def _draw_ladder_gaps(
+    draw: Draw, sizes: Sequence[int], steps: Sequence[tuple[int, int, int]], number: int, k: int
+) -> Array:
+    """From 1/2 to 1 against the profiles that are left, and from -1 to 0 against the others."""
+    shape = opponents(sizes, k)
+    gaps = 1 - draw.integers("gaps", 0, 4, shape) / 8 * draw.chance("varying gap", 0.75)
+    if number == WEAK_ROUND:
+        gaps[np.unravel_index(draw.choice("tie", range(np.prod(shape))), shape)] = 0
+        return gaps
+    gone = np.zeros((*shape, 1, 1), bool)
+    for other, j, action in steps:
+        if other < number and j != k:
+            gone.swapaxes(0, j - (j > k))[action] = True
+    return np.where(gone, -draw.integers("deficits", 0, 4, shape) / 4, gaps)
+
+
+@functools.lru_cache(8)
+def _iterated(game: Game, weak_first: bool) -> tuple[Elimination, ...]:
+    return as_eliminations(dominance.iterated(game, weak_first))
+
+
+def _find_eliminations(game: Game, solvable: bool, weak_first: bool, mixed_p: bool) -> tuple[Elimination, ...]:
+    found = _iterated(game, weak_first)
+    if not mixed_p:  # later rounds may rely on what a mixture removed
+        first_mixed = min((number for number, _, _, p in found if p.max() < 1), default=np.inf)
+        found = tuple(e for e in found if e[0] <= first_mixed and e[3].max() == 1)
+    if not found or (weak_first and found[0][0] != WEAK_ROUND):
+        kind = "weakly, but not strictly, dominated" if weak_first else "strictly dominated"
+        raise NotApplicable(f"the game has no action that is {kind}{'' if mixed_p else ' by a pure one'}")
+    if solvable and not _solves(found, game.payoffs.shape[1:]):
+        raise NotApplicable("the game is not dominance-solvable")
+    return found
+
+
+def _solves(eliminations: Sequence[Elimination], sizes: Sequence[int]) -> bool:
+    return len(eliminations) == sum(m - 1 for m in sizes)
+
+
+def until_extinction(case: Case, slopes: tuple[Array, Array] = (1, 1)) -> Case:
+    """The case with times that grow geometrically, up to the deadline of its envelopes if that is within reach."""
+    n, pull = case.order, strongest_pull(case.payoffs, case.rates) * slopes[1]
+    reach = _REACH_IF_SOLVED if _solves(case.eliminations, case.sizes) else _REACH_OTHERWISE
+    first = (factorial(n) / pull) ** (1 / n)
+    last = np.clip(deadline(envelopes(case, case.eliminations, slopes), EXTINCT), 2 * first, first * reach ** (1 / n))
+    times = np.geomspace(first, last * (1 + 2**-10), OUTPUTS)[:, 0]
+    return case.replace(times=np.concatenate([0 * last, times]))
+
+
+def ladder(
+    draw: Draw, *, solvable: bool = False, weak_first: bool = False, mixed_p: bool = True, **options: Any
+) -> Case:
+    """Higher order dynamics in a `ladder_game`. With `weak_first` they start at rest, at an order from 2 up."""
+    game, eliminations = ladder_game(draw, solvable=solvable, weak_first=weak_first, mixed_p=mixed_p)
+    if weak_first:  # the deadline is inversely proportional to the rarest evidence, not to its logarithm
+        x0 = draw_profile(draw, game.sizes, near_faces=False)
+        options = {"orders": ORDERS[1:], "biased": False, "x0": x0} | options
+    return until_extinction(higher_order_case(draw, game.payoffs, eliminations=eliminations, **options))
