@@ -5,6 +5,7 @@ from math import factorial
 from typing import Any
 
 import numpy as np
+from gdcheck_properties._dominance import above_envelopes
 
 from gdcheck import Bounds, Case, Draw, Solver, assume, at_least, at_most, theorem
 from gdcheck.formulas import drift, gaps, payoff_range, push
@@ -12,7 +13,6 @@ from gdcheck.formulas.envelopes import deadline, envelopes
 from gdcheck.generators import draw_face, draw_profile, higher_order, strictly_dominated
 from gdcheck.generators.ladders import EXTINCT, ladder
 from gdcheck.maths import dot, entropy, kl_divergence, largest, logsumexp, minimum, smallest, spread, stack, taylor
-from gdcheck_properties._dominance import above_envelopes
 
 
 @theorem(
@@ -73,8 +73,8 @@ def speed_limit(case: Case, solve: Solver) -> Bounds:
     r" + \lambda_k \frac{-B t^n + (B + \delta/2) (t - T)_+^n}{n!}",
 )
 def iterated(case: Case, solve: Solver) -> Bounds:
-    """An iteratively dominated action dies out like exp(-t^n), as does every mixture that uses it. It may gain B until
-    a time T at which the actions of earlier rounds are rare, and then loses at least half its gap delta."""
+    """An iteratively dominated action dies out like exp(-t^n). It may gain B until a time T at which the actions of
+    earlier rounds are rare, and then loses at least half its gap delta."""
     curves = envelopes(case, case.eliminations)
     yield from (assume(e.gap > 0) for e in curves)
     yield from above_envelopes(case, solve(case), curves)

@@ -9,15 +9,15 @@ of earlier rounds are rare, its gap may be as bad as the payoffs allow. From the
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import factorial, inf
+from math import inf
 
 import numpy as np
 
 from gdcheck.dynamics.payoffs import expectation, opponents
 from gdcheck.formulas import gaps
-from gdcheck.formulas.weak import flight
+from gdcheck.formulas.weak import lifetime
 from gdcheck.games.dominance import Domination
-from gdcheck.maths import Array, dot, entropy, maximum, minimum, positive_part, root, smallest, stack, taylor
+from gdcheck.maths import Array, dot, entropy, minimum, positive_part, smallest, stack, taylor
 from gdcheck.orbits.case import Case
 
 WEAK_ROUND = 0
@@ -63,7 +63,7 @@ def envelopes(case: Case, eliminations: Sequence[Elimination], slopes: tuple[Arr
     slopes: (k1, k2), for a response that multiplies every payoff gap by between k1 and k2.
     """
     found: list[Envelope] = []
-    n, (gentlest, steepest) = case.order, slopes
+    gentlest, steepest = slopes
     for number, k, action, p in eliminations:
         d = p - (np.arange(len(p)) == action).astype(int)[:, None, None]
         table = gaps(case.payoffs, k, d)
@@ -73,8 +73,9 @@ def envelopes(case: Case, eliminations: Sequence[Elimination], slopes: tuple[Arr
         gap, deficit = smallest(table[np.ix_(*left)]), positive_part(-smallest(table))
         rate, zero = case.rates[k], 0 * case.x0[k][0]
         if number == WEAK_ROUND:  # until the switch, every profile keeps 1/e of its probability
-            first = rate * gentlest * expectation(table, opponents(case.x0, k)) / np.exp(zero + 1)
-            switch, final = root(factorial(n) / maximum(steepest * flight(case, k), first), n), zero
+            felt = gentlest * expectation(table, opponents(case.x0, k))
+            first, final = rate * felt / np.exp(zero + 1), zero
+            switch = lifetime(case, k, felt, steepest)
         elif earlier:
             level = np.log(2 * len(earlier) * (gap + deficit) / gap)
             first, final = -rate * steepest * deficit, rate * gentlest * gap / 2

@@ -7,13 +7,18 @@ from math import comb, factorial
 
 from gdcheck.dynamics.payoffs import opponents
 from gdcheck.formulas import payoff_range
-from gdcheck.maths import Array, lower_gamma, maximum
+from gdcheck.maths import Array, lower_gamma, maximum, root
 from gdcheck.orbits.case import Case
 
 
 def flight(case: Case, k: int) -> Array:
     """Lambda: the sum of rate * R over k's opponents, which limits how fast they can abandon a profile."""
     return sum((case.rates[j] * payoff_range(case.payoffs, j) for j in opponents(case.players, k)), 0 * case.x0[k][0])
+
+
+def lifetime(case: Case, k: int, gap: Array, steepest: Array = 1) -> Array:
+    """tau: every profile keeps at least exp(-(t/tau)^n) of its probability. k's own gap keeps tau finite."""
+    return root(factorial(case.order) / maximum(steepest * flight(case, k), case.rates[k] * gap), case.order)
 
 
 def lasting_fraction(case: Case, t: Array, steepest: Array = 1, *, k: int | None = None, folds: int = 0) -> Array:

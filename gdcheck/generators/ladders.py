@@ -99,12 +99,14 @@ def _solves(eliminations: Sequence[Elimination], sizes: Sequence[int]) -> bool:
     return len(eliminations) == sum(m - 1 for m in sizes)
 
 
-def until_extinction(case: Case, slopes: tuple[Array, Array] = (1, 1)) -> Case:
+def until_extinction(
+    case: Case, slopes: tuple[Array, Array] = (1, 1), share: float = EXTINCT, reach: float = 0
+) -> Case:
     """The case with times that grow geometrically, up to the deadline of its envelopes if that is within reach."""
     n, pull = case.order, strongest_pull(case.payoffs, case.rates) * slopes[1]
-    reach = _REACH_IF_SOLVED if _solves(case.eliminations, case.sizes) else _REACH_OTHERWISE
+    reach = reach or (_REACH_IF_SOLVED if _solves(case.eliminations, case.sizes) else _REACH_OTHERWISE)
     first = (factorial(n) / pull) ** (1 / n)
-    last = np.clip(deadline(envelopes(case, case.eliminations, slopes), EXTINCT), 2 * first, first * reach ** (1 / n))
+    last = np.clip(deadline(envelopes(case, case.eliminations, slopes), share), 2 * first, first * reach ** (1 / n))
     times = np.geomspace(first, last * (1 + 2**-10), OUTPUTS)[:, 0]
     return case.replace(times=np.concatenate([0 * last, times]))
 
