@@ -19,6 +19,7 @@ _HOMES = {
     "generators.draw": ("Draw",),
     "claims.bound": ("Bound", "Bounds", "assume", "at_least", "at_most", "equal"),
     "claims.claim": ("Claim", "conjecture", "refuted", "theorem"),
+    "implementations.pytest_checks": ("pytest_checks",),
 }
 _MODULES = ("formulas", "generators", "maths", "strategies")
 __all__ = [*(name for names in _HOMES.values() for name in names), *_MODULES]

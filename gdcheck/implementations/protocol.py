@@ -31,7 +31,7 @@ class Target:
     players: int | None = None  # the only number of players that it is known to take
     directory: str | None = None
     note: str = ""  # something assumed about it, which its user should be told
-    startup: float = field(default=0.0, compare=False)  # seconds that a command took over its first reply
+    startup: float = field(default=0.0, compare=False)  # seconds that it took over its first reply
 
     @property
     def is_field(self) -> bool:

@@ -16,7 +16,7 @@ from gdcheck.errors import InputError
 from gdcheck.implementations.child import CHUNK_BYTES, Child
 from gdcheck.implementations.protocol import KEYWORDS, Target, answer_shapes, decode_reply, encode, read_answer
 
-CALL_SECONDS = 10.0
+CALL_SECONDS = 5.0
 IMPORT_SECONDS = 60.0
 
 Status = Literal["ok", "declined", "raised", "hung", "died", "malformed", "mutated"]

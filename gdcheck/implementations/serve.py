@@ -22,15 +22,21 @@ from gdcheck.implementations.protocol import Target, encode, read_answer
 MOST_WARNINGS = 10
 
 
-def import_file(path: Path) -> ModuleType:
-    """Import a file so that it finds its siblings, and its package if it is in one."""
+def import_root(path: Path) -> tuple[Path, str]:
+    """The folder above a file's outermost package, and the file's name as a module there."""
     root = path.parent
     while (root / "__init__.py").exists() and root.name.isidentifier():
         root = root.parent
+    return root, ".".join(path.relative_to(root).with_suffix("").parts)
+
+
+def import_file(path: Path) -> ModuleType:
+    """Import a file so that it finds its siblings, and its package if it is in one."""
+    root, name = import_root(path)
     sys.path.insert(0, str(root))
     if root != path.parent:
         sys.path.append(str(path.parent))
-        return importlib.import_module(".".join(path.relative_to(root).with_suffix("").parts))
+        return importlib.import_module(name)
     spec = importlib.util.spec_from_file_location(path.stem, path)
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)

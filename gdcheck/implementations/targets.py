@@ -11,10 +11,8 @@ import numpy as np
 from gdcheck.errors import InputError
 from gdcheck.implementations.keeper import CANNOT_RUN
 from gdcheck.implementations.protocol import FORMS, HIGHER_ORDER, INERTIAL, KEYWORDS, Target
-from gdcheck.implementations.runner import Outcome, Runner
+from gdcheck.implementations.runner import CALL_SECONDS, Outcome, Runner
 from gdcheck.implementations.signatures import readings
-
-COMMAND_TRIAL_SECONDS = 20.0  # includes the program's start-up
 
 _HERE = "gdcheck.implementations"
 BUNDLED = {
@@ -50,10 +48,12 @@ def open_targets(
     *,
     form: str | None = None,
     keywords: Sequence[str] | None = None,
+    seconds: float | None = None,
 ) -> list[Target]:
     """The targets that a bundled name, FILE.py:NAME, MODULE:NAME or a command line stands for.
 
-    `form` (one of FORMS) and `keywords` override what would be recognised.
+    `form` (one of FORMS) and `keywords` override what would be recognised. The first call, which may have to
+    compile, gets twice `seconds`.
     """
     if (spec is None) == (command is None):
         raise InputError("give either a target or a command")
@@ -64,7 +64,14 @@ def open_targets(
         if not find_spec(spec):
             raise InputError(f"{spec} is not installed: pip install 'gdcheck[{spec}]'")
         return list(BUNDLED[spec])
-    return [_open_function(spec, form, keywords) if spec is not None else _open_command(command or "", form, keywords)]
+    opener = _open_command if spec is None else _open_function
+    return [opener(spec or command or "", form, keywords, 2 * (seconds or CALL_SECONDS))]
+
+
+def described(form: str | None, keywords: Sequence[str]) -> Target:
+    """A kind of target, with no code behind it."""
+    _require_known(form, keywords)
+    return _checked(Target("the target", form=form or "orbit", keywords=tuple(keywords)))
 
 
 def _require_known(form: object, keywords: Sequence[object]) -> None:
@@ -90,7 +97,7 @@ def _trial(runner: Runner) -> Outcome:
     return runner([matrix, matrix.T], [[0.5, 0.25, 0.25]] * 2, np.arange(4) / 8)
 
 
-def _open_function(spec: str, form: str | None, keywords: Sequence[str] | None) -> Target:
+def _open_function(spec: str, form: str | None, keywords: Sequence[str] | None, seconds: float) -> Target:
     where, _, name = spec.rpartition(":")
     if not where or not name:
         raise InputError(f"unknown target {spec!r}: use FILE.py:NAME, MODULE:NAME or one of {', '.join(BUNDLED)}")
@@ -99,23 +106,23 @@ def _open_function(spec: str, form: str | None, keywords: Sequence[str] | None) 
         if not path.is_file():
             raise InputError(f"{where}: no such file")
         where = str(path.resolve())
-    with Runner(Target(spec, f"{where}:{name}", directory=str(Path.cwd()))) as runner:
+    with Runner(Target(spec, f"{where}:{name}", directory=str(Path.cwd())), seconds) as runner:
         parameters = runner.start()
         candidates = readings(runner.target, parameters, form, keywords)
         if len(candidates) == 1:
             return _checked(candidates[0])
         for runner.target in candidates:
-            status = _trial(runner).status
-            if status in ("ok", "mutated"):
-                return _checked(runner.target)
-            if status == "hung":
+            outcome = _trial(runner)
+            if outcome.status in ("ok", "mutated"):
+                return _checked(replace(runner.target, startup=outcome.seconds))
+            if outcome.status == "hung":
                 break
     if not form and parameters[0][1] == "VAR_POSITIONAL":
         raise InputError(f"{spec} has no signature and answers in no known form: state one of {', '.join(FORMS)}")
     return _checked(candidates[0])  # its failures are findings, not bad input
 
 
-def _open_command(command: str, form: str | None, keywords: Sequence[str] | None) -> Target:
+def _open_command(command: str, form: str | None, keywords: Sequence[str] | None, seconds: float) -> Target:
     try:
         argv = tuple(shlex.split(command))
     except ValueError as error:
@@ -123,7 +130,7 @@ def _open_command(command: str, form: str | None, keywords: Sequence[str] | None
     if not argv:
         raise InputError("the command is empty")
     target = Target(command, "", argv, form or "orbit", tuple(keywords or ()), directory=str(Path.cwd()))
-    with Runner(_checked(target), COMMAND_TRIAL_SECONDS) as runner:
+    with Runner(_checked(target), seconds) as runner:
         outcome = _trial(runner)
     if (outcome.status, outcome.message) == ("died", f"exit status {CANNOT_RUN}"):
         raise InputError(f"cannot run the command: {' '.join(outcome.output.split()) or command}")

@@ -14,9 +14,11 @@ _WORDS = {
 
 
 def exit_status(report: Report) -> int:
-    statuses = {claim["status"] for claim in report["claims"]}
+    statuses = {claim["status"] for claim in report["claims"] if not claim.get("known_failure")}
     if "violated" in statuses:
         return 1
+    if "verdict" in report:  # of an implementation
+        return 3 if report.get("doubt") else 0
     undecided = "inconclusive" in statuses or not statuses & {"held", "refuted"} or not report.get("complete", True)
     return 3 if undecided else 0
 

@@ -39,6 +39,10 @@ def show(report: Report, folder: Path, console: Console) -> None:
         cases, margin = claim["cases"], claim["worst_margin"]
         speed = f"{cases / claim['seconds']:,.0f}" if claim["seconds"] and claim["status"] == "held" else ""
         status = Text(claim["status"].replace("not_applicable", "n/a"), _COLOURS[claim["status"]])
+        if claim.get("reason"):
+            reasons[claim["status"].replace("_", " "), claim["reason"]].append(claim["id"])
+        if "verdict" in report and claim["status"] == "not_applicable":  # after a fault, most are
+            continue
         table.add_row(
             Text(claim["id"]),
             status,
@@ -47,8 +51,6 @@ def show(report: Report, folder: Path, console: Console) -> None:
             "" if margin is None else f"{margin:.1e}",
             speed,
         )
-        if claim.get("reason"):
-            reasons[claim["status"].replace("_", " "), claim["reason"]].append(claim["id"])
     console.print(table, soft_wrap=False)
     console.print()
     for (status_words, reason), ids in reasons.items():
@@ -56,6 +58,24 @@ def show(report: Report, folder: Path, console: Console) -> None:
         console.print(f"{named}: {status_words}: {reason}")
     for claim in report["claims"]:
         if claim["status"] == "violated":
-            console.print(f"{claim['id']} is violated: {claim.get('statement', '')}", style="red")
+            known = " (a known failure)" * bool(claim.get("known_failure"))
+            console.print(f"{claim['id']} is violated{known}: {claim.get('statement', '')}", style="red")
+            if claim.get("witness"):
+                console.print(f"  {claim['verdict']}: {claim['witness']}")
             console.print(f"  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
     console.print(headline(report), style="bold")
+    if "verdict" in report:
+        _show_verdict(report, console)
+
+
+def _show_verdict(report: Report, console: Console) -> None:
+    for warning in report["warnings"]:
+        console.print(f"Warning: {warning}", style="yellow")
+    verdict = report["verdict"]
+    if verdict == "correct":
+        measured = report["accuracy"] is not None
+        detail = f"Its largest error was {report['accuracy']:.1e}." if measured else None
+    else:
+        detail = report["doubt"] if verdict == "inconclusive" else report["diagnosis"]
+    style = {"correct": "bold green", "inconclusive": "bold yellow"}.get(verdict, "bold red")
+    console.print(f"Verdict: {verdict}. {detail or ''}".strip(), style=style)

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from gdcheck import limits
+from gdcheck.cli.commands.test import shape_options
+from gdcheck.errors import InputError
+
+
+@click.command("export")
+@click.argument("file", type=click.Path(path_type=Path, dir_okay=False))
+@shape_options
+@click.option("--cases", type=click.IntRange(1, 100_000), default=36, show_default=True, metavar="N", help="In all.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
+@click.option("--digits", type=click.IntRange(17, limits.DIGITS), default=25, show_default=True, metavar="N")
+def command(
+    file: Path, form: str | None, keywords: list[str] | None, tolerance: float, cases: int, seed: int, digits: int
+) -> int:
+    """Write reference cases with high-precision answers to a JSON file.
+
+    They are first-order orbits, unless --form and --keywords say what else your implementation takes.
+    """
+    from gdcheck.campaign.store import read_stored, write_atomically
+    from gdcheck.implementations.export import export
+
+    if file.exists():
+        try:
+            read_stored(file, "export", "cases")
+        except InputError:
+            raise InputError(
+                f"{file} exists and is not an export that this gdcheck wrote; choose another name"
+            ) from None
+    write_atomically(file, export(form, keywords or (), cases, seed, digits, tolerance))
+    click.echo(f"Wrote {cases:,} case{'s' * (cases > 1)} to {file}")
+    return 0

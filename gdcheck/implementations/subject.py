@@ -1,0 +1,174 @@
+"""One check of one target, as a campaign sees it."""
+
+import contextlib
+import dataclasses
+import functools
+import hashlib
+import math
+import re
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gdcheck.campaign.subject import Shard, ShardResult, Subject
+from gdcheck.claims import catalogue
+from gdcheck.claims.examiner import Examined
+from gdcheck.claims.judge import FAILED, HELD
+from gdcheck.errors import NotApplicable
+from gdcheck.games.game import Game
+from gdcheck.generators.draw import Choices, RandomDraw
+from gdcheck.implementations import witness
+from gdcheck.implementations.allowance import TOLERANCE
+from gdcheck.implementations.bench import Bench, OutOfTime
+from gdcheck.implementations.causes import is_fluke
+from gdcheck.implementations.contracts import Check, Trial, contracts
+from gdcheck.implementations.findings import Inquiry, classify
+from gdcheck.implementations.problems import tensors
+from gdcheck.implementations.protocol import Target
+from gdcheck.implementations.runner import CALL_SECONDS, Runner
+from gdcheck.implementations.theorems import Theorem, suitable
+from gdcheck.orbits.case import Case
+
+MOST_UNSUITED = 200  # cases in a row that a target may decline before a check is given up
+
+
+@dataclass
+class Setup:
+    """What the checks of one target share. `found` grows in the campaign's own process, and travels with each shard."""
+
+    target: Target
+    tolerance: float = TOLERANCE
+    call_seconds: float = CALL_SECONDS
+    found: dict[str, str] = field(default_factory=dict)  # verdict: the check that gave it first
+
+
+@functools.lru_cache(8)
+def bench_for(target: Target, tolerance: float, call_seconds: float) -> Bench:
+    """One child process per worker and target, which lasts from shard to shard."""
+    return Bench(Runner(target), tolerance, call_seconds)
+
+
+def check_named(name: str, target: Target) -> Check:
+    own = [contract for contract in contracts(target) if contract.id == name]
+    return own[0] if own else Theorem(catalogue.built_in(name)[0], target)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetSubject(Subject):
+    name: str  # of the check; the id also tells a package's several targets apart
+    setup: Setup
+    share: float  # of the time that is left, for one shard
+    known_failure: bool = False
+    saved: tuple[Case, ...] = ()  # the calls of an earlier counterexample, ending with its case
+
+    SHARD_CASES: ClassVar[int] = 250
+
+    @property
+    def check(self) -> Check:
+        return check_named(self.name, self.setup.target)
+
+    def describe(self) -> dict[str, Any]:
+        return self.check.describe() | {"id": self.id}
+
+    def identity(self) -> str:
+        target, tolerance = self.setup.target, self.setup.tolerance
+        paths = [Path(target.directory or "", word) for word in (target.source.rpartition(":")[0], *target.command)]
+        digest = hashlib.sha256(repr((dataclasses.replace(target, startup=0), tolerance)).encode())
+        for path in paths:
+            with contextlib.suppress(OSError, ValueError):
+                digest.update(path.read_bytes() if path.is_file() else b"")
+        return digest.hexdigest()
+
+    def merge_notes(self, earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+        if "verdict" in later and not self.known_failure:
+            self.setup.found.setdefault(later["verdict"], self.id)
+        errors = [notes["largest_error"] for notes in (earlier, later) if "largest_error" in notes]
+        return earlier | later | ({"largest_error": max(errors)} if errors else {})
+
+    def search(self, shard: Shard, result: ShardResult) -> None:
+        setup, start = self.setup, time.monotonic()
+        bench = bench_for(setup.target, setup.tolerance, setup.call_seconds)
+        if "wrong" in setup.found:
+            raise NotApplicable(f"the run ended at the fault that {setup.found['wrong']} found")
+        left = math.inf if shard.seconds is None else shard.seconds
+        bench.deadline, bench.impatient, bench.remarks = start + left, False, {}
+        check, unsuited, turn, turn_ends = self.check, 0, left * self.share, math.inf
+        is_theorem = isinstance(check, Theorem)
+        if is_theorem and shard.index and turn < bench.typical:  # a slow target's time goes to the contracts
+            return
+        cases = shard.cases if shard.seconds is None else math.ceil(shard.cases * check.weight)
+        with contextlib.suppress(OutOfTime):
+            for case, choices in self._cases(shard, bench):
+                if trial := check.examine(case, bench):
+                    self._take_in(trial, choices, bench, result)
+                unsuited, result.tally.unmet = 0 if trial else unsuited + 1, result.tally.unmet + (not trial)
+                if unsuited >= MOST_UNSUITED // (16 if is_theorem else 1):
+                    raise NotApplicable(_why_unsuited(bench))
+                turn_ends = min(turn_ends, time.monotonic() + turn)  # from now, since the child may have had to start
+                late = time.monotonic() > turn_ends and (result.tally.cases or shard.index)
+                if result.counterexample or result.tally.cases >= cases or late:
+                    break
+        result.notes |= {name: text for name, text in bench.remarks.items() if name != "declined"}
+
+    def _cases(self, shard: Shard, bench: Bench) -> Iterator[tuple[Case, Choices | None]]:
+        if self.saved and not shard.index:
+            for case in self.saved[:-1]:
+                bench.compare(case)
+            yield self.saved[-1], None
+        rng, check = shard.rng(), self.check
+        for _ in range(MOST_UNSUITED + 20 * shard.cases):
+            draw = RandomDraw(rng, 1, self.game)
+            yield check.generate(draw), draw.choices
+
+    def _take_in(self, trial: Trial, choices: Choices | None, bench: Bench, result: ShardResult) -> None:
+        history, cleared = list(bench.history)[:-1], trial.failed and is_fluke(trial.worst, bench)
+        failed = trial.failed and not cleared
+        outcomes, margins = np.array([FAILED if failed else HELD]), np.array([trial.margin])
+        result.count(Examined(trial.case, Choices({}, {}), outcomes, margins, close_calls=int(cleared)))
+        if not failed:
+            if self.name.startswith("agreement"):
+                result.notes["largest_error"] = max(result.notes.get("largest_error", 0), _error(trial, bench))
+            return
+        left, bench.deadline = bench.deadline - time.monotonic(), math.inf
+        bench.impatient = trial.worst.outcome.status == "hung"
+        first = classify(trial, bench)
+        seen_before = self.known_failure or first.verdict in self.setup.found
+        seconds = 0.7 if seen_before else 10 if left == math.inf else min(max(left, 2.5), 5)
+        finding = Inquiry(self.check, bench, self.game, seconds).pursue(first, choices, history)
+        result.counterexample = witness.files(finding, self.describe() | {"check": self.name}, bench, self.game)
+        worst = finding.trial.worst
+        result.notes |= {
+            "verdict": finding.verdict,
+            "diagnosis": finding.diagnosis,
+            "witness": f"with {witness.game_in_words(worst.case)}: {witness.in_words(worst, bench.target)}",
+        }
+
+
+def _error(trial: Trial, bench: Bench) -> float:
+    """Of a share; or of a field, relative to the largest payoff."""
+    worst = trial.worst
+    return worst.error / ((bench.target.is_field and float(np.abs(tensors(worst.case)).max())) or 1)
+
+
+def _why_unsuited(bench: Bench) -> str:
+    if "declined" in bench.remarks:
+        return f"the target declines its cases{': ' * bool(bench.remarks['declined'])}{bench.remarks['declined']}"
+    return "none of its cases suits this target and tolerance"
+
+
+def subjects_for(setups: Sequence[Setup], game: Game | None = None) -> list[TargetSubject]:
+    """Every target's first check, then every target's second, and so on."""
+    ranked = []
+    for setup in setups:
+        part = re.sub(r"\W+", "_", setup.target.name.partition("(")[2].rstrip(")")) + "." if len(setups) > 1 else ""
+        checks: list[Check] = [*contracts(setup.target), *suitable(setup.target)]
+        ranked += [(rank, part, check, setup) for rank, check in enumerate(checks)]
+    total = sum(check.weight for _, _, check, _ in ranked)
+    return [
+        TargetSubject(part + check.id, game, name=check.id, setup=setup, share=0.7 * check.weight / total)
+        for _, part, check, setup in sorted(ranked, key=lambda entry: entry[0])
+    ]
