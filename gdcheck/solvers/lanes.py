@@ -127,12 +127,17 @@ def pointer_to(_: Any, address: types.Type, like: types.Type) -> Any:
 
 
 @overload(primitives.convolve, jit_options=_OPTIONS)
-def _convolve(c: Memory, up: int, down: int, count: int) -> Callable[..., Number]:
-    def convolve(c: Memory, up: int, down: int, count: int) -> Number:
-        total = c[0]
-        for j in range(count):
-            total += c[up + j] * c[down - j]
-        return total
+def _convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> Callable[..., tuple[Number, Number]]:
+    def convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> tuple[Number, Number]:
+        if count == 0:
+            return c[0], c[0]
+        previous, ahead, weight = c[down], c[0], 1.0
+        total = c[up] * previous
+        for j in range(1, count):
+            weight += 1
+            a, b = c[up + j] * weight if weighted else c[up + j], c[down - j]
+            total, ahead, previous = total + a * b, ahead + a * previous, b
+        return total, ahead
 
     return convolve
 

@@ -12,9 +12,14 @@ Number = Any
 Memory = Any
 
 
-def convolve(c: Memory, up: int, down: int, count: int) -> Number:
-    """The sum of c[up + j] * c[down - j] over j < count."""
-    return sum(map(mul, c[up : up + count], c[down : down - count : -1]), c[0])
+def convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> tuple[Number, Number]:
+    """The sum of w c[up + j] c[down - j] over 0 <= j < count, and of w c[up + j] c[down + 1 - j] over 1 <= j < count.
+
+    w is j + 1 if `weighted`, and else 1.
+    """
+    rising = list(map(mul, c[up : up + count], range(1, count + 1))) if weighted else c[up : up + count]
+    falling = c[down : down - count : -1]
+    return sum(map(mul, rising, falling), c[0]), sum(map(mul, rising[1:], falling), c[0])
 
 
 def exp(a: Number) -> Number:

@@ -17,10 +17,10 @@ END = 0
 LINEAR = 1  # result, constant term, then pairs (constant weight, operand)
 PRODUCT = 2  # result, constant term, then pairs (operand, operand)
 QUOTIENT = 3  # result, numerator, denominator
-EXP = 4  # result, operand; the next row holds k times the operand's coefficients
-LOG = 5  # result, operand; the next row holds k times the result's
-SINE = 6  # result, operand; the next row as for EXP, and then the cosine
-SOFTMAX = 7  # result, operand; the next row holds k times the coefficients of the row after, which is the logarithm
+EXP = 4  # result, operand
+LOG = 5  # result, operand
+SINE = 6  # result, operand; the row after the result is the cosine
+SOFTMAX = 7  # result, operand; the row after the result is its logarithm
 MAXIMUM = 8  # result, then operands; constants only
 VARIABLE = 9  # variable, its highest derivative, then its initial derivatives
 DISTANCE = 10  # a VARIABLE that ends the orbit when it reaches 0
@@ -62,5 +62,5 @@ class Solution(NamedTuple):
 
 
 def degree_for(log_tolerance: float, order: int) -> int:
-    """Work per unit of time is least near -log(tolerance)/2 terms (Jorba and Zou, 2005)."""
-    return max(math.ceil(-log_tolerance / 2) + 2, 2 * order + 6)
+    """Work per unit of time is least near -log(tolerance)/2 terms (Jorba and Zou, 2005). Odd: see taylor.py."""
+    return max(math.ceil(-log_tolerance / 2) + 2, 2 * order + 6) | 1

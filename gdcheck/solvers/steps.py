@@ -65,7 +65,7 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
         for i in range(first, position if kind == SOFTMAX else first, width):
-            log_x = code[i] + 2 * (layout.degree + 1)
+            log_x = code[i] + layout.degree + 1
             too_far = c[log_x] < log_tolerance + 6
             room = maximum(log_tolerance - 12 - c[log_x], 6 * c[ONE])
             while anywhere(too_far):

@@ -12,7 +12,7 @@ from gdcheck.maths.symbolic import Symbolic
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.program import Layout, Program
 
-_ROWS = {ops.EXP: 2, ops.LOG: 2, ops.SINE: 3, ops.SOFTMAX: 3}
+_ROWS = {ops.SINE: 2, ops.SOFTMAX: 2}
 
 
 class Term(Symbolic):
@@ -77,16 +77,16 @@ class Term(Symbolic):
         return self.tape.record(ops.SINE, [self])
 
     def cos(self) -> "Term":
-        return self.sin().third_row()
+        return self.sin().next_row()
 
     def softmax(self) -> "Term":
         if self.ndim != 1:
             raise InputError(f"softmax takes a vector, not an array of shape {self.shape}")
         shares = self.tape.record(ops.SOFTMAX, [self])
-        return self.tape.with_logarithm(shares, shares.third_row())
+        return self.tape.with_logarithm(shares, shares.next_row())
 
-    def third_row(self) -> "Term":
-        return self.rearranged(lambda a: a + 2 * self.tape.row)
+    def next_row(self) -> "Term":
+        return self.rearranged(lambda a: a + self.tape.row)
 
     def max(self, axis: int) -> "Term":
         if not self.constant:

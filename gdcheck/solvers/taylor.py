@@ -10,7 +10,21 @@ from typing import Any
 from numba.extending import register_jitable
 
 from gdcheck.solvers.primitives import Memory, Number, convolve, cos, exp, flush, log, maximum, sin, where
-from gdcheck.solvers.program import END, EXP, LINEAR, LOG, MAXIMUM, NOW, ONE, PRODUCT, QUOTIENT, SINE, ZERO, Layout
+from gdcheck.solvers.program import (
+    END,
+    EXP,
+    LINEAR,
+    LOG,
+    MAXIMUM,
+    NOW,
+    ONE,
+    PRODUCT,
+    QUOTIENT,
+    SINE,
+    SOFTMAX,
+    ZERO,
+    Layout,
+)
 
 Code = Any
 portable = register_jitable(error_model="numpy", _nrt=False)
@@ -29,8 +43,8 @@ def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> N
     row = layout.degree + 1
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
-        if kind > SINE and kind != MAXIMUM:
-            _softmax(code, c, first, position, at, 2 * row)
+        if kind == SOFTMAX:
+            _softmax(code, c, first, position, at, row)
             continue
         i = first
         while i < position:
@@ -47,7 +61,7 @@ def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> N
             elif kind == LOG:
                 c[y] = log(c[a])
             elif kind == SINE:
-                c[y], c[y + 2 * row] = sin(c[a]), cos(c[a])
+                c[y], c[y + row] = sin(c[a]), cos(c[a])
             else:
                 c[y] = c[a]
                 for j in range(i + 2, i + width):
@@ -74,13 +88,19 @@ def _softmax(code: Code, c: Memory, first: int, stop: int, at: int, to_logarithm
 
 @portable
 def _coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
-    """Coefficient k > 0 of every row of the field, from the lower ones."""
-    position, row, over_k = layout.field, layout.degree + 1, c[k]
+    """Coefficient k > 0 of every row of the field, from the lower ones.
+
+    Reading memory is what takes the time. So at an odd k a convolution also sums the known terms of the next one, and
+    leaves them in the result's slot k + 1, where the even k adds the rest.
+    """
+    position, row, over_k, zero, odd = layout.field, layout.degree + 1, c[k], c[ZERO], k & 1
     while code[position] != END:
         kind, i, position, width = record_at(code, position)
-        if kind == LINEAR:
+        if kind == SOFTMAX:
+            _softmax_coefficients(code, c, i, position, k, row)
+        elif kind == LINEAR:
             while i < position:
-                total, j = c[ZERO], i + 2
+                total, j = zero, i + 2
                 while j < i + width:
                     total += c[code[j]] * c[code[j + 1] + k]
                     j += 2
@@ -88,50 +108,69 @@ def _coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
                 i += width
         elif kind == PRODUCT:
             while i < position:
-                total, j = c[ZERO], i + 2
+                y, j = code[i], i + 2
+                total, ahead = zero if odd else c[y + k], zero
                 while j < i + width:
-                    total += convolve(c, code[j], code[j + 1] + k, k + 1)
+                    a, b = code[j], code[j + 1]
+                    if odd:
+                        now, later = convolve(c, a, b + k, k + 1, False)
+                        total, ahead = total + now, ahead + later
+                    else:
+                        total += c[a] * c[b + k] + c[a + k] * c[b]
                     j += 2
-                c[code[i] + k] = total
+                c[y + k] = total
+                if odd:
+                    c[y + k + 1] = ahead
                 i += width
-        elif kind <= SINE:
+        elif kind == EXP:  # y' = y a'
             while i < position:
                 y, a = code[i], code[i + 1]
-                if kind == QUOTIENT:  # b y = a
-                    b = code[i + 2]
-                    c[y + k] = (c[a + k] - convolve(c, y, b + k, k)) / c[b]
-                elif kind == LOG:  # a y' = a'
-                    c[y + row + k] = (k * c[a + k] - convolve(c, y + row + 1, a + k - 1, k - 1)) / c[a]
-                    c[y + k] = c[y + row + k] * over_k
+                if odd:
+                    total, c[y + k + 1] = convolve(c, a + 1, y + k - 1, k, True)
                 else:
-                    c[y + row + k] = k * c[a + k]
-                    slope = convolve(c, y, y + row + k, k) * over_k
-                    if kind == EXP:  # y' = y a', also where a is -infinity
-                        c[y + k] = where(c[y] == 0, c[ZERO], slope)
-                    else:  # sin' = a' cos, cos' = -a' sin
-                        c[y + k] = convolve(c, y + 2 * row, y + row + k, k) * over_k
-                        c[y + 2 * row + k] = c[ZERO] - slope
+                    total = c[y + k] + c[a + 1] * c[y + k - 1] + k * c[a + k] * c[y]
+                c[y + k] = where(c[y] == 0, zero, total * over_k)  # also where a is -infinity
                 i += width
         else:
-            _softmax_coefficients(code, c, i, position, k, row)
+            _rare_coefficients(code, c, kind, i, position, k, row)
+
+
+@portable
+def _rare_coefficients(code: Code, c: Memory, kind: int, first: int, stop: int, k: int, row: int) -> None:
+    for i in range(first, stop, 3 if kind == QUOTIENT else 2):
+        y, a = code[i], code[i + 1]
+        if kind == QUOTIENT:  # b y = a
+            b = code[i + 2]
+            c[y + k] = (c[a + k] - convolve(c, y, b + k, k, False)[0]) / c[b]
+        elif kind == LOG:  # a y' = a'
+            c[y + k] = (c[a + k] - convolve(c, y + 1, a + k - 1, k - 1, True)[0] * c[k]) / c[a]
+        else:  # sin' = a' cos, cos' = -a' sin
+            c[y + k] = convolve(c, a + 1, y + row + k - 1, k, True)[0] * c[k]
+            c[y + row + k] = c[ZERO] - convolve(c, a + 1, y + k - 1, k, True)[0] * c[k]
 
 
 @portable
 def _softmax_coefficients(code: Code, c: Memory, first: int, stop: int, k: int, row: int) -> None:
-    """x' = x (s' - mean), where the mean is whatever keeps the sum of x at 1. One convolution per action."""
-    mean, i = c[ZERO], first
+    """x' = x (log x)', where log x = s - shift and the shift keeps the sum of x at 1. One convolution per action."""
+    zero, over_k = c[ZERO], c[k]
+    shift, i = zero, first
     while i < stop:
-        x = code[i]
-        c[x + row + k] = slope = k * c[code[i + 1] + k]
-        c[x + k] = part = where(c[x] == 0, c[ZERO], convolve(c, x + row + 1, x + k - 1, k - 1) + slope * c[x])
-        mean += part
+        x, log_x = code[i], code[i] + row
+        if k & 1:
+            known, c[x + k + 1] = convolve(c, log_x + 1, x + k - 1, k - 1, True)
+        else:
+            known = c[x + k] + c[log_x + 1] * c[x + k - 1]
+            if k > 2:
+                known += (k - 1) * c[log_x + k - 1] * c[x + 1]
+        share = c[x]
+        c[x + k] = part = where(share == 0, zero, known * over_k + c[code[i + 1] + k] * share)
+        shift += part
         i += 2
     i = first
     while i < stop:
         x = code[i]
-        c[x + k] = (c[x + k] - mean * c[x]) * c[k]
-        c[x + row + k] = slope = c[x + row + k] - mean
-        c[x + 2 * row + k] = slope * c[k]
+        c[x + k] -= shift * c[x]
+        c[x + row + k] = c[code[i + 1] + k] - shift
         i += 2
 
 
@@ -188,17 +227,25 @@ def discard_series(code: Code, layout: Layout, c: Memory, keep: Any) -> None:
 @portable
 def move(code: Code, layout: Layout, c: Memory, unit: Number, tau: Number, derivatives: int) -> None:
     """Set the present state to the series' value at tau: each variable with up to so many derivatives, from 0."""
-    top, lead = layout.degree + layout.order - 1, c[ONE]
-    for r in range(derivatives):
-        weight = lead  # of coefficient j: j!/(j - r)! tau^(j - r)/unit^r; the table runs from j = top down
-        for j in range(r, top + 1):
-            c[layout.scratch + top - j] = weight
-            weight *= tau * ((j + 1) * c[j + 1 - r]) if r else tau
-        position = layout.variables
-        while code[position] != END:
-            _, i, position, width = record_at(code, position)
-            last = layout.degree + width - 3
-            while i < position and r < width - 2:
-                c[code[i] + NOW - r] = convolve(c, layout.scratch + top - last, code[i] + last, last + 1 - r)
-                i += width
-        lead *= (r + 1) / unit
+    position, per_unit = layout.variables, c[ONE] / unit
+    while code[position] != END:
+        _, first, position, width = record_at(code, position)
+        order, scale = width - 2, c[ONE]
+        for r in range(0, min(order, derivatives), 2):  # Horner's rule gives derivative r + 1 with derivative r
+            for i in range(first, position, width):
+                y, value, slope = code[i], c[ZERO], c[ZERO]
+                for j in range(layout.degree + order - 1, r - 1, -1):
+                    slope = slope * tau + value
+                    value = value * tau + (c[y + j] * _falling_factorial(j, r) if r else c[y + j])
+                c[y + NOW - r] = value * scale
+                if r + 1 < order:
+                    c[y + NOW - r - 1] = slope * scale * per_unit
+            scale *= per_unit * per_unit
+
+
+@portable
+def _falling_factorial(j: int, r: int) -> int:
+    product = j * (j - 1)
+    for i in range(2, r):
+        product *= j - i
+    return product
