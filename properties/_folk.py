@@ -21,6 +21,7 @@ from gdcheck.generators import (
     pure,
     random_game,
     strict_equilibrium,
+    strongest_pull,
 )
 from gdcheck.generators.equilibria import game_with_better_reply, game_with_restricted_equilibrium
 from gdcheck.maths import Array, dot, largest, root, smallest, softmax, spread, stack, taylor, where
@@ -42,6 +43,21 @@ def responding(case: Case, response: Response) -> Case:
     """The case under (GLD_n). Each player's payoffs are counted from their least, which the response may rely on."""
     payoffs = stack([table - smallest(table) for table in case.payoffs])
     return case.replace(payoffs=payoffs, dynamics=HigherOrder(case.order, case.dynamics.rates, response))
+
+
+def span(case: Case) -> Array:
+    """The widest range of one player's payoffs."""
+    widest = largest(stack([spread(table) for table in case.payoffs]))
+    return where(widest == 0, 1, widest)
+
+
+def paced_by_span(case: Case) -> Case:
+    """Slows the case to the pace of a response, which feels the whole span of the payoffs and not only their gaps."""
+    ratio = strongest_pull(case.payoffs, case.rates) / (largest(stack(case.rates)) * span(case))
+    factor = coarse(ratio ** (1 / case.order))
+    powers = factor ** np.arange(1, case.order)[:, None, None, None]
+    derivatives = case.derivatives and tuple(bias / powers for bias in case.derivatives)
+    return case.replace(times=case.times * factor, derivatives=derivatives)
 
 
 def slope(case: Case) -> Array:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gdcheck_properties import _folk
+from gdcheck_properties._folk import span
 
 from gdcheck import Case, Draw, NotApplicable
 from gdcheck.dynamics.payoffs import Response
@@ -19,10 +20,9 @@ from gdcheck.generators import (
     higher_order_case,
     random_game,
     strict_equilibrium,
-    strongest_pull,
 )
 from gdcheck.generators.ladders import ladder_game, until_extinction
-from gdcheck.maths import Array, dot, largest, spread, stack, where
+from gdcheck.maths import Array, dot
 
 
 class Monotonicity(NamedTuple):
@@ -52,12 +52,6 @@ CLASSES = {
         ),
     )
 }
-
-
-def span(case: Case) -> Array:
-    """The widest range of one player's payoffs."""
-    widest = largest(stack([spread(table) for table in case.payoffs]))
-    return where(widest == 0, 1, widest)
 
 
 def response(case: Case) -> Response:
@@ -106,12 +100,6 @@ def ladder(draw: Draw) -> Case:
     return until_extinction(case, (case.slope, 1))
 
 
-def _resting(draw: Draw, _: Array) -> Case:
-    case = _folk.resting_at_equilibrium(draw)
-    # The response rounds in proportion to the span, and an unstable equilibrium magnifies that.
-    return case.replace(times=case.times * np.minimum(strongest_pull(case.payoffs) / span(case), 1) ** (1 / case.order))
-
-
 def _in_basin(draw: Draw, slope: Array) -> Case:
     """A pull that is weaker by the slope meets a bias that is slower by its n-th root: the overshoot is the same."""
     case = strict_equilibrium(draw)
@@ -120,7 +108,7 @@ def _in_basin(draw: Draw, slope: Array) -> Case:
 
 
 PARTS: dict[str, Callable[[Draw, Array], Case]] = {
-    "stationarity": _resting,
+    "stationarity": lambda draw, _: _folk.paced_by_span(_folk.resting_at_equilibrium(draw)),
     "motion": lambda draw, _: _folk.resting_off_equilibrium(draw),
     "exit_time": _folk.near_non_equilibrium,
     "strict_basin": _in_basin,

@@ -9,7 +9,7 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._folk import pace, responding, resting_at_equilibrium
+from gdcheck_properties._folk import pace, paced_by_span, responding, resting_at_equilibrium, span
 
 from gdcheck import Case, Draw, NotApplicable, Solver, payoff_vector
 from gdcheck.dynamics.payoffs import Response
@@ -121,14 +121,19 @@ def _ending(case: Case) -> Case:
 
 
 def short_flow(draw: Draw, orders: Sequence[int] = ORDERS, reach: float = 4) -> Case:
-    """A run so short that the flow's Jacobian is well conditioned. The facts `unit` and `bend` shape a response."""
+    """A run so short that the flow's Jacobian is well conditioned."""
     game = random_game(draw, actions=ACTIONS)
     free = sum(m - 1 for m in game.sizes)
     if not 0 < orders[0] * free <= LARGEST_DIMENSION:
         raise NotApplicable(f"it needs a phase space of 1 to {LARGEST_DIMENSION} dimensions")
     fitting = [n for n in orders if n * free <= (LARGEST_DIMENSION if draw.game else USUAL_DIMENSION)] or orders[:1]
-    unit, bend = coarse(strongest_pull(game.payoffs)), draw.pick("bend", (1, 1 / 2, -1, 1 / 8))
-    return _ending(higher_order_case(draw, game.payoffs, orders=fitting, reach=reach, unit=unit, bend=bend))
+    return _ending(higher_order_case(draw, game.payoffs, orders=fitting, reach=reach))
+
+
+def responsive_flow(draw: Draw, orders: Sequence[int] = ORDERS, reach: float = 2) -> Case:
+    """A short flow, with the facts `unit` and `bend` to shape a response."""
+    case = paced_by_span(short_flow(draw, orders, reach))
+    return case.replace(unit=coarse(span(case)), bend=draw.pick("bend", (1, 1 / 2, -1, 1 / 8)))
 
 
 def short_flow_of_one_population(draw: Draw) -> Case:
@@ -179,11 +184,11 @@ def pennies(draw: Draw) -> Case:
 
 def wavy(case: Case) -> Response:
     """An observable that depends on the player's own shares, and is not monotonic in the payoffs."""
-    return lambda u, x: u + case.bend * case.unit * np.sin(2 * x + u / case.unit)
+    return lambda u, x: u + case.bend * case.unit / 2 * np.sin(2 * (x + u / case.unit))
 
 
 def wavy_in_payoffs(case: Case) -> Response:
-    return lambda u, _: u + case.bend * case.unit * np.sin(2 * u / case.unit)
+    return lambda u, _: u + case.bend * case.unit / 2 * np.sin(4 * u / case.unit)
 
 
 def payoff_adjusted(case: Case) -> Response:

@@ -10,7 +10,8 @@ from functools import partial, wraps
 
 from gdcheck_properties import _monotonic, folk
 from gdcheck_properties._dominance import above_envelopes
-from gdcheck_properties._monotonic import CLASSES, Monotonicity, monotonic, span
+from gdcheck_properties._folk import span
+from gdcheck_properties._monotonic import CLASSES, Monotonicity, monotonic
 
 from gdcheck import (
     Bounds,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gdcheck_properties import _volume
 from gdcheck_properties._folk import pace, responding
-from gdcheck_properties._volume import flow_jacobian, payoff_adjusted, short_flow, wavy
+from gdcheck_properties._volume import flow_jacobian, payoff_adjusted, responsive_flow, short_flow, wavy
 
 from gdcheck import Bound, Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
 from gdcheck.generators import ORDERS
@@ -109,7 +109,7 @@ def instability(case: Case, solve: Solver) -> Bounds:
 
 
 @theorem(
-    given=partial(short_flow, orders=ORDERS[1:], reach=2),
+    given=partial(responsive_flow, orders=ORDERS[1:]),
     source="Higher Order Game Dynamics, Proposition 6.3",
     formula=JACOBIAN + r" = 1, \quad y^{(n)} = w(x), \ n \geq 2",
 )
@@ -119,7 +119,7 @@ def imitative(case: Case, solve: Solver) -> Bound:
 
 
 @theorem(
-    given=partial(short_flow, orders=ORDERS[1:], reach=1),
+    given=partial(responsive_flow, orders=ORDERS[1:], reach=1),
     source="Higher Order Game Dynamics, Proposition 6.3",
     formula=DENSITY,
 )
@@ -135,7 +135,7 @@ def imitative_no_attractor(case: Case, solve: Solver) -> Bound:
 
 
 @theorem(
-    given=partial(short_flow, orders=(1,), reach=2),
+    given=partial(responsive_flow, orders=(1,)),
     source="Higher Order Game Dynamics, remark after Proposition 6.3 (corrected)",
     formula=r"\frac{\partial w_k}{\partial x_k} = 0 \ \Rightarrow \ \det \frac{\partial z(t)}{\partial z(0)} = 1",
 )
@@ -160,7 +160,7 @@ def one_population(case: Case, solve: Solver) -> Bound:
 
 
 @theorem(
-    given=partial(short_flow, reach=2),
+    given=partial(responsive_flow, reach=4),
     source="Higher Order Game Dynamics, last paragraph of Section 6",
     formula=r"\log \det D\Phi_t = -\int_0^t \sum_k \lambda_k \frac{\mathrm{Var}_{x_k} u_k}{(x_k \cdot u_k)^2}"
     r" \ \mathrm{if} \ n = 1, \ \mathrm{else} \ 0",

@@ -85,7 +85,7 @@ def _equaliser(matrix: np.ndarray) -> np.ndarray | None:
     return x / x.sum() if x.min() > 1e-6 and np.abs(differences @ x).max() <= ROUNDING else None
 
 
-def game_with_better_reply(draw: Draw, *, in_support: bool = False) -> tuple[DrawnGame, Profile, dict[str, int]]:
+def game_with_better_reply(draw: Draw, *, in_support: bool = False) -> tuple[DrawnGame, Profile, dict[str, Any]]:
     """A game, a profile q that is not Nash, and the facts k, a, b: player k uses a in q, though b pays more against q.
 
     With `in_support` q uses b too, so it is not even a restricted equilibrium. In a quarter of the cases b gains the
