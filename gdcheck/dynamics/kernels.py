@@ -121,7 +121,7 @@ class Kernel:
             raise InputError("kernel: give one function, either theta or metric")
         x = np.geomspace(1e-6, 1, 25)[:, None, None]
         with np.errstate(all="ignore"):
-            if not np.all((self.g(x) + 0 * x > 0) & (derivative(self.g)(x) < 0)):
+            if not np.all((derivative(self.g)(x) < 0) & (self.g(x) + 0 * x > 0)):
                 raise InputError("kernel: theta'' must be positive and decreasing on (0, 1]")
 
     def g(self, x: Array) -> Array:
