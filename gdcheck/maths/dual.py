@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.maths import Array, dot, stack
+from gdcheck.errors import InputError
+from gdcheck.maths import Array, dot, is_float, stack
 from gdcheck.maths.symbolic import Symbolic
 
 
@@ -23,11 +24,15 @@ class Dual(Symbolic):
         if is_container(other):
             entries = [self.coerce(entry) for entry in other]
             return Dual(stack([entry.value for entry in entries]), stack([entry.slope for entry in entries]))
-        value = self.value.coerce(other) if isinstance(self.value, Symbolic) else np.asarray(other)
+        if isinstance(self.value, Symbolic):
+            value = self.value.coerce(other)
+        else:  # in our own kind of number, or the log 2 in 2**x would have only a float's digits
+            value = np.asarray(other) if is_float(self.value) else np.asarray(other) * np.ravel(self.value)[0] ** 0
         return Dual(value, 0 * value)
 
     def rearranged(self, move: Callable[[Array], Array]) -> "Dual":
-        return Dual(*(a.rearranged(move) if isinstance(a, Symbolic) else move(a) for a in (self.value, self.slope)))
+        parts = self.value, self.slope
+        return Dual(*(a.rearranged(move) if isinstance(a, Symbolic) else move(np.asarray(a)) for a in parts))
 
     def dot_along_first_axis(self, other: "Dual") -> "Dual":
         def contract(a: Array, b: Array) -> Array:
@@ -61,6 +66,10 @@ class Dual(Symbolic):
     def cos(self) -> "Dual":
         return Dual(np.cos(self.value), -np.sin(self.value) * self.slope)
 
+    def tanh(self) -> "Dual":
+        value = np.tanh(self.value)
+        return Dual(value, (1 - value * value) * self.slope)
+
 
 def is_container(value: Any) -> bool:
     """A list, or an object array of symbolic entries, such as numpy.array([x[1], x[0]]) makes."""
@@ -74,12 +83,16 @@ def derivative(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
 
     def slope(x: Array) -> Array:
         seed = Dual(x, 0 * x + 1)
-        return seed.coerce(function(seed)).slope + 0 * x
+        result = function(seed)
+        if isinstance(result, Dual) and result.depth == seed.depth and result.ndim < seed.ndim:
+            raise InputError("a function of one variable, such as a kernel, acts entry by entry: leave out the sum")
+        return seed.coerce(result).slope + 0 * x
 
     return slope
 
 
 def gradient(function: Callable[[Array], Array], x: Array) -> Array:
     """The gradient of a scalar function of a vector."""
-    seeds = [Dual(x, stack([0 * x[0] + int(a == b) for b in range(len(x))])) for a in range(len(x))]
+    bits = stack([0 * x[0], 0 * x[0] + 1])
+    seeds = [Dual(x, bits[unit]) for unit in np.eye(len(x), dtype=int)]
     return stack([seed.coerce(function(seed)).slope for seed in seeds])

@@ -1,6 +1,7 @@
 """What lets an ordinary NumPy expression run on something other than numbers."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, Self
@@ -19,7 +20,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "negative": operator.neg,
     "positive": operator.pos,
 }
-_FUNCTIONS = ("exp", "log", "sin", "cos", "sqrt", "cbrt", "square", "expm1", "log1p", "sinh", "cosh", "tanh")
+_FUNCTIONS = "exp expm1 log log1p log2 log10 sqrt cbrt square reciprocal sin cos tan sinh cosh tanh".split()  # noqa: SIM905
 
 
 class Symbolic:
@@ -103,6 +104,8 @@ class Symbolic:
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         name = ufunc.__name__
+        if "out" in options:
+            self.__setitem__()
         if method != "__call__" or options or not (name in _OPERATORS or name in _FUNCTIONS):
             raise InputError(f"numpy.{name} cannot be used in an equation; use + - * / ** @, {', '.join(_FUNCTIONS)}")
         first = Symbolic.owner(*inputs).coerce(inputs[0])
@@ -112,10 +115,22 @@ class Symbolic:
         return (self.log() / 2).exp()
 
     def cbrt(self) -> Any:
-        return (self.log() / 3).exp()
+        return self / (self.square().log() / 3).exp()  # of either sign
 
     def square(self) -> Any:
         return self * self
+
+    def reciprocal(self) -> Any:
+        return 1 / self
+
+    def log2(self) -> Any:
+        return self.log() / self.coerce(2).log()
+
+    def log10(self) -> Any:
+        return self.log() / self.coerce(10).log()
+
+    def tan(self) -> Any:
+        return self.sin() / self.cos()
 
     def expm1(self) -> Any:
         return self.exp() - 1
@@ -130,20 +145,25 @@ class Symbolic:
         return (self.exp() + (-self).exp()) / 2
 
     def tanh(self) -> Any:
-        return 1 - 2 / ((2 * self).exp() + 1)
+        pairs = [self.coerce([a, -a]).softmax() for a in self.ravel()]  # a softmax cannot overflow
+        return self.coerce([up - down for up, down in pairs]).reshape(self.shape)
 
     def softmax(self) -> Any:
         weights = self.exp()
         return weights / weights.sum(axis=0)
 
-    def sum(self, axis: int | None = None, out: None = None) -> Any:
+    def sum(self, axis: int | None = None, out: None = None, keepdims: bool = False) -> Any:
+        if keepdims:
+            return self.sum(axis).rearranged(
+                lambda a: np.expand_dims(a, tuple(range(self.ndim)) if axis is None else axis)
+            )
         if axis is None:
             return self.reshape(-1).sum(axis=0)
         terms = self.rearranged(lambda a: np.moveaxis(a, axis, 0))
         return terms.dot_along_first_axis(self.coerce(1))
 
     def mean(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
-        return self.sum(axis) / (int(np.prod(self.shape)) if axis is None else self.shape[axis])
+        return self.sum(axis) / (self.size if axis is None else self.shape[axis])
 
     def prod(self, axis: int | None = None, out: None = None) -> Any:
         factors = self.reshape(-1) if axis is None else self.rearranged(lambda a: np.moveaxis(a, axis, 0))
@@ -154,17 +174,29 @@ class Symbolic:
         return len(self.shape)
 
     @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
     def T(self) -> Any:
         return self.transpose()
 
     def reshape(self, *shape: Any) -> Any:
         return self.rearranged(lambda a: a.reshape(*shape))
 
+    def ravel(self) -> Any:
+        return self.reshape(-1)
+
+    flatten, copy = ravel, __pos__
+
     def transpose(self, *axes: Any) -> Any:
         return self.rearranged(lambda a: a.transpose(*axes))
 
     def __getitem__(self, index: Any) -> Any:
         return self.rearranged(lambda a: a[index])
+
+    def __setitem__(self, *_: object) -> NoReturn:
+        raise InputError("an equation cannot change an array in place; build a new one, such as numpy.array([a, b])")
 
     def __len__(self) -> int:
         if not self.shape:

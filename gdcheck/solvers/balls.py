@@ -18,7 +18,7 @@ def to_arb(value: Any) -> arb:
     if isinstance(value, Integral | np.bool_):
         return arb(int(value))
     if isinstance(value, Rational):
-        return arb(value.numerator) / value.denominator
+        return arb(int(value.numerator)) / int(value.denominator)
     if isinstance(value, float | np.float32):
         return arb(float(value))
     if isinstance(value, arb) or hasattr(value, "_mpf_"):
@@ -73,7 +73,7 @@ def _power(base: "Ball", exponent: "Ball") -> "Ball":
     if x.is_nan() or e.is_nan():
         return Ball(arb.nan())
     if e.is_integer() and abs(e) <= 1024:  # Arb's own power is NaN where the base may be 0
-        n, product = int(e.unique_fmpz()), arb(1)
+        n, product = int(float(e)), arb(1)
         for _ in range(abs(n)):
             product *= x
         return Ball(product if n >= 0 else 1 / product, base.nonnegative or n % 2 == 0)
