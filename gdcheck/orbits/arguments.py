@@ -1,7 +1,9 @@
 """Checks what a user passes to `solve`, and lays it out as a Case."""
 
 import copy
-from numbers import Real
+import dataclasses
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,37 +24,35 @@ class Arguments:
     def __init__(self, exact: bool) -> None:
         self.exact = exact
         self.batch: tuple[str, int] | None = None  # the first argument with a batch axis, and its length
+        self.values_per_orbit = 0
 
     def case(self, payoffs: Any, x0: Any, times: Any, dynamics: Any, derivatives: Any, velocity: Any) -> Case:
-        if not isinstance(payoffs, OnePopulation | Potential):
-            shares = self._shares(x0)
-        else:
-            shares = self._shares([x0] if _sequence("x0", x0) and isinstance(x0[0], Real) else x0)
-        sizes = tuple(len(x) for x in shares)
+        if isinstance(payoffs, OnePopulation | Potential) and len(_shape(x0)) == 1:
+            x0 = [x0]
+        sizes = self._sizes(payoffs, x0, times)
+        shares = tuple(self._shares(f"x0[{k}]", x, m) for k, (x, m) in enumerate(zip(x0, sizes)))
         game, grid = self._payoffs(payoffs, sizes), self._times(times)
         if isinstance(dynamics, HigherOrder):
             if velocity is not None:
                 raise InputError("velocity: is for Inertial dynamics; HigherOrder takes derivatives")
             derivatives = self._derivatives(derivatives, dynamics.order, sizes)
-            dynamics = _with(dynamics, rates=self._per_player("rates", dynamics.rates, len(sizes)))
+            dynamics = self._parameter(dynamics, "rates", len(sizes))
         elif isinstance(dynamics, Inertial):
             if derivatives is not None:
                 raise InputError("derivatives: are for HigherOrder dynamics; Inertial takes velocity")
             velocity = None if velocity is None else self._velocity(velocity, shares)
-            friction = self._per_player("friction", dynamics.friction, len(sizes))
-            dynamics = _with(dynamics, kernel=self._kernel(dynamics.kernel, len(sizes)), friction=friction)
+            dynamics = self._parameter(dynamics, "friction", len(sizes))
+            dynamics = _with(dynamics, kernel=self._kernel(dynamics.kernel, len(sizes)))
         else:
             raise InputError(f"dynamics: expected HigherOrder(...) or Inertial(...), not {dynamics!r}")
-        count = self.batch[1] if self.batch else 1
-        limits.require_at_most("orbits x times x actions", count * len(grid) * sum(sizes), limits.OUTPUT_VALUES)
-        if self.batch and shares[0].shape[-1] < count:  # an argument that is not used must still set the batch size
-            shares = (np.broadcast_to(shares[0], (sizes[0], 1, count)), *shares[1:])
+        if self.batch:  # an argument that is not used must still set the batch size
+            shares = (np.broadcast_to(shares[0], (sizes[0], 1, self.batch[1])), *shares[1:])
         return Case(game, shares, grid, dynamics, derivatives, velocity)
 
     def _numbers(self, name: str, value: Any) -> np.ndarray:
         try:
             given = np.asarray(value)
-            if given.dtype.kind not in "biufO":
+            if given.dtype.kind not in "biufO" or (given.dtype == object and any(map(_is_text, given.flat))):
                 raise TypeError
             numbers = given.astype(float, copy=False)
         except (TypeError, ValueError, OverflowError):
@@ -61,53 +61,67 @@ class Arguments:
             raise InputError(f"{name}: holds a NaN or an infinite value")
         return given if self.exact and given.dtype == object else numbers
 
-    def _laid_out(self, name: str, array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        """From `shape`, or (B, *shape), to (*shape, 1, B)."""
-        if array.shape == shape:
-            return array[..., None, None]
-        if array.shape[1:] != shape or not len(array):
-            raise InputError(f"{name}: expected shape {shape}, or a batch of those, not {array.shape}")
-        self.batch = self.batch or (name, len(array))
-        if self.batch[1] != len(array):
-            raise InputError(f"{name}: is a batch of {len(array)}, but {self.batch[0]} is a batch of {self.batch[1]}")
-        return array.transpose(*range(1, array.ndim), 0)[..., None, :]
-
-    def _shares(self, x0: Any) -> tuple[np.ndarray, ...]:
+    def _sizes(self, payoffs: Any, x0: Any, times: Any) -> tuple[int, ...]:
+        """Each player's number of actions. Limits are checked on shapes alone, before any entry is read."""
         limits.require_at_most("x0: players", _sequence("x0", x0), limits.PLAYERS)
-        shares = []
-        for k, given in enumerate(x0):
-            x = self._numbers(f"x0[{k}]", given)
-            if x.ndim == 0 or x.size == 0:
-                raise InputError("x0: expected one vector of shares per player, such as [[0.9, 0.1], [0.5, 0.5]]")
-            x = self._laid_out(f"x0[{k}]", x, x.shape[-1:])
-            if x.min() < 0:
-                raise InputError(f"x0[{k}]: has a negative share, {float(x.min()):g}")
-            total = np.ones(len(x)) @ x[:, 0].astype(float, copy=False)
-            off = np.abs(total - 1)
-            # Shares that were rounded to two decimals pass, and are rescaled.
-            if off.max() > min(0.0049 * len(x), 0.0201):
-                raise InputError(f"x0[{k}]: the shares sum to {total[off.argmax()]:g}, not 1")
-            shares.append(x)
-        return tuple(shares)
+        shapes = [_shape(x) for x in x0]
+        if not all(shape and all(shape) for shape in shapes):
+            raise InputError("x0: expected one vector of shares per player, such as [[0.9, 0.1], [0.5, 0.5]]")
+        sizes = tuple(shape[-1] for shape in shapes)
+        # A potential is differentiated once per action, so its cost is that of a square table.
+        entries = sum(sizes) ** 2 if isinstance(payoffs, OnePopulation | Potential) else len(sizes) * math.prod(sizes)
+        limits.require_at_most("x0 and payoffs: entries", entries, limits.PAYOFF_ENTRIES)
+        _sequence("times", times)
+        limits.require_at_most("times", _shape(times)[-1], limits.OUTPUT_TIMES)
+        self.values_per_orbit = _shape(times)[-1] * sum(sizes)
+        limits.require_at_most("times x actions", self.values_per_orbit, limits.OUTPUT_VALUES)
+        return sizes
+
+    def _require_shape(self, name: str, given: tuple[int, ...], shape: tuple[int, ...]) -> None:
+        if given == shape:
+            return
+        if given[1:] != shape or not given or not given[0]:
+            raise InputError(f"{name}: expected shape {shape}, or a batch of those, not {given}")
+        self.batch = self.batch or (name, given[0])
+        if self.batch[1] != given[0]:
+            raise InputError(f"{name}: is a batch of {given[0]}, but {self.batch[0]} is a batch of {self.batch[1]}")
+        values = given[0] * self.values_per_orbit
+        limits.require_at_most(f"{name}: orbits x times x actions", values, limits.OUTPUT_VALUES)
+
+    def _laid_out(self, name: str, value: Any, shape: tuple[int, ...]) -> np.ndarray:
+        """From `shape`, or (B, *shape), to (*shape, 1, B)."""
+        self._require_shape(name, _shape(value), shape)
+        array = self._numbers(name, value)
+        return (
+            array[..., None, None] if array.shape == shape else array.transpose(*range(1, array.ndim), 0)[..., None, :]
+        )
+
+    def _shares(self, name: str, given: Any, m: int) -> np.ndarray:
+        x = self._laid_out(name, given, (m,))
+        if x.min() < 0:
+            raise InputError(f"{name}: has a negative share, {float(x.min()):g}")
+        total = np.ones(m) @ x[:, 0].astype(float, copy=False)
+        off = np.abs(total - 1)
+        # Shares that were rounded to two decimals pass, and are rescaled.
+        if off.max() > min(0.0049 * m, 0.0201):
+            raise InputError(f"{name}: the shares sum to {total[off.argmax()]:g}, not 1")
+        return x
 
     def _payoffs(self, payoffs: Any, sizes: tuple[int, ...]) -> Payoffs:
         if isinstance(payoffs, Potential):
             return payoffs
         if isinstance(payoffs, OnePopulation):
             if len(sizes) != 1:
-                raise InputError(f"x0: one population has one vector of shares, not {len(sizes)}")
-            limits.require_at_most("payoffs: entries", sizes[0] ** 2, limits.PAYOFF_ENTRIES)
-            return OnePopulation(self._laid_out("payoffs", self._numbers("payoffs", payoffs.matrix), sizes * 2))
-        limits.require_at_most("payoffs: entries", len(sizes) * int(np.prod(sizes, dtype=float)), limits.PAYOFF_ENTRIES)
+                raise InputError(f"x0: one population has one vector of shares, not {len(sizes)}; a batch is [x0]")
+            return OnePopulation(self._laid_out("payoffs", payoffs.matrix, sizes * 2))
+        name, shape = f"payoffs (x0 has {' x '.join(map(str, sizes))} actions)", (len(sizes), *sizes)
+        if is_array := isinstance(payoffs, list | tuple | np.ndarray):  # and not a game of ours or of another library
+            self._require_shape(name, _shape(payoffs), shape)
         array = payoff_array(payoffs)
-        if self.exact and isinstance(payoffs, list | tuple | np.ndarray):
-            array = self._numbers("payoffs", payoffs)
-        return self._laid_out(f"payoffs (x0 has {' x '.join(map(str, sizes))} actions)", array, (len(sizes), *sizes))
+        return self._laid_out(name, payoffs if self.exact and is_array else array, shape)
 
     def _times(self, times: Any) -> np.ndarray:
-        limits.require_at_most("times", _sequence("times", times), limits.OUTPUT_TIMES)
-        grid = self._numbers("times", times)
-        grid = self._laid_out("times", grid, grid.shape[-1:])[:, 0]
+        grid = self._laid_out("times", times, _shape(times)[-1:])[:, 0]
         if not len(grid) or grid[0].min() < 0 or (grid[1:] < grid[:-1]).any():
             raise InputError("times: must increase, from 0 or later (x0 is the state at time 0)")
         return grid
@@ -116,17 +130,18 @@ class Arguments:
         if derivatives is None:
             return None
         _one_per_player("derivatives", derivatives, len(sizes))
-        jets = [self._numbers(f"derivatives[{k}]", jet) for k, jet in enumerate(derivatives)]
-        if order == 1 and not any(jet.size for jet in jets):
+        if order == 1 and all(0 in _shape(jet) for jet in derivatives):
             return None
-        return tuple(self._laid_out(f"derivatives[{k}]", jet, (order - 1, sizes[k])) for k, jet in enumerate(jets))
+        return tuple(
+            self._laid_out(f"derivatives[{k}]", jet, (order - 1, sizes[k])) for k, jet in enumerate(derivatives)
+        )
 
     def _velocity(self, velocity: Any, shares: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
         _one_per_player("velocity", velocity, len(shares))
         vectors = []
         for k, x in enumerate(shares):
             name = f"velocity[{k}]"
-            vectors.append(self._laid_out(name, self._numbers(name, velocity[k]), x.shape[:1]))
+            vectors.append(self._laid_out(name, velocity[k], x.shape[:1]))
             v = vectors[k][:, 0].astype(float, copy=False)
             total = np.ones(len(v)) @ v
             leaves = np.abs(total) > 1e-3 * (np.ones(len(v)) @ np.abs(v)) + 1e-15
@@ -136,18 +151,33 @@ class Arguments:
                 raise InputError(f"{name}: moves a share that is 0, and a zero share stays zero")
         return tuple(vectors)
 
-    def _per_player(self, name: str, value: Any, players: int) -> np.ndarray:
-        numbers = self._numbers(name, value)
-        return self._laid_out(name, numbers, (players,) if numbers.ndim else ())
+    def _parameter(self, owner: Any, name: str, players: int | None = None) -> Any:
+        """A copy of `owner` with one field laid out. It is one number or, given `players`, may be one for each."""
+        value = getattr(owner, name)
+        array = self._laid_out(name, value, (players,) if players and _shape(value) else ())
+        if getattr(value, "dtype", None) == np.dtype(object):  # which the constructor takes on trust
+            dataclasses.replace(owner, **{name: array.astype(float)})
+        return _with(owner, **{name: array})
 
     def _kernel(self, kernel: Any, players: int) -> Any:
         if isinstance(kernel, tuple | list):
             _one_per_player("kernel", kernel, players)
             return tuple(self._kernel(entry, players) for entry in kernel)
-        if not isinstance(kernel, PowerKernel | LogKernel):
-            return kernel
-        [name] = kernel.__dataclass_fields__
-        return _with(kernel, **{name: self._laid_out(name, self._numbers(name, getattr(kernel, name)), ())})
+        if isinstance(kernel, PowerKernel | LogKernel):
+            return self._parameter(kernel, "p" if isinstance(kernel, PowerKernel) else "s")
+        return kernel
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str | bytes)
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    """The shape that an array of `value` would have if it is regular, without making one."""
+    shape: tuple[int, ...] = ()
+    while isinstance(value, Sequence) and not _is_text(value) and len(shape) < 64:
+        shape, value = (*shape, len(value)), value[0] if len(value) else None
+    return (*shape, *getattr(value, "shape", ()))
 
 
 def _with(original: Any, **fields: Any) -> Any:
@@ -158,11 +188,8 @@ def _with(original: Any, **fields: Any) -> Any:
 
 
 def _sequence(name: str, value: Any) -> int:
-    try:
-        if isinstance(value, str | dict | set) or not len(value):
-            raise TypeError
-    except TypeError:
-        raise InputError(f"{name}: expected a list or an array that is not empty, not {value!r}") from None
+    if not any(_shape(value)[:1]):
+        raise InputError(f"{name}: expected a list or an array that is not empty, not {value!r}")
     return len(value)
 
 

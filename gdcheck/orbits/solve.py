@@ -8,8 +8,11 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.inertial import Inertial
+from gdcheck.dynamics.kernels import Kernel
+from gdcheck.dynamics.payoffs import Potential
 from gdcheck.errors import InputError, SolverError
 from gdcheck.orbits.arguments import Arguments
+from gdcheck.orbits.case import Case
 from gdcheck.orbits.orbit import Orbit
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Arithmetic, Float64
@@ -49,7 +52,13 @@ def solve(
     arguments = Arguments(exact=digits is not None)
     case = arguments.case(payoffs, x0, times, dynamics, derivatives, velocity)
     solver = Solver(arithmetic)
-    found = solver(case if digits is None else solver.lift(case), shares_only=True)
+    try:
+        found = solver(case if digits is None else solver.lift(case), shares_only=True)
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
+        if not (functions := _function_arguments(case)):
+            raise
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"{' or '.join(functions)}: {cause}") from error
     if found.status.max() > ESCAPED:
         b = int(np.argmax(found.status > ESCAPED))
         which = f"orbit {b} of the batch" if arguments.batch else "the orbit"
@@ -64,6 +73,16 @@ def solve(
 
     grid = case.times.T if case.times.shape[1] > 1 else case.times[:, 0]
     return Orbit(grid.copy(), [*map(shown, found.x)], [*map(shown, found.log_x)], shown(found.escape_time[0]))
+
+
+def _function_arguments(case: Case) -> list[str]:
+    """The arguments that hold a user's code."""
+    holds = {
+        "payoffs": isinstance(case.payoffs, Potential),
+        "response": not case.is_inertial and case.dynamics.response is not None,
+        "kernel": case.is_inertial and any(isinstance(kernel, Kernel) for kernel in case.kernels),
+    }
+    return [name for name, held in holds.items() if held]
 
 
 def _arithmetic(tolerance: Any, digits: Any) -> Arithmetic:
