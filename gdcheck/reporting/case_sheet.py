@@ -63,9 +63,9 @@ def case_sheet(case: dict[str, Any], labels: dict[str, Any] | None, room: int, d
         reading = f"One population plays itself. A cell is the payoff of its row against its column. {reading}"
     else:
         reading, tables = _payoffs(payoffs, names, room, digits)
-        reading = f"A cell lists each player's payoff, in order. {reading}"
+        reading = f"Payoffs are in player order. {reading}"
     dynamics, start = dict(case["dynamics"]), _start(case, names, digits)
-    span = f"{len(times)} from {number(times[0], digits)} to " * (len(times) > 1) + number(times[-1], digits)
+    span = f"{len(times)} points, {number(times[0], digits)} to " * (len(times) > 1) + number(times[-1], digits)
     parameters = {"dynamics": dynamics.pop("kind")} | dynamics
     return Sheet(
         " \N{MULTIPLICATION SIGN} ".join(map(str, sizes)),

@@ -45,6 +45,11 @@ class Chart:
     def dots(self, style: str, points: Iterable[Point | None], meaning: str = "") -> None:
         self._add(f"dot {style}", "".join(f"M{point[0]} {point[1]}h0" for point in points if point), meaning)
 
+    def samples(self, style: str, points: Sequence[Point | None], meaning: str = "") -> None:
+        """A line, with dots if it is known at few points only."""
+        self.line(style, points, meaning)
+        self.dots(style.removesuffix(" dashed"), points if len(points) <= 40 else [])
+
     def _add(self, style: str, path: str, meaning: str) -> None:
         if path:
             self.paths.append((style, path))

@@ -6,12 +6,11 @@ from decimal import Decimal
 from typing import Any
 
 from gdcheck.reporting.case_sheet import Names
-from gdcheck.reporting.charts import Chart, Plane, Point, Simplex
+from gdcheck.reporting.charts import Chart, Plane, Point, Simplex, Values
 from gdcheck.reporting.numerals import number, telling_digits
 
 _SHOWN_PLAYERS, _SHOWN_ACTIONS = 4, 6
-_FEW = 40  # points that can be told apart as dots
-_WORDS = {"<=": ("≤", "be at most"), ">=": ("≥", "be at least"), "=": ("=", "equal")}
+_WORDS = {"<=": "be at most", ">=": "be at least", "=": "equal"}
 _OBSERVED = "the implementation"
 
 Orbit = dict[str, Any]  # times, and shares[k][row][action]
@@ -20,26 +19,32 @@ Orbit = dict[str, Any]  # times, and shares[k][row][action]
 @dataclass
 class Sides:
     sentence: str
-    relation: str
+    heading: str
     shared: str  # the leading digits that the two sides have in common
-    left: str
-    right: str
+    tails: dict[str, str]  # the name of a side: its other digits
 
 
-def sides(failure: dict[str, Any]) -> Sides | None:
+def side_names(failure: dict[str, Any]) -> tuple[str, str]:
+    """A failure with an allowance compares an implementation with the truth."""
+    return ("implementation's value", "true value") if "allowance" in failure else ("left side", "right side")
+
+
+def sides(failure: dict[str, Any], digits: int | None) -> Sides | None:
     """None for a failure without numbers, such as a crash."""
     if any(failure.get(name) is None for name in ("left", "right", "relation")):
         return None
-    left, right = str(failure["left"]), str(failure["right"])
-    sign, words = _WORDS[failure["relation"]]
+    values, names = [str(failure["left"]), str(failure["right"])], side_names(failure)
+    left, right = (number(value, telling_digits(map(float, values), 4)) for value in values)
     when = "The" if failure.get("time") is None else f"At t = {number(failure['time'])} the"
-    digits = telling_digits([float(left), float(right)], 4)
-    sentence = f"{when} left side is {number(left, digits)} and should {words} the right side, {number(right, digits)}."
-    if Decimal(left).is_finite() and Decimal(right).is_finite():
-        gap = Decimal(left) - Decimal(right)
-        sentence += f" It is too {'large' if gap > 0 else 'small'} by {number(abs(gap), 3)}."
-    shared = os.path.commonprefix([left, right]) if left.partition("e")[2] == right.partition("e")[2] else ""  # noqa: RUF071
-    return Sides(sentence, sign, shared, left.removeprefix(shared), right.removeprefix(shared))
+    sentence = f"{when} {names[0]} is {left} and should {_WORDS[failure['relation']]} the {names[1]}, {right}."
+    if all(Decimal(value).is_finite() for value in values):
+        gap = Decimal(values[0]) - Decimal(values[1])
+        allowed = f", and {number(failure['allowance'], 2)} is allowed" if "allowance" in failure else ""
+        sentence += f" It is too {'large' if gap > 0 else 'small'} by {number(abs(gap), 3)}{allowed}."
+    same_size = Decimal(values[0]).adjusted() == Decimal(values[1]).adjusted()
+    shared = os.path.commonprefix(values) if same_size else ""  # noqa: RUF071
+    heading = f"The values, computed with {digits} digits" if digits else "The values"
+    return Sides(sentence, heading, shared, {name: value.removeprefix(shared) for name, value in zip(names, values)})
 
 
 def side_charts(failure: dict[str, Any]) -> list[Chart]:
@@ -47,26 +52,27 @@ def side_charts(failure: dict[str, Any]) -> list[Chart]:
     series = failure.get("series") or {}
     if len(series.get("left") or ()) < 2:
         return []
-    left, right, margins, row = series["left"], series["right"], series.get("margins"), failure.get("row")
+    left, right, margins = series["left"], series["right"], series.get("margins")
     times, name = (series["times"], "time t") if series.get("times") else (range(len(left)), "row of the bound")
     both = Plane("The two sides", times, [*left, *right], name)
-    curves = [(both, "c0", left, "left side"), (both, "c1", right, "right side")]
-    if margins:
-        known = [0, *(margin for margin in margins if margin is not None)]
-        room = Plane("The margin between them", times, [*known, min(known) - (max(known) - min(known)) / 10], name)
-        room.shade_below(0, "the claim fails")
-        curves.append((room, "c0", margins, "margin"))
-    worst: dict[str, list[Point | None]] = {}
-    for chart, style, values, meaning in curves:
-        points = chart.points(times, values)
-        chart.line(style + " dashed" * (values is right), points, meaning)
-        chart.dots(style, points if len(points) <= _FEW else [])
-        worst.setdefault(chart.title, []).extend([] if row is None else [points[row]])
-    charts: list[Chart] = [both, room] if margins else [both]
-    for marked in charts:
-        marked.line("gap", worst[marked.title])
-        marked.dots("worst", worst[marked.title], "the violation")
-    return charts
+    styles = ("c1 dashed", "c0") if "allowance" in failure else ("c0", "c1 dashed")  # as in the orbit's charts
+    _with_violation(both, times, failure["row"], *zip(styles, (left, right), side_names(failure)))
+    if not margins:
+        return [both]
+    known = [0, *(margin for margin in margins if margin is not None)]
+    room = Plane("The margin between them", times, [*known, min(known) - (max(known) - min(known)) / 10], name)
+    room.shade_below(0, "the claim fails")
+    _with_violation(room, times, failure["row"], ("c0", margins, "margin"))
+    return [both, room]
+
+
+def _with_violation(chart: Plane, times: Values, row: int, *curves: tuple[str, Values, str]) -> None:
+    worst = []
+    for style, values, meaning in curves:
+        chart.samples(style, points := chart.points(times, values), meaning)
+        worst.append(points[row])
+    chart.line("gap", worst)
+    chart.dots("worst", worst, "the violation")
 
 
 def orbit_charts(stored: dict[str, Any]) -> list[Chart]:
@@ -98,8 +104,7 @@ def orbit_charts(stored: dict[str, Any]) -> list[Chart]:
 def _with_paths(chart: Chart, paths: dict[str, list[Point | None]], orbits: dict[str, Orbit], time: Any) -> Chart:
     for style, points in paths.items():
         if style == "observed":
-            chart.line("c1 dashed", points, _OBSERVED)
-            chart.dots("c1", points if len(points) <= _FEW else [])
+            chart.samples("c1 dashed", points, _OBSERVED)
         else:
             chart.line("c0", points, "the true orbit" if len(paths) > 1 else "")
     chart.dots("start", next(iter(paths.values()))[:1], "start")
@@ -121,8 +126,7 @@ def _shares_over_time(k: int, names: Names, orbits: dict[str, Orbit], time: Any)
         for colour, a in enumerate(sorted(largest)):
             points = chart.points(orbit["times"], [x[a] for x in orbit["shares"][k]])
             if style == "observed":
-                chart.line(f"c{colour} dashed", points)
-                chart.dots(f"c{colour}", points if len(points) <= _FEW else [])
+                chart.samples(f"c{colour} dashed", points)
             else:
                 chart.line(f"c{colour}", points, names.action(k, a))
     chart.legend |= {"dashed": _OBSERVED} if "observed" in orbits else {}

@@ -30,7 +30,7 @@ _VERDICTS = {
     "crashed": ("violated", "The implementation crashed"),
     "inconclusive": ("inconclusive", "Inconclusive: the implementation could not be judged"),
 }
-_FILES = {".json": "the case as JSON", ".py": "a script that needs no gdcheck", ".nfg": "the game for Gambit"}
+_FILES = {".json": "exact values (JSON)", ".py": "a script that needs no gdcheck", ".nfg": "the game for Gambit"}
 
 
 @dataclass
@@ -43,11 +43,15 @@ class Exhibit:
     sides: evidence.Sides | None = None
     pictures: list[charts.Chart] = field(default_factory=list)
     replay: str = ""
+    rerun: str = ""  # the option that makes the replay run the implementation
+    outcome: dict[str, Any] = field(default_factory=dict)  # of the implementation's call
+    earlier: int = 0  # calls that must come before it
     files: dict[str, str] = field(default_factory=dict)  # address: what it is
 
 
 def report_html(report: Report, folder: Path) -> str:
-    claims = report["claims"]
+    claims, target = report["claims"], report.get("target")
+    violated = [claim for claim in claims if claim["status"] == "violated"]
     families: dict[str, list[Entry]] = defaultdict(list)
     doubts: dict[str, list[Entry]] = defaultdict(list)
     for claim in claims:
@@ -62,7 +66,8 @@ def report_html(report: Report, folder: Path) -> str:
         families=families,
         doubts=doubts,
         by_id={claim["id"]: claim for claim in claims},
-        exhibits={c["id"]: _exhibit(folder, c["counterexample"]) for c in claims if c.get("counterexample")},
+        violated=sorted(violated, key=lambda c: (bool(c.get("known_failure")), c["id"] != report.get("fault"))),
+        exhibits={c["id"]: _exhibit(folder, c["counterexample"], target) for c in claims if c.get("counterexample")},
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
     )
@@ -82,18 +87,23 @@ def _verdict(report: Report) -> tuple[str, str]:
     return "inconclusive", "Nothing is violated, but not everything was decided"
 
 
-def _exhibit(folder: Path, name: str) -> Exhibit:
+def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
     try:
         stored = read_counterexample(folder, name)
         failure = stored["failure"] = dict(stored.get("failure") or {})
+        case = stored["case"] | (stored.get("asked") or {}) | {"facts": stored["case"].get("facts")}
+        program = isinstance(stored.get("target"), dict) and stored["target"].get("command")
         stem = name.removesuffix(".json")
         beside = [end for end in _FILES if is_inside(folder, stem + end) and os.access(folder / (stem + end), os.F_OK)]
         return Exhibit(
             stored=stored,
-            sheet=case_sheet(stored["case"], stored.get("labels"), room=200, digits=7),
-            sides=evidence.sides(failure),
+            sheet=case_sheet(case, stored.get("labels"), room=200, digits=7),
+            sides=evidence.sides(failure, stored.get("digits")),
             pictures=evidence.orbit_charts(stored) + evidence.side_charts(failure),
             replay=f"gdcheck replay {shlex.quote('./' * name.startswith('-') + name)}",
+            rerun=f"--{'command' if program else 'target'} {shlex.quote(target)}" if target else "",
+            outcome=dict(stored.get("outcome") or {}),
+            earlier=len(stored.get("earlier") or ()),
             files={f"./{quote(stem + end)}": _FILES[end] for end in beside},
         )
     except InputError as error:  # without this machine's path, since reports are passed on

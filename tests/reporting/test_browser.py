@@ -34,6 +34,11 @@ def still(case, solve):
     {TITLE!r}
     return at_most(solve(case).x[0], case.x0[0], {ACTION!r})
 """
+STUCK = f"""
+def simulate(payoffs, x0, times):
+    print({ACTION!r})
+    return [[x] * len(times) for x in x0]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +97,17 @@ def test_titles_and_labels_from_a_users_files_stay_text(visit, tmp_path):
     assert "Not applicable: " in page.inner_text("main")
     drawn = (tmp_path / "reports/latest/report.html").read_text()
     assert redraw(tmp_path / "reports/latest").read_text() == drawn
+
+
+def test_a_wrong_implementation_is_shown_beside_the_truth(visit, tmp_path):
+    (tmp_path / "mine.py").write_text(STUCK)
+    done = gdcheck("test", "mine.py:simulate", "--time", 1, "--seed", 1, "-j", 1, cwd=tmp_path)
+    assert done.returncode == 1, done.stderr
+    page = visit(tmp_path / "reports/latest/report.html")
+    assert page.inner_text("h1").startswith("The implementation is wrong")
+    shown = page.locator(".counterexample").first.inner_text()
+    for words in ("implementation's value", "the true orbit", "--target mine.py:simulate", ACTION):
+        assert words in shown
 
 
 def test_a_users_formula_carries_no_markup(visit, tmp_path):

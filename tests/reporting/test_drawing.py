@@ -82,9 +82,9 @@ def test_the_violation_is_marked_on_both_sides_and_below_zero():
 
 
 def test_a_gap_below_float64_is_still_told():
-    told = sides({"left": "1.00000000000000000002", "right": "1.00000000000000000001", "relation": "<=", "time": 2})
+    told = sides({"left": "1.00000000000000000002", "right": "1.00000000000000000001", "relation": "<=", "time": 2}, 50)
     assert told.sentence.endswith("It is too large by 1e\N{MINUS SIGN}20.")
-    assert (told.left, told.right) == ("2", "1")
+    assert told.tails == {"left side": "2", "right side": "1"}
 
 
 @pytest.mark.parametrize("values", [[0, 0], [5, 5], [1, 1 + 1e-12], [-1e250, 1e250], [0, 1e-310], [None], [0, 0.3]])

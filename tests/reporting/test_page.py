@@ -24,7 +24,11 @@ def test_a_stored_report_of_format_1_is_drawn_in_full(tmp_path):
     folder = stored_copy(tmp_path)
     text, failure = text_of(folder), json.loads((folder / VIOLATED).read_text())["failure"]
     in_order = ["1 claim is violated", "Needs attention", "The game, 2", "The start", "The orbit", "The two sides"]
-    in_order += [f"left {failure['left']} right {failure['right']}", f"gdcheck replay {VIOLATED}", "All claims"]
+    in_order += [
+        f"left side {failure['left']} right side {failure['right']}",
+        f"gdcheck replay {VIOLATED}",
+        "All claims",
+    ]
     in_order += ["Corrected: weak_dominance.rate held", "What was drawn", "Cases by margin", "The tightest case"]
     assert re.search(".*".join(map(re.escape, in_order)), text)
     assert "cannot be shown" not in text
@@ -53,6 +57,8 @@ def test_the_command_refuses_a_missing_report_in_one_line(tmp_path):
         ({"status": "violated"}, {}, "1 claim is violated"),
         ({"status": "refuted", "kind": "refuted", "corrected": "a.b"}, {}, r"unexpectedly .* a.b \(not in this run"),
         ({}, {"verdict": "correct", "diagnosis": None, "target": "scipy"}, "is correct .* Implementation: scipy"),
+        ({}, {"verdict": "inconclusive", "doubt": "too slow", "warnings": ["stale"]}, "Why: too slow .* warning stale"),
+        ({"status": "violated", "known_failure": True}, {"verdict": "unstable"}, "unstable.* Every failure is on"),
         ({"status": "violated"}, {"verdict": "wrong", "diagnosis": "It is transposed."}, "is wrong.* It is transposed"),
     ],
 )
@@ -92,6 +98,7 @@ def test_no_damage_to_one_value_gives_a_traceback_or_markup(tmp_path, name):
     with edited(folder / "report.json") as report:
         report["claims"] = report["claims"][-1:] if name == "report.json" else report["claims"][:1]
     sound, refused = json.loads((folder / name).read_text()), 0
+    sound.pop("expression", None)  # the page does not use it
     for *parents, key in places(sound):
         for wrong in (None, "<blink>", [], {"<blink>": 1}, 1e400, -1):
             damaged = holder = copy.deepcopy(sound)
