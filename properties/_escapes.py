@@ -1,7 +1,7 @@
 """Starts that head for the boundary of the simplex."""
 
 import numpy as np
-from gdcheck_properties._inertial import metric, zero_game
+from gdcheck_properties._inertial import initial_velocity, metric, zero_game
 
 from gdcheck import Case, Draw, NotApplicable
 from gdcheck.formulas import payoff_range
@@ -27,7 +27,7 @@ def resistance(case: Case) -> Array:
 def thrown(case: Case, speed: Array) -> Case:
     """The embedded share of the case's `action` falls at this speed, and the player's others gain in proportion."""
     k, a = case.player, case.action
-    velocity = [np.zeros(x.shape) for x in case.x0] if case.velocity is None else list(case.velocity)
+    velocity = initial_velocity(case)
     falling = speed / np.sqrt(metric(case.kernels[k], case.x0[k][a]))
     velocity[k] = falling * case.x0[k] / (1 - case.x0[k][a])
     velocity[k][a] = -falling

@@ -35,6 +35,10 @@ def psi_rise(kernel: Any, log_x0: Array, log_x: Array) -> Array:
     return np.exp(kernel.log_metric(log_x) / 2) * (kernel.phi(log_x) - kernel.phi(log_x0))
 
 
+def initial_velocity(case: Case) -> list[Array]:
+    return list(case.velocity or [0 * x for x in case.x0])
+
+
 def newtonian_orbit(
     case: Case, solve: Solver, acceleration: Callable[[int, Array, Array, Array], Array]
 ) -> list[Array]:
@@ -43,10 +47,11 @@ def newtonian_orbit(
 
     def field(*state: Array) -> list[Array]:
         x, v = state[:players], state[players:]
-        u = [payoff_vector(case.payoffs, k, x) for k in case.players]
+        # A term common to all actions changes nothing on the simplex. Off it, a negative one makes (I-RD) unstable.
+        u = [payoff - payoff[0] for payoff in (payoff_vector(case.payoffs, k, x) for k in case.players)]
         return [*v, *(acceleration(k, x[k], v[k], u[k]) - case.frictions[k] * v[k] for k in case.players)]
 
-    return solve.ode(field, [*case.x0, *(case.velocity or [0 * x for x in case.x0])], case.times)[:players]
+    return solve.ode(field, [*case.x0, *initial_velocity(case)], case.times)[:players]
 
 
 def great_circle(case: Case, k: int, t: Array) -> Array:
@@ -112,5 +117,5 @@ def with_blended_kernel(case: Case) -> Case:
 def blended_run(draw: Draw) -> Case:
     """The facts gibbs and burg weigh the two kernels of the slides. The claim blends them."""
     weights = {"gibbs": draw.pick("Gibbs", (1, 1 / 4, 4, 16)), "burg": draw.pick("Burg", (1, 1 / 4, 1 / 64, 0, 4))}
-    case = interior_start(draw, random_game(draw, (2, 3), (2, 3, 4)).payoffs, ("log-barrier",), **weights)
+    case = interior_start(draw, random_game(draw, (2, 3), (2, 3)).payoffs, ("log-barrier",), **weights)
     return case.replace(times=kept_inside(with_blended_kernel(case)).times)

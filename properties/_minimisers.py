@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._inertial import halved_until, interior_start, time_to_fall, zero_game
+from gdcheck_properties._inertial import halved_until, initial_velocity, interior_start, time_to_fall, zero_game
 
 from gdcheck import Case, Draw
 from gdcheck.generators import (
@@ -85,5 +85,5 @@ def sloping_simplex(draw: Draw) -> Case:
     u = payoffs[0]
     u[1:] = draw.integers("payoffs", 1, 8, (len(u) - 1,)) * draw_unit(draw)
     case = interior_start(draw, payoffs, ("Shahshahani",))
-    [x0], [v0] = case.x0, case.velocity or ()
+    [x0], [v0] = case.x0, initial_velocity(case)
     return case.replace(times=np.linspace(0, 1, 5)[:, None] * time_to_fall(x0[0], v0[0], u.mean(0), case.frictions[0]))

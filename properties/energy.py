@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._inertial import metric
+from gdcheck_properties._inertial import initial_velocity, metric
 from gdcheck_properties._minimisers import flat_ball, near_minimiser, sloping_simplex, valley, valley_gradient, well
 
 from gdcheck import Bounds, Case, Draw, Potential, Solver, Trajectory, assume, at_most, equal, expectation, theorem
@@ -134,7 +134,7 @@ def heavy_ball(case: Case, solve: Solver) -> Bounds:
     minimiser q, and its energy e above the minimum falls like 1/t."""
     [eta], t = case.frictions, case.times
     yield assume(eta > 0)
-    x, v = solve.ode(lambda x, v: (v, -valley_gradient(case, x) - eta * v), (*case.x0, *(case.velocity or ())), t)
+    x, v = solve.ode(lambda x, v: (v, -valley_gradient(case, x) - eta * v), (*case.x0, *initial_velocity(case)), t)
     d = x - case.minimiser
     h, e = dot(d, d) / 2, valley(case, x) + dot(v, v) / 2
     lyapunov = dot(d, v) + eta * h + 3 * e / (2 * eta)
@@ -153,7 +153,7 @@ def heavy_ball(case: Case, solve: Solver) -> Bounds:
 def flat_ball_exits(case: Case, solve: Solver) -> Bounds:
     """The Euclidean metric has no barrier. Under constant payoffs, a share that pays less than the mean falls without
     limit, so the heavy ball leaves the simplex in finite time."""
-    [eta], [x0], [v0], t = case.frictions, case.x0, case.velocity or (), case.times
+    [eta], [x0], [v0], t = case.frictions, case.x0, initial_velocity(case), case.times
     force = case.payoffs[0] - case.payoffs[0].sum(axis=0) / len(x0)
     yield assume(force[0] < 0)
     x, _ = solve.ode(lambda x, v: (v, force - eta * v), (x0, v0), t)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._inertial import metric, psi_rise
+from gdcheck_properties._inertial import initial_velocity, metric, psi_rise
 from gdcheck_properties._inertial_folk import (
     at_restricted_equilibrium,
     basin_pull,
@@ -39,7 +39,7 @@ def driven_out(case: Case, solve: Solver) -> Bounds:
     """Within the ball, psi(x_a)'' + eta psi(x_a)' <= -c for psi = theta'. So the ball is left by the last time."""
     k, a, q, r, t = case.player, case.worst, case.point, case.radius, case.times
     kernel, eta, x0, c = case.kernels[k], case.frictions[k], case.x0[k][a], shortfall(case)(r)
-    momentum = metric(kernel, x0) * case.velocity[k][a] if case.velocity else 0
+    momentum = metric(kernel, x0) * initial_velocity(case)[k][a]
     ceiling = momentum * coasting(eta, t) - c * falling(eta, t)
     yield assume((c > 0) & (r < q[k][a]) & (ceiling[-1:] < psi_rise(kernel, np.log(x0), np.log(q[k][a] - r))))
 
