@@ -119,7 +119,7 @@ def divergence_at_every_time(case: Case, solve: Solver) -> Bounds:
     witness=stored.PURE_OPPONENT,
     source=f"{PAPER}, Remark 1 after Theorem 4.3",
     formula=r"x_{kq}(T) \leq x_{kq}(0)/2",
-    corrected="weak_dominance.rate",
+    corrected="weak_dominance.any_opponent_play",
 )
 def any_opponent_play(case: Case, solve: Solver) -> Bounds:
     """From rest and for n >= 2, a weakly dominated strategy dies out against any continuous play of the opponents.
@@ -136,7 +136,7 @@ def any_opponent_play(case: Case, solve: Solver) -> Bounds:
     witness=stored.BESIDE_DOMINATED_EQUILIBRIUM,
     source=f"{PAPER}, Remark 5 after Theorem 4.3",
     formula=r"x_{kq}(T) \leq x_{kq}(0)/2",
-    corrected="weak_dominance.rate",
+    corrected="weak_dominance.equilibria_repel",
 )
 def every_orbit_is_repelled(case: Case, solve: Solver) -> Bounds:
     """Every orbit that starts at rest near a weakly dominated equilibrium leaves it for good.
@@ -220,7 +220,7 @@ def reduced_gibbs_without_rate(case: Case, solve: Solver) -> Bound:
     witness=stored.HYPERCYCLE,
     source=f"{PAPER}, remark after Proposition 6.3",
     formula=r"\sum_a \frac{\partial w_a}{\partial y_a} = \lambda \sum_a x_a (U_{aa} - w_a) = 0, \quad w = Ux",
-    corrected="volume.scores",
+    corrected="volume.first_order",
 )
 def first_order_divergence(case: Case, solve: Solver) -> Bounds:
     """At order 1, the scores' field is divergence-free if no observable w_a depends on its own share x_a.
@@ -276,7 +276,7 @@ def slowing_without_potential(case: Case, solve: Solver) -> Bounds:
     """With friction, the velocity of an orbit that exists for all time tends to 0, in any game.
 
     A missing hypothesis, if the proposition is read apart from its slide: there is a potential. The finite run only
-    illustrates the failed limit: matching pennies spirals out to a lasting cycle.
+    illustrates the failed limit: in matching pennies the players keep switching, more rarely but no more slowly.
     """
     yield from (assume(friction > 0) for friction in case.frictions)
     yield speed_halves(case, solve)

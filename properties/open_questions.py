@@ -4,16 +4,13 @@ None of them is the authors' claim. One that fell is kept as a refuted claim, be
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import factorial
 
 import numpy as np
 from gdcheck_properties import _questions as cases
-from gdcheck_properties import folk
 
 from gdcheck import Bounds, Case, Solver, assume, at_least, at_most, conjecture, payoff_vector, refuted
 from gdcheck.formulas import coasting, payoff_range, push
-from gdcheck.generators import strict_equilibrium
 from gdcheck.maths import (
     Array,
     dot,
@@ -195,19 +192,6 @@ def discrete_zero_sum_keeps_away(case: Case, solve: Solver) -> Bounds:
     yield from zero_sum_from_rest(case)
     distances, moved = discrete_distance(case), np.arange(len(case.times))[:, None] >= case.order
     yield at_least(distances, distances[:1], "divergence from equilibrium", where=moved)
-
-
-@conjecture(
-    given=strict_equilibrium,
-    source="Higher Order Game Dynamics, Proposition 6.2 (the basin of Theorem 5.1 IV, with bias)",
-    formula=r"z_{ka}(t) \leq \sum_{r<n} z_{ka}^{(r)}(0) \frac{t^r}{r!} - \lambda_k M_{ka} \frac{t^n}{n!},"
-    r" \quad w = 2u + \frac{R}{8} \sin \frac{8u}{R}",
-)
-def monotonic_basin_with_bias(case: Case, solve: Solver) -> Bounds:
-    """The replicator's basin of a strict equilibrium, bias and rate included, serves a response of slope at least 1."""
-    scale = largest(stack([payoff_range(case.payoffs, k) for k in case.players])) / 8
-    wavy = replace(case.dynamics, response=lambda u, x: 2 * u + scale * np.sin(u / scale))
-    yield from folk.strict_basin.check(case.replace(dynamics=wavy), solve)
 
 
 def dominant_action_coasts(case: Case, solve: Solver, speed: Array) -> Bounds:
