@@ -8,7 +8,7 @@ import numpy as np
 from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.examiner import DIGITS, Violation
-from gdcheck.claims.judge import Evaluation
+from gdcheck.claims.judge import Evaluation, evaluate
 from gdcheck.errors import InputError
 from gdcheck.evidence.failure import finite_or_null, worst_failure
 from gdcheck.evidence.recording import record_failure
@@ -36,7 +36,7 @@ def record(claim: Claim, violation: Violation, game: Game | None) -> dict[str, A
         "labels": game and {"title": game.title, "players": game.players, "actions": game.actions},
         "digits": DIGITS,
         "failure": worst_failure(evaluation, violation.case, DIGITS),
-        "orbit": _orbit(evaluation),
+        "orbit": _orbit(claim, violation),
         "diagnosis": None,
     }
 
@@ -53,7 +53,8 @@ def files(stored: dict[str, Any], case: Case) -> dict[str, str]:
 def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict[str, str]:
     """The files of a claim's counterexample, with its recorded expression and a script, or why those are missing."""
     built_in = claim.check.__module__.startswith(f"{PACKAGE}.")  # a user's file may be named like one of ours
-    stored = record(claim, violation, game) | {"in_catalogue": built_in, "expression": None, "no_script": None}
+    stored = record(claim, violation, game)
+    stored |= {"in_catalogue": built_in, "expression": None, "no_script": None}
     texts = {}
     try:
         recording = record_failure(claim, case_from_json(stored["case"]), stored["failure"])
@@ -65,10 +66,17 @@ def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict
     return files(stored, violation.case) | texts
 
 
-def _orbit(evaluation: Evaluation) -> dict[str, Any] | None:
+def _orbit(claim: Claim, violation: Violation) -> dict[str, Any] | None:
     """The first orbit that the claim asked for, on a grid fine enough to draw."""
-    if not evaluation.orbits:
+    if not violation.confirmation.evaluation.orbits:
         return None
+    try:
+        return _drawn(violation.confirmation.evaluation)
+    except TypeError:  # a response or potential has captured 50-digit numbers
+        return _drawn(evaluate(claim, violation.case, Solver()))
+
+
+def _drawn(evaluation: Evaluation) -> dict[str, Any]:
     solved = map_arrays(lambda array: array[..., :1].astype(float), evaluation.orbits[0][0].replace(facts={}))
     times = np.linspace(0, solved.times.max(), 161)[:, None]
     shares = Solver()(solved.replace(times=times)).x

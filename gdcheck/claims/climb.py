@@ -9,7 +9,7 @@ from gdcheck.claims.examiner import Examined, Examiner
 from gdcheck.claims.search import Report
 from gdcheck.generators.draw import Choices, ReplayDraw
 
-PARENTS, CHILDREN, PATIENCE = 12, 192, 4
+PARENTS, CHILDREN, PATIENCE = 24, 192, 10
 
 
 def climb(examiner: Examiner, rng: np.random.Generator, start: Examined, generations: int, report: Report) -> None:
@@ -41,10 +41,17 @@ def climb(examiner: Examiner, rng: np.random.Generator, start: Examined, generat
 
 
 def _offspring(rng: np.random.Generator, parents: np.ndarray, span: np.ndarray) -> np.ndarray:
-    """Crossover, a step along the difference of two parents, and mutations of every size and frequency."""
-    shape = (len(parents), CHILDREN)
-    a, b, c = (parents[:, rng.integers(parents.shape[1], size=CHILDREN)] for _ in range(3))
-    children = np.where(rng.random(shape) < 0.5, a, b) + (b - c) * rng.choice([0, 0, 0.3, 0.7], CHILDREN)
-    mutated = rng.random(shape) < len(parents) ** -rng.random(CHILDREN)
+    """Crossover, a step along the difference of two parents, and mutations of every size and frequency.
+
+    Half the children get the step alone: it follows a narrow valley, which any other change would leave.
+    """
+    shape, disturbed = (len(parents), CHILDREN), rng.random(CHILDREN) < 0.5
+    a = parents[:, (parents.shape[1] * rng.random(CHILDREN) ** 2).astype(int)]  # the fittest come first
+    b, c = (parents[:, rng.integers(parents.shape[1], size=CHILDREN)] for _ in range(2))
+    children = np.where(disturbed & (rng.random(shape) < 0.5), b, a)
+    children = children + (b - c) * np.where(
+        disturbed, rng.choice([0, 0, 0.3, 0.7], CHILDREN), rng.uniform(0.3, 1.2, CHILDREN)
+    )
+    mutated = disturbed & (rng.random(shape) < len(parents) ** -rng.random(CHILDREN))
     step = rng.standard_normal(shape) * np.maximum(span * 10 ** rng.uniform(-3.5, 0, CHILDREN), 0.5)
     return np.rint(children + mutated * step).astype(np.int64)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from gdcheck.claims.claim import Claim
-from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, Numbers, ReplayDraw
-from gdcheck.maths.trees import take
+from gdcheck.maths.trees import flatten, take
 from gdcheck.orbits.case import Case
 
 Edit = tuple[str, slice, np.ndarray]  # new values for some entries of a flattened array
@@ -22,11 +22,19 @@ class Shrinker:
     game: Game | None = None
     fresh: int = 256  # random cases tried at each smaller size
     budget: int = 60_000  # cases in all
+    restarts: int = 2  # from other failing cases of the final size, since greedy edits end in local minima
 
     def shrink(self, choices: Choices) -> Case:
         """`choices` are those of one failing case."""
         self.best, self.rng = choices, np.random.default_rng(0)
         self.tried: set[tuple[int, ...]] = set()
+        reserve, found = 0.8 * self.budget, [self._descend()]
+        for _ in range(self.restarts):
+            if self.budget > reserve and len(self._attempt(ReplayDraw(self.best, self.fresh, self.game, self.rng))):
+                found.append(self._descend())
+        return min(found, key=_complexity)
+
+    def _descend(self) -> Case:
         while self._simplify_structure():
             pass
         while self._simplify_numbers() | self._simplify_structure():
@@ -41,7 +49,7 @@ class Shrinker:
         try:
             case = self.claim.generate(draw)
             failing = np.flatnonzero(np.broadcast_to(self.fails(case), draw.count))
-        except NotApplicable:
+        except Exception:  # a claim that cannot cope with a degenerate case must not lose the failure in hand
             return np.empty(0, int)
         if len(failing):
             self.best = draw.choices.of_case(failing[-1])
@@ -52,7 +60,8 @@ class Shrinker:
         for name, index in self.best.structure.items():
             for lower in sorted({0, 1, 2, 3, index - 1} & set(range(index))):
                 smaller = self.best._replace(structure=self.best.structure | {name: lower})
-                if len(self._attempt(ReplayDraw(smaller, 1, self.game))):
+                cropped = ReplayDraw(smaller, 1, self.game)
+                if len(self._attempt(cropped)) or self._crop_elsewhere(smaller, cropped.choices):
                     return True
                 if (key := tuple(smaller.structure.values())) not in self.tried:
                     self.tried.add(key)
@@ -60,10 +69,26 @@ class Shrinker:
                         return True
         return False
 
+    def _crop_elsewhere(self, smaller: Choices, cropped: Choices) -> bool:
+        """Cropping drops the last actions, which may be the ones that matter. So move each other one to the end."""
+        cut = {
+            name: [axis for axis, (a, b) in enumerate(zip(old.values.shape, new.values.shape)) if a > b]
+            for name, new in cropped.numbers.items()
+            if (old := smaller.numbers.get(name)) and old.values.ndim == new.values.ndim
+        }
+        turns = max((smaller.numbers[name].values.shape[axis] for name in cut for axis in cut[name]), default=0)
+        if turns < 2:
+            return False
+        numbers = {
+            name: n._replace(values=np.concatenate([_rolled(n.values, i, cut.get(name)) for i in range(1, turns)], -1))
+            for name, n in smaller.numbers.items()
+        }
+        return bool(len(self._attempt(ReplayDraw(Choices(smaller.structure, numbers), turns - 1, self.game))))
+
     def _simplify_numbers(self) -> bool:
         improved = False
         for whole_arrays in (True, False):
-            for move in (_to_simplest, _to_one, _to_leading_bit, _halved, _to_three_bits, _one_nearer):
+            for move in _MOVES:
                 improved |= self._apply(list(_edits(self.best, move, whole_arrays))[:512])
         return improved
 
@@ -82,12 +107,26 @@ class Shrinker:
         return ReplayDraw(Choices(start.structure, numbers), len(edits), self.game)
 
 
+def _rolled(values: np.ndarray, shift: int, axes: list[int] | None) -> np.ndarray:
+    return np.roll(values, shift, axes) if axes else values
+
+
+def _complexity(case: Case) -> tuple[int, int, int, int, float]:
+    """Players, actions, order, the digits that it takes to write the case down, and time."""
+    arrays: list[np.ndarray] = []
+    flatten(case.replace(times=None, x0=tuple(x * len(x) for x in case.x0)), arrays)
+    values, counts = np.unique(np.concatenate([array.ravel() for array in arrays], dtype=float), return_counts=True)
+    digits = sum(count * len(f"{abs(value):.8g}") for value, count in zip(values, counts) if value)
+    return len(case.sizes), sum(case.sizes), case.order, digits, case.times.max()
+
+
 def _edits(choices: Choices, move: Callable[[np.ndarray, Numbers], np.ndarray], whole_arrays: bool) -> Iterator[Edit]:
-    """Every move goes strictly towards the simplest value, so shrinking ends."""
+    """Every move leaves a number fewer binary digits, or as many and a smaller size, so shrinking ends."""
     for name, numbers in choices.numbers.items():
         offsets = numbers.values.ravel() - numbers.simplest
-        sizes = np.minimum(move(np.abs(offsets), numbers), np.abs(offsets))
-        moved, changed = numbers.simplest + np.sign(offsets) * sizes, np.flatnonzero(sizes != np.abs(offsets))
+        moved = numbers.simplest + np.sign(offsets) * move(np.abs(offsets), numbers)
+        moved = np.where((numbers.low <= moved) & (moved <= numbers.high), moved, numbers.values.ravel())
+        changed = np.flatnonzero(moved != numbers.values.ravel())
         if whole_arrays and len(changed):
             yield name, slice(None), moved
         elif len(offsets) > 1:
@@ -102,13 +141,15 @@ def _to_one(size: np.ndarray, numbers: Numbers) -> np.ndarray:
     return np.minimum(size, 1) if _is_short(numbers) else size
 
 
-def _to_leading_bit(size: np.ndarray, _: Numbers, bits: int = 1) -> np.ndarray:
+def _rounded_down(size: np.ndarray, _: Numbers, bits: int) -> np.ndarray:
     dropped = np.maximum(np.frexp(size)[1] - bits, 0)
     return size >> dropped << dropped
 
 
-def _to_three_bits(size: np.ndarray, numbers: Numbers) -> np.ndarray:
-    return _to_leading_bit(size, numbers, 3)
+def _rounded_up(size: np.ndarray, numbers: Numbers, bits: int) -> np.ndarray:
+    """For a failure that needs a large value: 0.98 becomes 1."""
+    dropped = np.maximum(np.frexp(size)[1] - bits, 0)
+    return size if _is_short(numbers) else -(-size >> dropped << dropped)
 
 
 def _halved(size: np.ndarray, numbers: Numbers) -> np.ndarray:
@@ -122,3 +163,16 @@ def _one_nearer(size: np.ndarray, numbers: Numbers) -> np.ndarray:
 
 def _is_short(numbers: Numbers) -> bool:
     return numbers.high - numbers.low < 63
+
+
+_MOVES = (
+    _to_simplest,
+    _to_one,
+    partial(_rounded_down, bits=1),
+    _halved,
+    partial(_rounded_down, bits=3),
+    partial(_rounded_up, bits=1),
+    partial(_rounded_up, bits=3),
+    partial(_rounded_down, bits=7),
+    _one_nearer,
+)

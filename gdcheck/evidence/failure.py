@@ -16,7 +16,7 @@ def worst_failure(evaluation: Evaluation, case: Case, digits: int) -> dict[str, 
     index = int(np.argmin([m.min(initial=np.inf) / bound.tolerance for m, bound in zip(margins, evaluation.bounds)]))
     bound, margin = evaluation.bounds[index], margins[index]
     *entry, row, _ = map(int, np.unravel_index(margin.argmin(), margin.shape))
-    left, right = (np.broadcast_to(side, margin.shape)[*entry, :, 0] for side in (bound.left, bound.right))
+    left, right = (np.broadcast_to(side, margin.shape)[tuple(entry)][:, 0] for side in (bound.left, bound.right))
     times = case.times[:, 0].tolist() if len(left) == len(case.times) else None
     return {
         "bound": index,

@@ -13,7 +13,6 @@ import numpy as np
 from gdcheck import maths
 from gdcheck.errors import InputError
 from gdcheck.evidence import systems
-from gdcheck.maths.symbolic import Symbolic
 
 MOST_NODES = 300_000
 _CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
@@ -105,12 +104,12 @@ class Graph:
         values = [self.values[index] for index in operands]
         return systems.SOLVES[op](self.solver, *values, *data) if op in systems.SOLVES else _apply(node, values)
 
-    def _call(self, body: int, **arguments: Symbolic) -> Any:
+    def _call(self, body: int, **arguments: Any) -> Any:
         values: dict[int, Any] = {}
         for index in self.needed([body], self.is_open):
             op, operands, data = node = self.nodes[index]
             if op == "argument":
-                values[index] = functools.reduce(operator.getitem, data, arguments)
+                values[index] = functools.reduce(operator.getitem, data[1:], arguments[data[0]])
             else:
                 values[index] = _apply(node, [values.get(i, self.values[i]) for i in operands])
         return values.get(body, self.values[body])

@@ -50,7 +50,7 @@ def _assignments(values: dict[str, Any]) -> str:
 
 
 def _game(payoffs: Any, sizes: tuple[int, ...]) -> Iterator[str]:
-    """Tables have player 1's actions as rows and player 2's as columns, and there is one for each profile of the rest."""
+    """Player 1 has the rows and player 2 the columns, in one table for each profile of the others."""
     alone = isinstance(payoffs, OnePopulation)
     tensor = payoffs.matrix[None] if alone else payoffs if len(sizes) > 1 else payoffs[..., None]
     name = f"One population, {sizes[0]} actions" if alone else f"Game, {' x '.join(map(str, sizes))}"

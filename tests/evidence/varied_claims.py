@@ -1,0 +1,119 @@
+"""False claims that between them use everything that a claim can ask of the solver."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from gdcheck import Inertial, Kernel, Potential, assume, at_least, at_most, conjecture, equal, generators, maths
+from gdcheck.formulas import coasting, gaps
+from gdcheck.maths.trees import repeat
+
+small = partial(generators.higher_order, players=[2], actions=[2, 3], orders=[1, 2], reach=8)
+balls = partial(generators.inertial, players=[2], actions=[2], reach=4)
+
+
+def stays(case, orbit):
+    return at_most(orbit.x[0][0], case.x0[0][0] + 0.1, where=orbit.exists)
+
+
+@conjecture(given=generators.strictly_dominated)
+def odds_never_fall(case, solve):
+    """The odds of a dominating strategy never fall."""
+    yield assume(maths.smallest(gaps(case.payoffs, case.k, case.p - case.q)) > 0)
+    odds = maths.dot(case.p - case.q, solve(case).log_x[case.k])
+    yield at_least(odds, odds[:1], "log-odds of p over q")
+
+
+@conjecture(given=small)
+def response(case, solve):
+    dynamics = replace(case.dynamics, response=lambda u, x: np.tanh(u * case.rates[1]) + x**2 - np.log(x) / 4)
+    return stays(case, solve(case.replace(dynamics=dynamics)))
+
+
+@conjecture(given=balls)
+def potential(case, solve):
+    return stays(case, solve(case.replace(payoffs=Potential(lambda x, y: np.sin(x[1] * y[0]) + x[1] ** 3))))
+
+
+@conjecture(given=partial(balls, kernels=["log-barrier"]))
+def own_kernel(case, solve):
+    return stays(case, solve(case.replace(dynamics=Inertial(Kernel(theta=lambda x: 1 / x - np.log(x)), 0.5))))
+
+
+@conjecture(given=partial(balls, kernels=["steep logarithmic"]))
+def integrals_of_inertial(case, solve):
+    orbit = solve(case, integrate=lambda state: [state.w[0] ** 2, state.t * maths.dot(state.u[0], state.v[0])])
+    return at_most(orbit.integrals[0][1] + orbit.integrals[1], coasting(case.frictions[0], case.times) / 8)
+
+
+@conjecture(given=partial(small, orders=[3]))
+def integrals_and_scores(case, solve):
+    orbit = solve(case, integrate=lambda state: [state.x[0][0] * (state.scores[0][0] - state.scores[0][1])])
+    return at_most(orbit.integrals[0] + orbit.scores[0][2][0] - orbit.scores[0][2][1], 1)
+
+
+@conjecture(given=partial(balls, kernels=["Shahshahani"]))
+def power_escape(case, solve):
+    return at_least(solve(case).escape_time, case.times[-1:])
+
+
+@conjecture(given=partial(balls, kernels=["shallow logarithmic"], reach=16))
+def logarithmic_escape(case, solve):
+    return at_least(solve(case).escape_time, case.times[-1:])
+
+
+@conjecture(given=small)
+def own_system(case, solve):
+    position, _ = solve.ode(lambda q, v: [v, -case.rates[0] * np.sin(q)], [case.x0[0], 0 * case.x0[0]], case.times)
+    return at_least(position, 0)
+
+
+@conjecture(given=small)
+def restart_and_batch(case, solve):
+    later = case.replace(x0=tuple(x[:, -1:] for x in solve(case).x))
+    twice = repeat(later, 2)
+    x = solve(twice.replace(times=twice.times * np.repeat([1, 2], case.count))).x[0][0]
+    return at_most(x[:, case.count :], x[:, : case.count] + 0.01)
+
+
+def on_a_face(draw):
+    case = generators.one_population(draw, actions=[3], orders=[2], reach=8)
+    return case.replace(x0=(np.array([0.25, 0, 0.75]).reshape(3, 1, 1),))
+
+
+@conjecture(given=on_a_face)
+def zero_share(case, solve):
+    return stays(case, solve(case))
+
+
+@conjecture(given=small)
+def numpy_branches(case, solve):
+    x = solve(case).x[0]
+    return at_most(np.max(x[0], axis=0), np.where(x[0][0] > 0.75, 1, 0.9))
+
+
+@conjecture(given=small)
+def special_functions(case, solve):
+    x, t = case.x0[0][0], case.times
+    matrix = np.array([[x, x / 3], [np.arctan(x), -(abs(-x) ** 1.5)]])
+    value = maths.lower_gamma(x + 1, t + 1) - maths.gamma(x + 2) * maths.determinant(matrix) + 2**-x - (x - t) ** 2
+    return equal(value + maths.minimum(x, t) / (t - (x - 2)) + maths.kl_divergence(case.x0[0], case.log_x0[0] - 1), 0)
+
+
+@conjecture(given=small)
+def without_time(case, solve):
+    return at_most(case.payoffs[0].sum(axis=(0, 1)) / 3, 1 / 7)
+
+
+@conjecture(given=partial(small, orders=[1], actions=[2]))
+def tiny_violation(case, solve):
+    """Too small for float64 integration to show."""
+    return at_most(solve(case).x[0][0] * 1e-8, case.x0[0][0] * 1e-8)
+
+
+@conjecture(given=partial(small, orders=[1], actions=[2]))
+def finite_differences(case, solve):
+    step = solve.accuracy ** (1 / 3)
+    before, after = (solve(case.replace(times=case.times[-1:] + sign * step)).x[0][0] for sign in (-1, 1))
+    return equal((after - before) / (2 * step), 0, error=1e-6)
