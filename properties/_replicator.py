@@ -77,7 +77,7 @@ def follow(solve: Solver, highest: Callable[[list[Jet]], Jet], start: Sequence[J
 def short_run(
     draw: Draw, *, orders: Sequence[int] = ORDERS, actions: Sequence[int] = ACTIONS, near_faces: bool = False
 ) -> Case:
-    """Any game, until the scores have moved by a few units at most. Equations in shares lose all accuracy near a face."""
+    """Any game, until the scores have moved by a few units at most: equations in shares fail near a face."""
     game = random_game(draw, actions=actions)
     x0 = draw_profile(draw, game.sizes, near_faces=near_faces)
     case = higher_order_case(draw, game.payoffs, orders=orders, x0=x0)

@@ -29,14 +29,14 @@ from gdcheck.generators import (
 )
 from gdcheck.generators.dominated import find_dominance
 from gdcheck.generators.ladders import until_extinction
-from gdcheck.maths import Array, dot, gamma, largest, root, smallest
+from gdcheck.maths import Array, dot, gamma, largest, positive_part, root, smallest
 
 Facts = dict[str, Any]
 
 
 def first_gap(case: Case) -> Array:
-    """D(x(0)): what p gains over q at the start."""
-    return expectation(gaps(case.payoffs, case.k, case.p - case.q), opponents(case.x0, case.k))
+    """D(x(0)): what p gains over q at the start. A tie that rounding has made negative counts as a tie."""
+    return expectation(positive_part(gaps(case.payoffs, case.k, case.p - case.q)), opponents(case.x0, case.k))
 
 
 def least_impulse(case: Case) -> Array:

@@ -220,7 +220,7 @@ def gibbs(z: Array) -> Array:
     r" \quad z_{ka} = \lambda_k (y_{ka} - y_{k0})",
 )
 def reduced_gibbs(case: Case, solve: Solver) -> Bounds:
-    """The relative scores z = rate * (y - y_0) obey a closed system, and the reduced Gibbs map takes them to the shares."""
+    """The relative scores z = rate * (y - y_0) obey a closed system, and the reduced Gibbs map gives the shares."""
 
     def highest(jets: list[Jet]) -> Jet:
         x = [gibbs(jet[0]) for jet in jets]
@@ -230,10 +230,15 @@ def reduced_gibbs(case: Case, solve: Solver) -> Bounds:
     yield from same_shares([*map(gibbs, z)], solve(case).x, "by the reduced Gibbs map")
 
 
+def gibbs_along(z: Array, axis: Array, h: Array) -> Array:
+    return gibbs(h * axis + z)
+
+
 @theorem(
     given=partial(short_run, orders=[1]),
     source=f"{PAPER}, Lemma 5.2",
-    formula=r"G^*(z) = x \ \mathrm{for} \ z_a = \log \frac{x_a}{x_0}, \quad \det \frac{\partial x}{\partial z} = \prod_a x_a",
+    formula=r"G^*(z) = x \ \mathrm{for} \ z_a = \log \frac{x_a}{x_0},"
+    r" \quad \det \frac{\partial x}{\partial z} = \prod_a x_a",
 )
 def gibbs_diffeomorphism(case: Case, solve: Solver) -> Bounds:
     """The reduced Gibbs map is a diffeomorphism onto the interior of the simplex: the log-odds against the first action
@@ -242,7 +247,7 @@ def gibbs_diffeomorphism(case: Case, solve: Solver) -> Bounds:
         z = np.log(x / x[0])
         yield equal(gibbs(z), x, f"player {k + 1}'s shares from their log-odds")
         if axes := list(np.eye(len(x), dtype=int)[1:, :, None, None]):
-            columns = [derivative(lambda h, z=z, axis=axis: gibbs(h * axis + z))(0 * z) for axis in axes]  # type: ignore[misc]
+            columns = [derivative(partial(gibbs_along, z, axis))(0 * z) for axis in axes]
             found = determinant(stack([column[1:] / x[1:] for column in columns]))
             yield equal(found / x[0], 1, f"player {k + 1}'s Jacobian determinant over the product of shares")
 
@@ -285,7 +290,7 @@ def aggregate(case: Case, h: Array, steps: int) -> tuple[list[list[Array]], list
     formula=r"\Delta_h^{(n)} y_{ka}(t) = h^n u_{ka}(x(t))",
 )
 def discrete_scheme(case: Case, solve: Solver) -> Bounds:
-    """If payoffs are aggregated n times over in steps of h, the n-th difference of the scores is h^n times the payoff."""
+    """If payoffs are aggregated n times in steps of h, the scores' n-th difference is h^n times the payoff."""
     n, h = case.order, case.times[-1:]
     scores, felt = aggregate(case, h, n + 1)
     for k in case.players:
@@ -299,7 +304,8 @@ def discrete_scheme(case: Case, solve: Solver) -> Bounds:
     given=short_run,
     source=f"{PAPER}, from (3.14) to (LD_n), and footnote 2",
     formula=r"\mathrm{osc}(s_k^h(t) - s_k(t)) \leq \frac{h}{2} \omega t e^{\omega t} |\dot S(0)|,"
-    r" \quad \omega^n = \frac{N-1}{2} \max_k \lambda_k R_k, \quad |S| = \max_{k,r} \frac{\mathrm{osc}\, s_k^{(r)}}{\omega^r}",
+    r" \quad \omega^n = \frac{N-1}{2} \max_k \lambda_k R_k,"
+    r" \quad |S| = \max_{k,r} \frac{\mathrm{osc}\, s_k^{(r)}}{\omega^r}",
 )
 def discrete_limit(case: Case, solve: Solver) -> Bounds:
     """The discrete scheme converges to the continuous dynamics: its error is at most proportional to the step h."""

@@ -275,8 +275,8 @@ def dekel_fudenberg(case: Case, solve: Solver) -> Bounds:
     formula=r"D_{KL}(q_k \| x_k(t)) \geq q_{ka} E_{ka}(t) - H(q_k) \to \infty",
 )
 def equilibria_repel(case: Case, solve: Solver) -> Bounds:
-    """A Nash equilibrium q that uses a weakly dominated action a repels interior orbits that start at rest near it. They
-    diverge from q, and after a known time the share of a stays below 1/4, which is at most half of q_ka."""
+    """A Nash equilibrium q that uses a weakly dominated action a repels interior orbits that start at rest near it.
+    They diverge from q, and after a known time the share of a, which is at least 1/2 at q, stays below 1/4."""
     t, q = case.times, case.equilibrium
     yield from never_worse(case)
     yield from map(assume, (case.derivatives is None, case.order >= 2))

@@ -20,8 +20,9 @@ from gdcheck.maths import Array, dot
 from gdcheck.orbits.case import Case
 
 EXTINCT = 1e-6  # a run aims to last until the eliminated actions provably hold less than this
-# How far the strongest pull may move a score. Where several actions survive, play may cycle, and every lap costs steps.
-_REACH_IF_SOLVED, _REACH_OTHERWISE = 2.0**100, 2.0**9
+# How far the strongest pull may move a score. Beyond 2^48, float64 cannot resolve one action overtaking another. Where
+# several actions survive, play may cycle, and every lap costs steps.
+_REACH_IF_SOLVED, _REACH_OTHERWISE = 2.0**48, 2.0**9
 
 
 def ladder_game(
