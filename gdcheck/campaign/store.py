@@ -100,6 +100,8 @@ class Store:
 
     def save_counterexample(self, claim_id: str, files: dict[str, str]) -> str:
         """Returns the path of the JSON, relative to the folder."""
+        for ending in {".py", ".nfg"} - set(files):  # an earlier run's would pass for this counterexample's
+            (self.folder / "counterexamples" / f"{claim_id}{ending}").unlink(missing_ok=True)
         for ending, text in files.items():
             write_atomically(self.folder / "counterexamples" / f"{claim_id}{ending}", text)
         return f"counterexamples/{claim_id}.json"

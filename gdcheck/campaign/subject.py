@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import json
 import threading
 import time
 import zlib
@@ -21,6 +22,7 @@ from gdcheck.claims.claim import Claim
 from gdcheck.claims.climb import climb
 from gdcheck.claims.examiner import Examined, Examiner, Violation
 from gdcheck.claims.judge import FAILED
+from gdcheck.claims.mistakes import require_separate
 from gdcheck.claims.search import with_hypothesis
 from gdcheck.errors import InputError, NotApplicable
 from gdcheck.games.game import Game
@@ -107,6 +109,8 @@ class Subject:
             result.trouble = result.trouble or examiner.trouble
             if batch.violation:
                 result.counterexample = self.counterexample(batch.violation)
+                if why := json.loads(result.counterexample[".json"]).get("no_script"):
+                    result.notes["reason"] = f"there is no script, since {why}"
 
         def fill(cases: int) -> None:
             """Unmet and repeated cases are drawn again, within reason."""
@@ -122,6 +126,9 @@ class Subject:
                 if tightest is None or _least(batch) < _least(tightest):
                     tightest = batch
 
+        if self.file and shard.index == 0:
+            for attempt in range(4):
+                require_separate(claim, claim.generate(RandomDraw(np.random.default_rng(attempt), 16, self.game)))
         # Hypothesis costs a hundred times more per case, so it gets a few examples now and then.
         examples = 0 if shard.index % 8 else min(max(shard.cases // 125, 10), shard.cases // 4)
         fill(shard.cases - examples)

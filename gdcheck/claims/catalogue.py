@@ -10,6 +10,7 @@ import types
 from pathlib import Path
 
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.mistakes import require_used, with_advice
 from gdcheck.errors import InputError
 
 PACKAGE = "gdcheck_properties"
@@ -58,6 +59,7 @@ def from_source(path: str, source: bytes) -> list[Claim]:
         exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(describe_error(error, path)) from None
+    require_used(source, vars(module), Path(path).name)
     if not claims_in(module):
         raise InputError(f"{path}: defines no claim; decorate a function with @gdcheck.conjecture(given=...)")
     return claims_in(module)
@@ -67,4 +69,5 @@ def describe_error(error: BaseException, path: str) -> str:
     """One line, with the last place in the user's file that the error passed through."""
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
     place = f"{Path(path).name}, line {lines[-1]}" if lines else Path(path).name
-    return f"{place}: {error if isinstance(error, InputError) else f'{type(error).__name__}: {error}'}"
+    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return f"{place}: {with_advice(cause)}"

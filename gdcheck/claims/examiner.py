@@ -8,6 +8,7 @@ import numpy as np
 from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, SKIPPED, UNDECIDED, Judgement, judge
+from gdcheck.claims.mistakes import with_advice
 from gdcheck.claims.shrink import Shrinker
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, Draw
@@ -65,7 +66,7 @@ class Examiner:
                 try:
                     confirmation = self.confirm(candidate)
                 except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
-                    self.trouble = f"at {DIGITS} digits the claim raised {type(error).__name__}: {error}"
+                    self.trouble = with_advice(f"at {DIGITS} digits the claim raised {type(error).__name__}: {error}")
                     confirmation = Judgement(np.array([UNDECIDED]), np.array([np.nan]), judgement.evaluation)
                 if confirmation.outcomes[0] == FAILED:
                     batch.violation = Violation(candidate, confirmation)

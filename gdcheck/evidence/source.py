@@ -162,7 +162,7 @@ class Source:
     def _expression(self, index: int) -> Text:
         op, operands, data = self.nodes[index]
         if op == "function":
-            return self._function(operands[0])
+            return self._function(self._role(index), operands[0])
         parts = [self.text[operand] for operand in self._operands(index)]
         codes = [part.code for part in parts]
         if op == "number":
@@ -173,7 +173,8 @@ class Source:
             return self._output(operands[0], *data)
         if op in SOLVES:
             options = [f"{name}={code}" for name, code in zip(_KEYWORDS[op], codes) if code != "None"]
-            return Text(f"{op}({', '.join([*(f'order={n}' for n in data), *options])})")
+            options = [*(f"order={n}" for n in data), *options]
+            return Text(f"{op}(\n" + "".join(f"    {option},\n" for option in options) + ")")
         if op == "list":
             if whole := self._whole(index):
                 return Text(self._entry(whole[0], *whole[1]))
@@ -206,12 +207,18 @@ class Source:
             self.lines.append(f"{self._states[solve, row]} = {solution}.at({self.text[self._times(solve)[row]].code})")
         return Text(f"{self._states[solve, row]}.{name}" + "".join(f"[{i}]" for i in entry))
 
-    def _function(self, body: int) -> Text:
+    def _role(self, index: int) -> str:
+        """What to call a function, from the node that uses it."""
+        op, operands, _ = next(self.nodes[user] for user in self.used if index in self.nodes[user].operands)
+        roles = {"gradient": "minus_gradient", "list": "response", "ode": "field"}
+        return ("metric", "metric_slope")[operands.index(index)] if op == "metric" else roles.get(op, "integrands")
+
+    def _function(self, role: str, body: int) -> Text:
         inside, lines = self.graph.needed([body], self.graph.is_open), list[str]()
-        for index in inside:
+        for index in inside[:-1]:
             self._write(index, lines)
+        lines.append(f"return {(self._expression(body) if inside else self.text[body]).code}")
         arguments = sorted({self.nodes[index].data[0] for index in inside if self.nodes[index].op == "argument"})
-        name = self._fresh("function")
-        self.lines += [f"def {name}({', '.join([*arguments, '**_'])}):"]
-        self.lines += [f"    {line}" for line in [*lines, f"return {self.text[body].code}"]]
+        name = self._fresh(role)
+        self.lines += ["", f"def {name}({', '.join([*arguments, '**_'])}):", *(f"    {line}" for line in lines), ""]
         return Text(name)

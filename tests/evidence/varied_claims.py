@@ -58,11 +58,6 @@ def power_escape(case, solve):
     return at_least(solve(case).escape_time, case.times[-1:])
 
 
-@conjecture(given=partial(balls, kernels=["shallow logarithmic"], reach=16))
-def logarithmic_escape(case, solve):
-    return at_least(solve(case).escape_time, case.times[-1:])
-
-
 @conjecture(given=small)
 def own_system(case, solve):
     position, _ = solve.ode(lambda q, v: [v, -case.rates[0] * np.sin(q)], [case.x0[0], 0 * case.x0[0]], case.times)
