@@ -17,6 +17,7 @@ _ATTRIBUTES = re.compile(
     "|scriptlevel|stretchy|width"
 )
 _VALUE = re.compile(r"[a-z-]+|-?\d(\.\d+)?[a-z]{0,2}")  # a keyword, or a small length
+_PRIMES = set("\N{PRIME}\N{DOUBLE PRIME}\N{TRIPLE PRIME}")
 _RELATIONS = set("=<>≤≥≠≈⇒⟹⇔⟺")
 
 
@@ -56,6 +57,9 @@ def _markup(element: Element) -> str:
         raise ValueError(f"{tag} lacks an operand")
     if tag == "mi" and re.match(r"\\[a-zA-Z]", text):
         raise ValueError(f"unknown command {text}")
+    if tag in ("msup", "msubsup") and _text(element[-1]) in _PRIMES:  # the glyph is raised already
+        primed = f"<mrow>{_markup(element[0])}<mtext>{_text(element[-1])}</mtext></mrow>"
+        return primed if tag == "msup" else f"<msub>{primed}{_markup(element[1])}</msub>"
     attributes = {
         name: value for name, value in element.items() if _ATTRIBUTES.fullmatch(name) and _VALUE.fullmatch(value)
     }
