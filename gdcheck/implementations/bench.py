@@ -16,6 +16,7 @@ from gdcheck.implementations.runner import CALL_SECONDS, Outcome, Runner, make_r
 from gdcheck.orbits.case import Case
 
 ORDINARY_HORIZON = 4.0  # a longer orbit gets more time, in proportion
+FULL = 14  # decimal places that count as not rounded
 
 
 class OutOfTime(Exception):
@@ -74,10 +75,9 @@ class Comparison:
     observed: np.ndarray | None
 
     def __post_init__(self) -> None:
-        self.errors = np.full(self.right.shape, np.inf)
-        if self.observed is not None:
-            self.errors = distance(self.observed, self.right)
-            self.allowance = self.allowance + _printed_to(self.observed)
+        self.errors = (
+            np.full(self.right.shape, np.inf) if self.observed is None else distance(self.observed, self.right)
+        )
         with np.errstate(over="ignore"):
             self.ratios = self.errors / self.allowance
 
@@ -95,11 +95,15 @@ class Comparison:
         return self.ratio > 1
 
 
-def _printed_to(values: np.ndarray) -> float:
-    """The last decimal place, if the answer was rounded to a fixed number of them."""
+def _decimal_places(values: np.ndarray) -> int:
     with np.errstate(all="ignore"):
-        places = [d for d in range(14) if np.allclose(values.round(d), values, rtol=0, atol=2e-16, equal_nan=True)]
-    return 10.0 ** -places[0] if places and places[0] >= 6 else 0.0
+        fits = (d for d in range(FULL) if np.allclose(values.round(d), values, rtol=0, atol=2e-16, equal_nan=True))
+        return next(fits, FULL)
+
+
+def rounding(places: int) -> float:
+    """What a target is allowed for printing a fixed number of decimal places."""
+    return 10.0 ** -max(places, 6) if places < FULL else 0.0
 
 
 @dataclass
@@ -110,7 +114,10 @@ class Bench:
     deadline: float = math.inf  # of time.monotonic(); a call in flight may pass it by `call_seconds`
     impatient: bool = False  # the target is known to hang, so a shorter wait will do
     slowest: float = 0.0  # seconds, of the calls that were answered
-    typical: float = 0.0  # seconds per call, lately
+    calls: int = 0  # that were answered, and the time that they took and covered
+    seconds: float = 0.0
+    simulated: float = 0.0
+    places: int = 0  # the most decimal places in any answer
     history: deque[Case] = field(default_factory=lambda: deque(maxlen=9))  # the last calls
     remarks: dict[str, str] = field(default_factory=dict)  # a sample of what it printed, warned of and declined
 
@@ -134,11 +141,14 @@ class Bench:
         if outcome.values is None:
             return outcome, None
         self.slowest = max(self.slowest, outcome.seconds)
-        self.typical += (outcome.seconds - self.typical) / 16
+        self.calls, self.seconds = self.calls + 1, self.seconds + outcome.seconds
+        self.simulated += case.times.max()
         for name, text in (("printed", outcome.output), ("warned", "".join(outcome.warnings[:1]))):
             if text.strip():
                 self.remarks.setdefault(name, " ".join(text.split())[:200])
-        return outcome, np.hstack([np.atleast_2d(part) for part in outcome.values[: len(case.x0)]]).T
+        observed = np.hstack([np.atleast_2d(part) for part in outcome.values[: len(case.x0)]]).T
+        self.places = FULL if self.places == FULL else max(self.places, _decimal_places(observed))
+        return outcome, observed
 
     def compare(self, case: Case, keep_times: bool = False) -> Comparison | None:
         """None if the target does not take the case, or if no answer to it could be called wrong."""
@@ -152,4 +162,4 @@ class Bench:
         outcome, observed = self.ask(expected.case)
         if outcome.status == "declined":
             return None
-        return Comparison(expected.case, expected.values, expected.allowance, outcome, observed)
+        return Comparison(expected.case, expected.values, expected.allowance + rounding(self.places), outcome, observed)

@@ -8,6 +8,7 @@ from gdcheck.implementations.problems import lifted, slowed, tensors, time_to
 from gdcheck.orbits.case import Case
 
 PIECE = 1 / 256  # of what the payoffs do over the whole orbit
+GROSS = 0.01
 
 
 def is_fluke(failure: Comparison, bench: Bench) -> bool:
@@ -31,47 +32,57 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
     if bench.target.is_field or outcome.status == "mutated" or np.isnan(failure.right).any():
         return None
 
-    def error_on(same_orbit: Case) -> float:
-        observed = bench.ask(same_orbit)[1]
-        return np.inf if observed is None else float(distance(observed, failure.right).max())
+    def off(answer: np.ndarray | None, reference: np.ndarray = failure.right) -> np.ndarray:
+        return np.full(reference.shape, np.inf) if answer is None else distance(answer, reference)
 
     not_finite = failure.observed is not None and failure.error == np.inf
-    local = _local_error(_tamed(case) if not_finite else case, bench)
-    if not local < error / 4:
+    piece_error, part = _on_pieces(_tamed(case) if not_finite else case, bench)
+
+    def right_on_pieces(noise: float) -> bool:
+        """A wrong formula errs on each piece by its part of the whole error."""
+        return piece_error - noise < part * error / 4
+
+    if not right_on_pieces(5 * bench.tolerance):
         return None
     symptom = _symptom(failure)
-    if tensors(lifted(case)).tolist() != tensors(case).tolist() and error_on(lifted(case)) < error / 16:
-        kind = "negative" if tensors(case).min() < 0 else "large"
-        cause = f"{symptom} when payoffs are {kind}; adding a constant to the payoffs cures it."
-        repels = " A negative mean payoff makes the simplex repel, so that rounding errors grow."
-        return cause + repels * (kind == "negative" and _off_simplex(failure))
-    if outcome.values is None:
+    if not np.array_equal(tensors(lifted(case)), tensors(case)):
+        left = off(bench.ask(lifted(case))[1])
+        if left.max() < error / (2 if np.all(left <= failure.allowance) else 16):
+            kind = "negative" if tensors(case).min() < 0 else "large"
+            cause = f"{symptom} when payoffs are {kind}; adding a constant to the payoffs cures it."
+            repels = " A negative mean payoff makes the simplex repel, so that rounding errors grow."
+            return cause + repels * (kind == "negative" and _off_simplex(failure))
+    if failure.observed is None:
         return None
-    if outcome.warnings:
+    if error > GROSS and outcome.warnings:
         return f"{symptom}, with the warning: {outcome.warnings[0]}"
-    if case.times.max() <= 16 and error_on(slowed(case, 8)) < error / 4:
+    slow = bench.ask(slowed(case, 8))[1] if case.times.max() <= 16 else failure.observed
+    if off(slow).max() < error / 4 and right_on_pieces(1e-7):  # the rounding of float32
         return f"{symptom}, and comes closer when the same orbit is run more slowly: its steps are too coarse."
-    if not_finite or _off_simplex(failure):
+    if error > GROSS and _off_simplex(failure):
         return f"{symptom}, although it is right over short times."
-    if local < error / 2000 and error < 0.05:
+    # A wrong formula's error stays the same, or grows one way, as the pace changes. That of error control is erratic.
+    errors = np.array([off(slow).max(), error, off(bench.ask(slowed(case, 1 / 8))[1]).max()])
+    steady = np.all(errors[1:] > 3 * errors[:-1]) or np.all(errors[:-1] > 3 * errors[1:])
+    if error < 0.1 and not steady and off(slow, failure.observed).max() > error / 10:
         return f"{symptom}, although it is right over short times: it is less accurate than --tolerance asks."
     return None
 
 
-def _local_error(case: Case, bench: Bench) -> float:
-    """The error on very short pieces along the orbit, scaled up to the whole. That of a wrong formula stays large."""
+def _on_pieces(case: Case, bench: Bench) -> tuple[float, float]:
+    """The largest error on very short pieces along the orbit, and the part of the orbit that such a piece is."""
     order, horizon = case.order, case.times.max()
     size = np.abs(tensors(case)).max() * (1 if case.is_inertial else np.max(case.rates))
-    part = min(PIECE, 1 / (1e-300 + size * horizon**order))  # so short that not even the payoffs' level can matter
+    part = min(PIECE, 4 / (1e-300 + size * horizon**order))  # so short that not even the payoffs' level can matter
     along = right_answer(case.replace(times=np.linspace(0.2, 0.8, 3)[:, None] * horizon))
     starts = [tuple(np.split(x[:, None, None], np.cumsum(case.sizes)[:-1])) for x in along.T]
     worst = 0.0
     for piece in [case, *(case.replace(x0=x0, derivatives=None, velocity=None) for x0 in starts)]:
         found = bench.compare(piece.replace(times=case.times * part ** (1 / order)))
-        if found and (found.error == np.inf or (found.ratios[found.allowance < 1e-9] > 1).any()):
-            return np.inf
-        worst = max(worst, found.error - 1e-7 if found else 0)  # less the rounding of float32
-    return worst / part
+        if found and found.failed:
+            return np.inf, part
+        worst = max(worst, found.error if found else 0)
+    return worst, part
 
 
 def _tamed(case: Case) -> Case:

@@ -130,8 +130,8 @@ def contracts(target: Target) -> list[Contract]:
             "agreement.large",
             "Large payoffs, of either sign, give the right answer.",
             1.5,
-            scales=(1, 1, 1, 4, 16, 64, 2048),
-            shifts=(0, 0, 16, -16, 64, -64, 128, 1024, -1024, 10_000),
+            scales=(1, 1, 1 / 4, 1 / 8, 4, 16, 64, 2048),
+            shifts=(0, 0, 16, -16, 64, -64, 128, 1024, -1024, 10_000, -4096),
             outputs=(16, 24),
         ),
         contract(

@@ -5,7 +5,6 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from gdcheck.errors import NotApplicable
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
@@ -68,7 +67,8 @@ def _scopes(case: Case) -> Iterator[tuple[str, Callable[[Case], bool]]]:
         yield f"From order {order} up, it", lambda c: c.order >= order
         yield f"At order {order}, it", lambda c: c.order == order
     if len(set(case.sizes)) > 1:
-        yield "When players have different numbers of actions, it", lambda c: len(set(c.sizes)) > 1
+        words = f"With {players} players who have different numbers of actions, it"
+        yield words, lambda c: len(c.sizes) == players and len(set(c.sizes)) > 1
 
 
 def _misfit(mistake: Mistake, c: float, seen: Comparison, field: bool) -> float:
@@ -82,6 +82,8 @@ def _constants(mistake: Mistake, failing: Sequence[Comparison], field: bool) -> 
     """The best fit, from its shortest rounding to its longest."""
     if mistake.grid is None:
         return [0.0]
+
+    from scipy.optimize import minimize_scalar  # slow to import, and most runs never get here
 
     def loss(log_c: float) -> float:
         return sum(min(_misfit(mistake, np.exp(log_c), seen, field), 1e9) for seen in failing)

@@ -142,8 +142,12 @@ def _of_learning(target: Target) -> Iterator[Mistake]:
         yield _derivatives("the initial derivatives were not multiplied by the rate", lambda d, rate, c: d / rate)
         yield _derivatives("the initial derivatives were in reverse order", lambda d, rate, c: d[::-1])
         yield _derivatives("only the first initial derivative were used", lambda d, rate, c: d * (factorials(d) == 1))
-        yield _derivatives("the r-th initial derivative were multiplied by r!", lambda d, rate, c: d * factorials(d))
-        yield _derivatives("the r-th initial derivative were divided by r!", lambda d, rate, c: d / factorials(d))
+        yield _derivatives(
+            "the r-th initial derivative were multiplied by the factorial of r", lambda d, rate, c: d * factorials(d)
+        )
+        yield _derivatives(
+            "the r-th initial derivative were divided by the factorial of r", lambda d, rate, c: d / factorials(d)
+        )
     if "order" in target.keywords:
         yield _order("the order were always 1", lambda n: 1)
         yield _order("the order were one too high", lambda n: n + 1)

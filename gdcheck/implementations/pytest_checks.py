@@ -16,7 +16,8 @@ from gdcheck.errors import InputError
 from gdcheck.implementations.allowance import TOLERANCE
 from gdcheck.implementations.records import KnownFailures, with_records
 from gdcheck.implementations.runner import CALL_SECONDS
-from gdcheck.implementations.subject import Setup, TargetSubject, subjects_for
+from gdcheck.implementations.setups import Setup
+from gdcheck.implementations.subject import TargetSubject, subjects_for
 from gdcheck.implementations.targets import open_targets
 
 
@@ -43,7 +44,7 @@ def pytest_checks(
     spec = _spec(target) if callable(target) else target
     targets = open_targets(spec, command, form=form, keywords=keywords, seconds=call_time)
     known, store = KnownFailures.read(Path(known_failures) if known_failures else None), Store(Path(out).absolute())
-    subjects = subjects_for([Setup(each, tolerance, call_time) for each in targets])
+    subjects = subjects_for([Setup(each, tolerance, call_time, end_early=False) for each in targets])
     ids = [subject.id for subject in subjects]
     for warning in known.stale(dict.fromkeys(ids, "not run")):
         warnings.warn(warning, stacklevel=2)
@@ -55,7 +56,6 @@ def pytest_checks(
         count = cases if check.check.weight >= 0.5 else math.ceil(cases / 10)
         progress, description = Progress(), subject.describe()
         progress.take_in(subject, count, run_shard(Shard(subject, seed, 0, count, 1)), store)
-        subject.setup.found.pop("wrong", None)  # a test's result must not depend on which ran before it
         entry = progress.entry(description)
         for warning in unread + known.stale(dict.fromkeys(ids, "not run") | {subject.id: entry["status"]}):
             if subject.id in warning:

@@ -2,13 +2,12 @@
 
 import contextlib
 import dataclasses
-import functools
 import hashlib
 import math
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,35 +20,19 @@ from gdcheck.claims.judge import FAILED, HELD
 from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, RandomDraw
+from gdcheck.generators.starts import coarse
 from gdcheck.implementations import witness
-from gdcheck.implementations.allowance import TOLERANCE
 from gdcheck.implementations.bench import Bench, OutOfTime
 from gdcheck.implementations.causes import is_fluke
 from gdcheck.implementations.contracts import Check, Trial, contracts
 from gdcheck.implementations.findings import Inquiry, classify
 from gdcheck.implementations.problems import tensors
 from gdcheck.implementations.protocol import Target
-from gdcheck.implementations.runner import CALL_SECONDS, Runner
+from gdcheck.implementations.setups import Setup
 from gdcheck.implementations.theorems import Theorem, suitable
 from gdcheck.orbits.case import Case
 
 MOST_UNSUITED = 200  # cases in a row that a target may decline before a check is given up
-
-
-@dataclass
-class Setup:
-    """What the checks of one target share. `found` grows in the campaign's own process, and travels with each shard."""
-
-    target: Target
-    tolerance: float = TOLERANCE
-    call_seconds: float = CALL_SECONDS
-    found: dict[str, str] = field(default_factory=dict)  # verdict: the check that gave it first
-
-
-@functools.lru_cache(8)
-def bench_for(target: Target, tolerance: float, call_seconds: float) -> Bench:
-    """One child process per worker and target, which lasts from shard to shard."""
-    return Bench(Runner(target), tolerance, call_seconds)
 
 
 def check_named(name: str, target: Target) -> Check:
@@ -90,19 +73,22 @@ class TargetSubject(Subject):
         return earlier | later | ({"largest_error": max(errors)} if errors else {})
 
     def search(self, shard: Shard, result: ShardResult) -> None:
-        setup, start = self.setup, time.monotonic()
-        bench = bench_for(setup.target, setup.tolerance, setup.call_seconds)
-        if "wrong" in setup.found:
-            raise NotApplicable(f"the run ended at the fault that {setup.found['wrong']} found")
+        with self.setup.bench() as bench:
+            if self.setup.end_early and "wrong" in self.setup.found:
+                raise NotApplicable(f"the run ended at the fault that {self.setup.found['wrong']} found")
+            self._search(shard, bench, result)
+            self.merge_notes({}, result.notes)  # this worker may have more shards waiting
+
+    def _search(self, shard: Shard, bench: Bench, result: ShardResult) -> None:
         left = math.inf if shard.seconds is None else shard.seconds
-        bench.deadline, bench.impatient, bench.remarks = start + left, False, {}
+        bench.deadline, bench.impatient, bench.remarks = time.monotonic() + left, False, {}
         check, unsuited, turn, turn_ends = self.check, 0, left * self.share, math.inf
-        is_theorem = isinstance(check, Theorem)
-        if is_theorem and shard.index and turn < bench.typical:  # a slow target's time goes to the contracts
+        is_theorem, per_call = isinstance(check, Theorem), bench.seconds / max(bench.calls, 1)
+        if is_theorem and shard.index and turn < per_call:  # a slow target's time goes to the contracts
             return
         cases = shard.cases if shard.seconds is None else math.ceil(shard.cases * check.weight)
         with contextlib.suppress(OutOfTime):
-            for case, choices in self._cases(shard, bench):
+            for case, choices in self._cases(shard, bench, turn):
                 if trial := check.examine(case, bench):
                     self._take_in(trial, choices, bench, result)
                 unsuited, result.tally.unmet = 0 if trial else unsuited + 1, result.tally.unmet + (not trial)
@@ -114,7 +100,7 @@ class TargetSubject(Subject):
                     break
         result.notes |= {name: text for name, text in bench.remarks.items() if name != "declined"}
 
-    def _cases(self, shard: Shard, bench: Bench) -> Iterator[tuple[Case, Choices | None]]:
+    def _cases(self, shard: Shard, bench: Bench, turn: float) -> Iterator[tuple[Case, Choices | None]]:
         if self.saved and not shard.index:
             for case in self.saved[:-1]:
                 bench.compare(case)
@@ -122,7 +108,12 @@ class TargetSubject(Subject):
         rng, check = shard.rng(), self.check
         for _ in range(MOST_UNSUITED + 20 * shard.cases):
             draw = RandomDraw(rng, 1, self.game)
-            yield check.generate(draw), draw.choices
+            case = check.generate(draw)
+            # With fixed steps, one long orbit could take the whole budget.
+            affordable = max(2 * turn * bench.simulated / bench.seconds, 2) if bench.simulated else math.inf
+            if case.times.max() > affordable and not isinstance(check, Theorem):
+                case = case.replace(times=case.times / case.times.max() * coarse(affordable))
+            yield case, draw.choices
 
     def _take_in(self, trial: Trial, choices: Choices | None, bench: Bench, result: ShardResult) -> None:
         history, cleared = list(bench.history)[:-1], trial.failed and is_fluke(trial.worst, bench)

@@ -36,6 +36,7 @@ def files(finding: Finding, claim: dict[str, str], bench: Bench, game: Game | No
         "diagnosis": finding.diagnosis,
         "target": dataclasses.asdict(target),
         "tolerance": bench.tolerance,
+        "decimal_places": bench.places,
         "asked": case_to_json(worst.case),  # of a theorem's orbits, the one that the target got wrong
         "earlier": [case_to_json(case) for case in finding.earlier],
         "outcome": {name: getattr(worst.outcome, name) for name in ("status", "message", "warnings", "output")},

@@ -41,7 +41,7 @@ def test_a_bad_call_gets_an_outcome_and_the_next_one_works(name, status):
 
 def test_prints_and_warnings_are_captured_call_by_call(tmp_path):
     body = "print('x' * 10**7); ctypes.CDLL(None).puts(b'[[1]]'); warnings.warn('stiff'); assert not sys.stdin.read()"
-    with Runner(function(tmp_path, body)) as runner:
+    with Runner(function(tmp_path, body), 30) as runner:
         for _ in range(2):
             outcome = runner(*PENNIES)
             assert (outcome.status, outcome.warnings) == ("ok", ("UserWarning: stiff",))

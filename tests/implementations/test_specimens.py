@@ -1,33 +1,63 @@
-"""The specimens are what their labels say. They are called in this process, which is quicker than a child each."""
+"""Verdicts and diagnoses on the specimens. benchmarks/specimens.py runs them all, over several seeds."""
 
 import pytest
 
-from gdcheck.implementations.protocol import Target
-from gdcheck.implementations.runner import make_request
-from gdcheck.implementations.serve import call, parameters
-from gdcheck.implementations.signatures import readings
-from tests.implementations.cases import cases, error
-from tests.implementations.specimens import right, wrong
-
-
-def errors(module, name):
-    function = getattr(module, name)
-    candidates = readings(Target(name), parameters(function), None, None)
-    target = next(t for t in candidates if t.one_population == name.startswith("one_population"))
-    for payoffs, x0, times, keywords in cases(target):
-        reply = call(function, target, make_request(target, payoffs, x0, times, **keywords))
-        if "declined" not in reply:
-            values = [reply["shares"]] * 2 if target.one_population else reply["shares"]
-            assert not reply["mutated"]
-            yield error(target, values, payoffs, x0, times, keywords)
-
-
-@pytest.mark.parametrize("name", right.RIGHT)
-def test_right_ones_agree_with_the_reference(name, capfdbinary):
-    assert max(errors(right, name)) < 5e-4
+from gdcheck.implementations.bench import Bench
+from tests.implementations.in_process import InProcess, bench_of, finding_of
+from tests.implementations.specimens import builders, held_out, right, wrong
 
 
 @pytest.mark.parametrize("name", wrong.WRONG)
-def test_wrong_ones_do_not(name):
-    """They integrate at rtol 1e-8, so an error of this size is the mistake's."""
-    assert any(found > 1e-5 for found in errors(wrong, name))
+def test_every_wrong_one_is_caught(name):
+    assert finding_of(bench_of(wrong, name), 8).verdict == ("unstable" if name == "coarse_euler" else "wrong")
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        *((right, name) for name in ("scores_rk45", "inertial_rk45", "float32_output", "one_population_field")),
+        *((held_out, name) for name in ("shares_default_atol", "shares_eight_decimals", "reduced")),
+    ],
+)
+def test_right_ones_are_not_accused(module, name):
+    assert finding_of(bench_of(module, name), 2) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("plain_rk45", "payoffs are negative"), ("euler", "too coarse"), ("softmax_overflows", "")]
+)
+def test_numerical_failures_are_told_from_wrong_equations(name, cause):
+    finding = finding_of(bench_of(held_out, name), 3)
+    assert finding.verdict == "unstable"
+    assert cause in finding.diagnosis
+
+
+def test_the_tolerance_is_the_promise():
+    loose = held_out.first_order(held_out.ivp(rtol=1e-3, atol=1e-3))
+    assert finding_of(Bench(InProcess(loose), tolerance=1e-3), 1) is None
+    assert finding_of(bench_of(held_out, "shares_default_atol", tolerance=1e-10), 1).verdict == "unstable"
+
+
+@pytest.mark.parametrize(
+    ("name", "diagnosis"),
+    [
+        ("first_order_one_percent_slow", "It behaves as if time were scaled by 0.99."),
+        ("field_transposed", "With 2 players, it behaves as if player 2's matrix were transposed."),
+        ("field_mutation", "It behaves as if there were uniform mutation at rate 0.001."),
+        ("friction_halved", "It behaves as if friction were multiplied by 0.5."),
+        ("derivatives_ignored", "It behaves as if the initial derivatives were ignored."),
+    ],
+)
+def test_the_mistake_is_named_and_the_game_is_small(name, diagnosis):
+    finding = finding_of(bench_of(wrong, name), 8, seconds=600)
+    payoffs = finding.trial.case.payoffs
+    assert finding.diagnosis == diagnosis
+    assert finding.trial.case.sizes == (2, 2)
+    assert (payoffs == payoffs.round()).all()
+
+
+def test_an_unknown_mistake_is_not_named():
+    """On any one small game, this looks like scaled time."""
+    field = builders.as_field(lambda x, u: builders.replicator(x, u) * (1 + x @ x))
+    finding = finding_of(Bench(InProcess(field)), 1, seconds=600)
+    assert (finding.verdict, finding.diagnosis) == ("wrong", None)

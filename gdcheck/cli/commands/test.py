@@ -63,7 +63,8 @@ def command(
 
     from gdcheck.implementations.records import KnownFailures, with_records
     from gdcheck.implementations.runner import CALL_SECONDS
-    from gdcheck.implementations.subject import Setup, subjects_for
+    from gdcheck.implementations.setups import Setup
+    from gdcheck.implementations.subject import subjects_for
     from gdcheck.implementations.targets import open_targets
     from gdcheck.implementations.verdict import conclude
     from gdcheck.reporting.summary import exit_status

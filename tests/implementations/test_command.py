@@ -1,0 +1,154 @@
+"""`gdcheck test`, `export`, replay and the pytest entry, as a user runs them."""
+
+import json
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from gdcheck.errors import InputError
+from gdcheck.games.files import read_game
+from gdcheck.implementations import reference
+from gdcheck.implementations.export import export
+from gdcheck.implementations.protocol import HIGHER_ORDER, INERTIAL
+from gdcheck.implementations.records import KnownFailures
+from gdcheck.implementations.replay import replay
+from tests.commands import claims_of, gdcheck
+from tests.implementations.test_isolation import running, wait_until
+
+SOURCE = """
+import os, time
+import numpy as np
+
+def right(A, x):
+    open("ran", "a").write(f"{x.tolist()}\\n")
+    return x * (A @ x - x @ A @ x)
+
+def mine(A, x):
+    return right(A if os.path.exists("fixed") else A.T, x)
+
+def declines(A, x):
+    raise NotImplementedError("not yet")
+
+def hangs(A, x):
+    open("pids", "a").write(f"{os.getpid()} ")
+    time.sleep(600 * (len(x) > 3))
+    return right(A, x)
+
+def remembers(A, x, games={}):
+    return right(games.setdefault(len(x), A), x)
+"""
+FIELD = ("--form", "one-population-field", "--seed", 1, "--out", "out")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(SOURCE)
+    monkeypatch.chdir(tmp_path)
+
+
+def report():
+    return json.loads(Path("out/report.json").read_text())
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=300)
+
+
+def test_a_fault_is_found_shown_replayed_and_run_first(project):
+    ran = gdcheck("test", "mine.py:mine", "--cases", 50, "-j", 1, *FIELD)
+    assert ran.returncode == 1
+    assert "Verdict: wrong. It behaves as if the matrix were transposed." in ran.stdout
+    assert [claim["status"] for claim in report()["claims"]].count("violated") == 1
+    assert "transposed" in Path("out/report.html").read_text()
+    path = Path("out", report()["claims"][0]["counterexample"])
+    stored = json.loads(path.read_text())
+    assert read_game(path.with_suffix(".nfg")).shape == (2, 2)
+    assert "outside the allowance" in python(path.with_suffix(".py")).stdout
+    assert replay(stored, "mine.py:mine")[0] is True
+
+    Path("fixed").touch()
+    Path("ran").unlink()
+    still_fails, text = replay(stored)
+    assert still_fails and "was not run" in text and not Path("ran").exists()
+    assert gdcheck("test", "mine.py:mine", "--cases", 5, "-j", 1, "--keywords", "", *FIELD).returncode == 0
+    assert json.loads(Path("ran").read_text().splitlines()[0]) == stored["case"]["x0"][0]
+    assert report()["verdict"] == "correct" and report()["accuracy"] < 1e-14
+    assert replay(stored, "mine.py:mine")[0] is False
+    assert python(path.with_suffix(".py")).returncode == 0
+    for damage in ({"target": 3}, {"asked": {}}, {"answer": [[1]]}, {"tolerance": 0}, {"earlier": 1}):
+        with pytest.raises(InputError, match="damaged"):
+            replay(stored | damage)
+
+
+def test_known_failures_are_excused_and_stale_lines_are_named(project):
+    Path("known.txt").write_bytes(b"\xef\xbb\xbfagreement.*  # later\r\n\r\ncontract.*\r\ngone\r\n")
+    ran = gdcheck("test", "mine.py:mine", "--cases", 5, "--known-failures", "known.txt", *FIELD)
+    assert (ran.returncode, report()["verdict"]) == (0, "wrong")
+    assert "line 4 is stale" in ran.stdout and ran.stdout.count("is stale") == 1
+    assert not ElementTree.parse("out/junit.xml").findall(".//failure")
+    assert len(KnownFailures.read(Path("known.txt")).stale({"agreement.field": "held", "gone": "violated"})) == 2
+
+
+def test_a_target_that_declines_everything_is_inconclusive(project):
+    ran = gdcheck("test", "mine.py:declines", "--cases", 1, *FIELD)
+    assert (ran.returncode, report()["verdict"]) == (3, "inconclusive")
+    assert "not yet" in ran.stdout
+
+
+def test_a_hang_is_a_finding_and_the_other_checks_go_on(project):
+    ran = gdcheck("test", "mine.py:hangs", "--cases", 2, "--call-time", 1, *FIELD)
+    assert (ran.returncode, report()["verdict"]) == (1, "crashed")
+    assert "hangs" in report()["diagnosis"]
+    assert all(claim["cases"] for claim in report()["claims"])
+    wait_until(lambda: not any(map(running, Path("pids").read_text().split())))
+
+
+def test_state_between_calls_is_shown_with_the_calls_that_cause_it(project):
+    assert gdcheck("test", "mine.py:remembers", "--cases", 20, "-j", 1, *FIELD).returncode == 1
+    assert report()["diagnosis"] == "Its answer depends on earlier calls."
+    path = Path("out", claims_of(Path("out"))[report()["fault"]]["counterexample"])
+    assert replay(json.loads(path.read_text()), "mine.py:remembers")[0] is True
+
+
+def test_nashpy_is_unstable(project):
+    pytest.importorskip("nashpy")
+    assert gdcheck("test", "nashpy", "--cases", 2, "--seed", 1, "--out", "out").returncode == 1
+    assert report()["verdict"] == "unstable" and "negative" in report()["diagnosis"]
+    claims = claims_of(Path("out"))
+    assert claims["two_players.extinction.strict"]["kind"] == "theorem"
+    script = Path("out", claims["one_population.contract.simplex"]["counterexample"]).with_suffix(".py")
+    assert "gdcheck" not in script.read_text()
+    assert "outside the allowance" in python(script).stdout
+
+
+def test_one_line_gives_a_test_per_check_under_xdist(project):
+    Path("known.txt").write_text("contract.faces\n")
+    Path("test_mine.py").write_text(
+        "import gdcheck, mine\n"
+        "test_right = gdcheck.pytest_checks(mine.right, cases=3, known_failures='known.txt', out='a')\n"
+        "test_mine = gdcheck.pytest_checks('mine.py:mine', cases=9, known_failures='known.txt', out='b')\n"
+    )
+    ran = python("-m", "pytest", "-n", 2, "-k", "field or faces", "-p", "no:cacheprovider", "test_mine.py")
+    assert "1 failed, 2 passed, 1 xfailed" in ran.stdout
+    assert "transposed" in ran.stdout and "is stale" in ran.stdout
+
+
+@pytest.mark.parametrize(
+    ("keywords", "simulate"), [(HIGHER_ORDER, reference.higher_order), (INERTIAL, reference.inertial)]
+)
+def test_exported_answers_agree_with_scipy(keywords, simulate):
+    cases = json.loads(export(None, keywords, 3, 0, 20, 1e-6))["cases"]
+    assert len(cases) == 3
+    for case in cases:
+        assert np.hstack(case["shares"]) == pytest.approx(np.hstack(simulate(**case["request"])), abs=1e-9)
+        assert abs(sum(map(Fraction, case["exact"][0][-1])) - 1) < 1e-18
+
+
+def test_export_does_not_overwrite_another_file(project):
+    ran = gdcheck("export", "mine.py")
+    assert (ran.returncode, Path("mine.py").read_text()) == (2, SOURCE)
