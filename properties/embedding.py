@@ -183,6 +183,7 @@ def borderline(case: Case, solve: Solver) -> Bounds:
         fallen = distance - kernel.distance(orbit.log_x[k][a])
         yield at_most(slowest * coasting(eta, end) / distance, 1, "least path by the end, over the distance")
         yield at_least(fastest * coasting(eta, end) / distance, 1, "longest path, over the distance", where=escaped)
-    size = abs(kernel.phi(log_x0))
-    yield at_least(fallen, slowest * coasting(eta, t), "fall of the embedded share", where=orbit.exists, scale=size)
-    yield at_most(fallen, fastest * coasting(eta, t), "fall of the embedded share", where=orbit.exists, scale=size)
+    # Just past the borderline, even log x overflows a little before the escape. The bounds above cover that stretch.
+    seen, size = orbit.exists & (orbit.log_x[k][a] > -1e300), abs(kernel.phi(log_x0))
+    yield at_least(fallen, slowest * coasting(eta, t), "fall of the embedded share", where=seen, scale=size)
+    yield at_most(fallen, fastest * coasting(eta, t), "fall of the embedded share", where=seen, scale=size)
