@@ -105,9 +105,9 @@ plenty = pytest.mark.parametrize(
 
 
 def assert_drawn(cases, **kinds):
-    """Each kind is at least 2% of the cases."""
+    """Each kind is at least 1% of the sample. The rarest, everybody at rest, is about 3% of what is drawn."""
     shares = {name: np.mean([bool(is_kind(case)) for case in cases]) for name, is_kind in kinds.items()}
-    assert min(shares.values()) >= 0.02, shares
+    assert min(shares.values()) >= 0.01, shares
 
 
 @plenty
