@@ -53,7 +53,7 @@ def prove(claim: Claim, case: Case, seconds: float = SECONDS) -> Proof:
     """Whether one case violates a claim, raising the precision for up to so many seconds of processor time."""
     if case.count != 1:
         raise InputError(f"case: a proof is about one case, not a batch of {case.count}")
-    if not _starts_on_simplex(case):
+    if not starts_on_simplex(case):
         return Proof(UNDECIDED, "The start is off the simplex by more than rounding, which alone could break a bound.")
     deadline = time.process_time() + seconds
     for digits in DIGITS:
@@ -71,7 +71,7 @@ def prove(claim: Claim, case: Case, seconds: float = SECONDS) -> Proof:
     return dataclasses.replace(proof, digits=digits)
 
 
-def _starts_on_simplex(case: Case) -> bool:
+def starts_on_simplex(case: Case) -> bool:
     """The solver rescales shares such as three times 0.333, but a claim's own formulas take them as they are."""
     shares = all(abs(x.sum() - 1) <= ALLOWANCE / 10 for x in case.x0)
     return shares and all(abs(v.sum()) <= ALLOWANCE / 10 * abs(v).sum() for v in case.velocity or ())

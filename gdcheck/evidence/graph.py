@@ -4,13 +4,15 @@ A number is an array of shape (1, 1), as in a Case, so one graph runs at any pre
 """
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+import mpmath
 import numpy as np
 
-from gdcheck import maths
+from gdcheck import limits, maths
 from gdcheck.errors import InputError
 from gdcheck.evidence import systems
 
@@ -46,6 +48,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "none": lambda: None,
     **systems.PARTS,
 }
+_TO_NUMBER = {"determinant", "output"}
+_COMPOUND = {"list", "none", "function", *_TO_NUMBER, *systems.PARTS, *systems.SOLVES}
+_COSTLY = {"**", "exp", "expm1", "gamma", "lower_gamma", "hyp1f1", *_CIRCULAR}
 _OPEN = object()  # the value of a node in the body of a function
 
 
@@ -63,12 +68,12 @@ class Graph:
         self.nodes: list[Node] = []
         self.values: list[Any] = []
         self._known: dict[Node, int] = {}
+        self._entries: dict[int, int] = {}  # of each list, at all depths
 
     def add(self, op: str, operands: Iterable[int] = (), *data: Any) -> int:
         node = Node(op, tuple(operands), data)
         if node not in self._known:
-            if len(self.nodes) >= MOST_NODES:
-                raise InputError(f"the expression has more than {MOST_NODES:,} operations")
+            self._require_modest(node)
             self.values.append(self._evaluate(node))
             self._known[node] = len(self.nodes)
             self.nodes.append(node)
@@ -85,6 +90,17 @@ class Graph:
                 found.add(index)
                 waiting += self.nodes[index].operands
         return sorted(found)
+
+    def _require_modest(self, node: Node) -> None:
+        """A few nodes could otherwise ask for a list of 2^100 entries, or for exp(exp(exp(20)))."""
+        if node.op == "list":
+            self._entries[len(self.nodes)] = sum(self._entries.get(index, 1) for index in node.operands) + 1
+        limits.require_at_most("operations", max(len(self.nodes), self._entries.get(len(self.nodes), 0)), MOST_NODES)
+        if node.op not in _COMPOUND and any(self.nodes[i].op in _COMPOUND - _TO_NUMBER for i in node.operands):
+            raise InputError(f"{node.op} is applied to something that is not a number")
+        for value in (self.values[index] for index in node.operands if node.op in _COSTLY):
+            if hasattr(number := np.ravel(value)[0], "_mpf_") and 10_000 < mpmath.mag(number) < math.inf:
+                raise OverflowError(f"{node.op} of a number with thousands of digits")
 
     def _evaluate(self, node: Node) -> Any:
         op, operands, data = node

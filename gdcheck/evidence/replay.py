@@ -9,9 +9,8 @@ from gdcheck.claims import catalogue
 from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, HELD, UNMET, judge
-from gdcheck.claims.proof import _starts_on_simplex as starts_on_simplex
-from gdcheck.claims.proof import prove
-from gdcheck.errors import InputError, NotApplicable, Undecided
+from gdcheck.claims.proof import prove, starts_on_simplex
+from gdcheck.errors import InputError, NotApplicable
 from gdcheck.evidence.failure import worst_failure
 from gdcheck.evidence.stored_claim import stored_claim
 from gdcheck.evidence.wording import case_lines, printable
@@ -38,14 +37,13 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
     for claim, origin in _claims(stored, case, own):
         try:
             verdict = _judged(claim, case, digits)
-        except Exception as error:  # the case may have been edited, or the claim may now ask for other facts
-            place = claim.check.__code__.co_filename
-            trouble = (
-                trouble or f"{claim.id} cannot be evaluated on this case ({catalogue.describe_error(error, place)})"
-            )
+            verdict = _proved(claim, case, verdict) if rigorous else verdict
+        except (ArithmeticError, NotApplicable) as reason:
+            verdict = Replayed(None, [f"Undecided: {str(reason) or type(reason).__name__}."])
+        except Exception as error:  # the file may have been edited, or the claim may now ask for other facts
+            cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            trouble = trouble or f"{claim.id}, {origin}, cannot be evaluated on this case: {cause}"
             continue
-        if rigorous:
-            verdict = _proved(claim, case, verdict)
         source = f", {claim.source}" if claim.source else ""
         heading = [f"{claim.id} ({origin}{source})", f"  {claim.statement}", ""]
         return Replayed(verdict.fails, [*map(printable, [*heading, *case_lines(case), "", *verdict.lines])])
@@ -80,10 +78,7 @@ def _named(claims: list[Claim], name: str) -> Claim:
 def _judged(claim: Claim, case: Case, digits: int) -> Replayed:
     if not starts_on_simplex(case):
         return Replayed(None, [f"The hypotheses are not met: {_OFF_SIMPLEX}."])
-    try:
-        judgement = judge(claim, case, Solver(Digits(digits)), CONFIRMATION)
-    except (Undecided, NotApplicable) as reason:
-        return Replayed(None, [f"Undecided: {reason}."])
+    judgement = judge(claim, case, Solver(Digits(digits)), CONFIRMATION)
     outcome = judgement.outcomes[0]
     if outcome == UNMET:
         return Replayed(None, ["The hypotheses are not met, so the claim says nothing about this case."])

@@ -23,12 +23,12 @@ def stored_claim(described: dict[str, Any], expression: dict[str, Any], case: Ca
             if structure.get(name) != expected.get(name):
                 raise Undecided(f"the claim was recorded for a case with another {name}; {_ADVICE}")
         graph = Graph(inputs.arrays(case), solve)
-        places: list[int] = []
+        places: dict[int, int] = {}
         for op, operands, *data in expression["nodes"]:
             if not all(isinstance(entry, int | float | str) for entry in data):
                 raise InputError(f"node {len(places)} holds something other than numbers and names")
-            places.append(graph.add(op, [places[index] for index in operands], *data))
-        values = [graph.values[place] for place in places]
+            places[len(places)] = graph.add(op, [places[index] for index in operands], *data)
+        values = {index: graph.values[place] for index, place in places.items()}
         for left, relation, right, outcome in expression["guards"]:
             if bool(COMPARISONS[relation](values[left], values[right])) != outcome:
                 raise Undecided(f"this case breaks a hypothesis, or takes another branch, of the claim; {_ADVICE}")
@@ -39,7 +39,7 @@ def stored_claim(described: dict[str, Any], expression: dict[str, Any], case: Ca
     return Claim(text[0], text[1], text[2], text[3], lambda _: case, check)
 
 
-def _bound(stored: dict[str, Any], values: list[Any], solve: Any) -> Bound:
+def _bound(stored: dict[str, Any], values: dict[int, Any], solve: Any) -> Bound:
     where, error = np.array(stored["where"], bool), stored["error"]
     if stored["relation"] not in ("<=", ">=", "=") or not (error is None or error >= 0):
         raise InputError("a bound has a relation or a tolerance that no claim can have")

@@ -1,0 +1,53 @@
+"""A new user's mistakes: each works, or gets one line that says what to do."""
+
+import pytest
+
+from gdcheck.errors import InputError
+from tests.evidence.finding import searched
+
+CLAIM = """import math, numpy as np, scipy.special
+from gdcheck import assume, at_most, conjecture, equal, generators, strategies
+@conjecture(given={given})
+def mine(case, solve):
+    x = solve(case).x[0]
+    {body}
+"""
+
+
+def outcome(folder, body, given="generators.higher_order"):
+    (folder / "mine.py").write_text(CLAIM.format(body=body, given=given))
+    try:
+        result = searched(folder / "mine.py", cases=30)
+    except InputError as error:
+        return str(error)
+    return result.error or result.trouble or ("violated" if result.counterexample else "held")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return x[0] <= 0.9", "must return or yield at_most"),
+        ("assert (x <= 0.9).all()", "line 6: AssertionError; a claim does not assert"),
+        ("assume(x[0] < 0.5); return at_most(x[0], 0.9)", "line 6: assume(...) has no effect unless it is yielded"),
+        ("return at_most(np.min(x), 1e-3)", "another result alone than in a batch"),
+        ("return at_most(x[0], 0.9 if np.all(x[0] < 0.5) else 2 * x.max())", "another result alone than in a batch"),
+        ("return at_most(x[0], 0.9 if x[0] < 0.5 else 1)", "use where="),
+        ("return at_most(math.exp(x[0]), 2)", "use numpy.exp"),
+        ("return at_most(scipy.special.erf(x[0]), 0.8)", "gdcheck.maths"),
+        ("return equal(x.sum(axis=-1), 1)", "(time, case)"),
+        ("return at_most(x[0], 0.9", "line 6"),
+        ("print(x.shape); return at_most(np.max(x, axis=0), 1)", "held"),
+        ("import beside; return at_most(x[0], beside.LIMIT)", "violated"),
+    ],
+)
+def test_in_the_claim(tmp_path, body, expected):
+    (tmp_path / "beside.py").write_text("LIMIT = 0.9")
+    said = outcome(tmp_path, body)
+    assert expected in said and "\n" not in said
+
+
+@pytest.mark.parametrize(
+    "given", ["strategies.higher_order_cases()", "strategies.higher_order_cases", "generators.higher_order(orders=[1])"]
+)
+def test_in_the_generator(tmp_path, given):
+    assert "pass the generator itself" in outcome(tmp_path, "return at_most(x, 1)", given)
