@@ -16,7 +16,9 @@ from gdcheck.maths import Array, dot
 def embedded_velocity(kernel: AnyKernel, x: Array, v: Array) -> Array:
     """w = sqrt(g(x)) v, for an interior x. If x and v are on the simplex only to rounding, they are put on it."""
     log_x = np.log(x / x.sum(axis=0))
-    return (v / x - v.sum(axis=0) / x.sum(axis=0)) * np.exp(log_x + kernel.log_metric(log_x) / 2)
+    log_root_g = kernel.log_metric(log_x) / 2
+    normal = np.exp(-log_root_g)  # along any other direction, a rounding error could be a huge speed of a tiny share
+    return v / x * np.exp(log_x + log_root_g) - normal * (v.sum(axis=0) / dot(normal, normal))
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,7 @@ def draw_velocity(draw: Draw, kernel: Any, x: Array, speed: Array) -> Array:
     w = w - normal * dot(normal, w) / dot(normal, normal)
     length = norm(w)
     v = normal * w * np.where(length > 1e-6, speed, 0) / np.maximum(length, 1e-6)
-    return v - x * v.sum(axis=0)
+    return v - normal**2 * v.sum(axis=0) / dot(normal, normal)
 
 
 def inertial_case(

@@ -1,6 +1,7 @@
 import numpy as np
 
-from gdcheck import Solver
+from gdcheck import PowerKernel, Solver
+from gdcheck.dynamics.inertial import embedded_velocity
 from tests.properties.inertial_samples import batches, margins
 
 
@@ -30,3 +31,8 @@ def test_borderline_runs_pass_underflow_on_the_well_posed_side_and_escape_on_the
 
 def test_the_speed_limit_is_nearly_reached():
     assert np.mean(margins("embedding.speed_limit", "speed") < 1e-6) > 0.1
+
+
+def test_rounding_in_the_velocity_does_not_become_speed_of_a_tiny_share():
+    x, v = (np.array(vector)[:, None, None] for vector in ([0.5, 0.25, 0.25, 1e-60], [0.1, 0.2, -0.3, 1e-120]))
+    np.testing.assert_allclose(embedded_velocity(PowerKernel(4), x, v).ravel(), [0.4, 3.2, -4.8, 1])
