@@ -100,12 +100,16 @@ def game_with_better_reply(draw: Draw, *, in_support: bool = False) -> tuple[Dra
         k = draw.choice("player", range(len(game.sizes)))
         a = draw.choice("worse action", range(game.sizes[k]))
         b = draw.choice("better action", opponents(range(game.sizes[k]), a))
-    q = [draw_point(draw, m, ([a, b] if in_support else [a]) if j == k else []) for j, m in enumerate(game.sizes)]
+    played = [[action] for action in against] if draw.game else [[] for _ in game.sizes[1:]]
+    played.insert(k, [a, b] if in_support else [a])
+    q = [draw_point(draw, m, actions) for m, actions in zip(game.sizes, played)]
     table, u = own_axis_first(game.payoffs, k), payoff_vector(game.payoffs, k, q)
-    if draw.game:
-        clear = u[b] - u[a] > (table[b, *against] - table[a, *against]) / 64
+    if draw.game:  # where b is not clearly better, the others move most of the way to the profile where it is
+        gains = table[b] - table[a]
+        near = coarse(gains[against] / (4 * len(q) * np.abs(gains).max()), 1)
+        kept = np.where(u[b] - u[a] > gains[against] / 64, 1, near)
         for j, action in zip(opponents(range(len(q)), k), against):
-            q[j] = np.where(clear, q[j], pure(action, len(q[j])))
+            q[j] = kept * q[j] + (1 - kept) * pure(action, len(q[j]))
     else:
         tied = np.where(draw.chance("varying gain", 0.75), table[b] + u[a] - u[b], table[a])
         table[b] = tied + draw_gaps(draw, "gain", ()) * game.unit
