@@ -5,11 +5,11 @@ of the actions in play, relative to the first of them. All cases of a batch have
 """
 
 from collections.abc import Sequence
-from math import comb
 from typing import Any
 
 import numpy as np
 from gdcheck_properties._folk import pace, paced_by_span, responding, resting_at_equilibrium, span
+from gdcheck_properties._replicator import share_jet
 
 from gdcheck import Case, Draw, NotApplicable, Solver, payoff_vector
 from gdcheck.dynamics.payoffs import Response
@@ -82,21 +82,13 @@ def flow_jacobian(case: Case, solve: Solver, response: Any = None) -> Array:
     return stretched(case, solve, np.eye(dimension(case))[..., None, None], response)
 
 
-def share_jet(scores: Array) -> Array:
-    """x, x', ... from s, s', ..., by differentiating x' = x (s' - x . s') again and again."""
-    x, growth = [softmax(scores[0])], []
-    for j in range(len(scores) - 1):
-        growth.append(scores[j + 1] - sum(comb(j, i) * (x[i] * scores[j + 1 - i]).sum(axis=0) for i in range(j + 1)))
-        x.append(sum(comb(j, i) * x[i] * growth[j - i] for i in range(j + 1)))
-    return np.stack(x)
-
-
 def weighted_share_volume(case: Case, solve: Solver, response: Any = None) -> Array:
     """The volume in (x, x', ...) of a small cell that moves with the flow, over prod x^n, at times 0 and T: (2, B)."""
     size = dimension(case)
     offsets = np.hstack([np.zeros((size, 1)), np.eye(size), -np.eye(size)])[..., None, None] * nudge(solve)
     rows, weight = [], 1
-    for jet in map(share_jet, neighbours(case, solve, offsets, response)):
+    for scores in neighbours(case, solve, offsets, response):
+        jet = np.stack(share_jet(softmax(scores[0]), list(scores[1:])))
         x = jet[0, :, :1]
         edges = (jet[:, :, 1 : size + 1] - jet[:, :, size + 1 :]) / (2 * nudge(solve) * x)
         # One share is determined by the others. Leaving out the largest keeps the determinant well conditioned.

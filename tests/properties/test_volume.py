@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import mpmath
 import numpy as np
 from gdcheck_properties import _volume, volume
 
@@ -16,17 +15,6 @@ from tests.mutants.wrong_dynamics import WrongSolver
 def cases(given, batches=6, count=8, **options):
     rng = np.random.default_rng(0)
     return [given(RandomDraw(rng, count), **options) for _ in range(batches)]
-
-
-def test_share_jet_holds_the_derivatives_of_the_shares():
-    scores = np.random.default_rng(0).normal(size=(4, 3))
-
-    def share(t):
-        weights = [mpmath.exp(sum(float(c) * t**r / mpmath.factorial(r) for r, c in enumerate(s))) for s in scores.T]
-        return weights[1] / sum(weights)
-
-    expected = [float(derivative) for derivative in mpmath.diffs(share, 0, 3)]
-    assert np.allclose(_volume.share_jet(scores[..., None, None])[:, 1, 0, 0], expected, atol=1e-12)
 
 
 def test_linearisation_is_the_slope_of_a_very_short_flow():
