@@ -116,7 +116,7 @@ def _allowance(case: Case, tolerance: float) -> tuple[np.ndarray, float]:
     size = 1 + _raw_score(case, 0, every) * (x * (1 - x)).max(axis=0)
     total = np.maximum.accumulate(grown + unit * OUTPUT_GAIN / GAIN * size)
     if not total[-1] <= (most := max(0.03, 20 * unit)):
-        return start, every[max(np.argmin(total <= most) - 1, 0)]
+        return start, every[max(int(np.argmin(total <= most)) - 1, 0)]
 
     allowance = np.where(times > 0, total[every.searchsorted(times)], unit) + 0 * start
     unseen = ROUNDING * np.exp(_largest_move(case, pull, times)) + (0.75 * right_answer(case) if tiny.any() else 0)

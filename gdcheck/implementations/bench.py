@@ -11,11 +11,11 @@ import numpy as np
 from gdcheck.dynamics.kernels import PowerKernel
 from gdcheck.dynamics.payoffs import OnePopulation, Potential
 from gdcheck.implementations.allowance import TOLERANCE, Expected, expect_field, expect_orbit
+from gdcheck.implementations.problems import tensors
 from gdcheck.implementations.protocol import Target
 from gdcheck.implementations.runner import CALL_SECONDS, Outcome, Runner, make_request
 from gdcheck.orbits.case import Case
 
-ORDINARY_HORIZON = 4.0  # a longer orbit gets more time, in proportion
 FULL = 14  # decimal places that count as not rounded
 
 
@@ -39,7 +39,7 @@ def arguments(target: Target, case: Case) -> dict[str, Any]:
             raise NotImplementedError("every player must have the same kernel and friction")
         return numbers[0]
 
-    table = each([case.payoffs.matrix] if single else [*case.payoffs])
+    table = each([case.payoffs.matrix] if single else [*tensors(case)])
     given = {"payoffs": [table[0], table[0].T] if single else table, "x0": each(case.x0), "times": case.times[:, 0]}
     if not case.is_inertial:
         rates = each([np.reshape(rate, (1, 1)) for rate in case.rates])
@@ -125,10 +125,15 @@ class Bench:
     def target(self) -> Target:
         return self.runner.target
 
+    @property
+    def pace(self) -> float:
+        """Seconds per unit of simulated time. With no calls to go by, that of a slow program."""
+        return (self.seconds + 0.1) / (self.simulated + 1)
+
     def ask(self, case: Case) -> tuple[Outcome, np.ndarray | None]:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise OutOfTime
-        limit = max(self.call_seconds * max(1, case.times.max() / ORDINARY_HORIZON), 5 * self.slowest)
+        limit = max(self.call_seconds, 5 * self.slowest, 10 * self.pace * case.times.max())
         if self.impatient:
             limit = min(limit, 0.5 + 5 * self.slowest)
         self.runner.seconds = min(limit, max(left, self.call_seconds))

@@ -42,9 +42,14 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
         """A wrong formula errs on each piece by its part of the whole error."""
         return piece_error - noise < part * error / 4
 
-    if not right_on_pieces(5 * bench.tolerance):
-        return None
+    def slowly() -> np.ndarray | None:
+        return bench.ask(slowed(case, 8))[1] if case.times.max() <= 16 else failure.observed
+
     symptom = _symptom(failure)
+    coarse = f"{symptom}, and comes closer when the same orbit is run more slowly: its steps are too coarse."
+    if not right_on_pieces(5 * bench.tolerance):  # one step of a low order is wrong on a piece, however short
+        finer = failure.error < np.inf and off(_on_finer_grid(case, bench)).max() < error / 4
+        return coarse if finer and off(slowly()).max() < error / 4 else None
     if not np.array_equal(tensors(lifted(case)), tensors(case)):
         left = off(bench.ask(lifted(case))[1])
         if left.max() < error / (2 if np.all(left <= failure.allowance) else 16):
@@ -56,9 +61,9 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
         return None
     if error > GROSS and outcome.warnings:
         return f"{symptom}, with the warning: {outcome.warnings[0]}"
-    slow = bench.ask(slowed(case, 8))[1] if case.times.max() <= 16 else failure.observed
+    slow = slowly()
     if off(slow).max() < error / 4 and right_on_pieces(1e-7):  # the rounding of float32
-        return f"{symptom}, and comes closer when the same orbit is run more slowly: its steps are too coarse."
+        return coarse
     if error > GROSS and _off_simplex(failure):
         return f"{symptom}, although it is right over short times."
     # A wrong formula's error stays the same, or grows one way, as the pace changes. That of error control is erratic.
@@ -83,6 +88,14 @@ def _on_pieces(case: Case, bench: Bench) -> tuple[float, float]:
             return np.inf, part
         worst = max(worst, found.error if found else 0)
     return worst, part
+
+
+def _on_finer_grid(case: Case, bench: Bench) -> np.ndarray | None:
+    """The answer at the case's times, with many output times between them."""
+    times, split = case.times[:, 0], 1 + 256 // len(case.times)
+    fine = np.interp(np.arange((len(times) - 1) * split + 1) / split, np.arange(len(times)), times)
+    answer = bench.ask(case.replace(times=fine[:, None]))[1]
+    return None if answer is None else answer[:, ::split]
 
 
 def _tamed(case: Case) -> Case:

@@ -47,10 +47,10 @@ def _cases(target: Target, seed: int, solver: Solver, digits: int, tolerance: fl
                 break
         else:
             raise InputError(f"--tolerance {tolerance:g} leaves no case of {contract.id} that could be judged")
-        missing = np.isnan(expected.values)
+        missing = np.isnan(expected.values)  # masked entries become null
         answers = {
-            "field" if target.is_field else "shares": np.where(missing, None, exact.astype(float)),
-            "exact": np.where(missing, None, np.frompyfunc(lambda value: mpmath.nstr(value, digits), 1, 1)(exact)),
+            "field" if target.is_field else "shares": np.ma.array(exact.astype(float), mask=missing),
+            "exact": np.ma.array(np.frompyfunc(lambda value: mpmath.nstr(value, digits), 1, 1)(exact), mask=missing),
             "allowance": np.vectorize(lambda value: float(f"{1.05 * value:.2g}"))(expected.allowance),
         }
         shaped = {name: _as_reply(values, expected.case, target) for name, values in answers.items()}

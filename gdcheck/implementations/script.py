@@ -52,7 +52,7 @@ _COMMAND = """
 def implementations(calls):
     lines = "".join(json.dumps(call) + "\\n" for call in calls)
     ran = subprocess.run({command}, input=lines, stdout=subprocess.PIPE, text=True, cwd={directory}, timeout={seconds})
-    reply = json.loads(re.findall(r'\\{{\\s*"(?:shares|field|error|keywords)".*|^\\[.*', ran.stdout, re.MULTILINE)[-1])
+    reply = json.loads([line for line in ran.stdout.splitlines() if line.startswith(("{{", "[["))][-1])
     return reply if isinstance(reply, list) else reply.get("shares") or reply["field"]
 
 """
@@ -139,10 +139,10 @@ def script(finding: Finding, bench: Bench) -> str:
     allowance = [[float(f"{1.05 * value:.2g}") for value in row] for row in worst.allowance.T]
     values = {"call": call, "earlier": earlier, "allowance": allowance}
     shown = {name: pprint.pformat(value, width=110, compact=True, sort_dicts=False) for name, value in values.items()}
-    seconds = round(10 + bench.call_seconds * max(1, worst.case.times.max()) + 3 * target.startup)
+    seconds = round(10 + bench.call_seconds + 10 * bench.pace * worst.case.times.max() + 3 * target.startup)
     if target.command:
         imports, ask = (
-            "import json\nimport re\nimport subprocess\n\n",
+            "import json\nimport subprocess\n\n",
             "answer = implementations([*EARLIER_CALLS, CALL])",
         )
         calling = _COMMAND.format(command=repr([*target.command]), directory=repr(target.directory), seconds=seconds)

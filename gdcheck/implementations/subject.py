@@ -110,7 +110,7 @@ class TargetSubject(Subject):
             draw = RandomDraw(rng, 1, self.game)
             case = check.generate(draw)
             # With fixed steps, one long orbit could take the whole budget.
-            affordable = max(2 * turn * bench.simulated / bench.seconds, 2) if bench.simulated else math.inf
+            affordable = max(2 * turn / bench.pace, 2)
             if case.times.max() > affordable and not isinstance(check, Theorem):
                 case = case.replace(times=case.times / case.times.max() * coarse(affordable))
             yield case, draw.choices

@@ -92,7 +92,7 @@ class SharesOf:
             if len(grid) > 1 and (found := self.compare(one.replace(times=grid[:, None]))):
                 self.compared.append(found)
                 for column in np.flatnonzero(found.ratios.max(axis=0) > 1) if found.observed is not None else ():
-                    log_x[:, times == grid[column], b] = np.log(_moved(found, column))[:, None]
+                    log_x[:, times == grid[column], b] = np.log(_moved(found, int(column)))[:, None]
         return dataclasses.replace(orbit, log_x=np.split(log_x, np.cumsum(case.sizes)[:-1]))
 
 

@@ -1,8 +1,11 @@
 """Verdicts and diagnoses on the specimens. benchmarks/specimens.py runs them all, over several seeds."""
 
+from dataclasses import replace
+
 import pytest
 
 from gdcheck.implementations.bench import Bench
+from gdcheck.implementations.script import script
 from tests.implementations.in_process import InProcess, bench_of, finding_of
 from tests.implementations.specimens import builders, held_out, right, wrong
 
@@ -61,3 +64,14 @@ def test_an_unknown_mistake_is_not_named():
     field = builders.as_field(lambda x, u: builders.replicator(x, u) * (1 + x @ x))
     finding = finding_of(Bench(InProcess(field)), 1, seconds=600)
     assert (finding.verdict, finding.diagnosis) == ("wrong", None)
+
+
+@pytest.mark.parametrize("name", ["derivatives_ignored", "friction_halved", "frozen_after_escape"])
+def test_the_script_solves_the_same_equations_without_gdcheck(name, capsys):
+    bench = bench_of(wrong, name)
+    finding, variables = finding_of(bench, 8), {}
+    bench.runner.target = replace(bench.target, source=f"{wrong.__name__}:{name}", directory=".")
+    text = script(finding, bench).replace("faulthandler.", "# ")  # pytest has its own
+    with pytest.raises(SystemExit, match="1"):
+        exec(text, variables)
+    assert variables["right"] == pytest.approx(finding.trial.worst.right.T, abs=1e-8, nan_ok=True)

@@ -39,7 +39,7 @@ def shape_options(command: Callable[..., int]) -> Callable[..., int]:
     "--call-time",
     type=Finite(0, min_open=True),
     metavar="SECONDS",
-    help="When a call counts as hung. Default: 5, and more for long orbits.",
+    help="When a call counts as hung. Default: 5, or more if its earlier calls were slow.",
 )
 @click.option("--known-failures", type=Path, metavar="FILE", help="Checks that may fail, one per line.")
 @campaign_options
