@@ -61,9 +61,9 @@ def never_worse(case: Case, *, opponents_at_rest: bool = True) -> Bounds:
 
 
 def top_derivative(case: Case, orbit: Trajectory) -> tuple[Array, Array, Array]:
-    """L^(n-1) at the start and along the orbit, and a unit: what it adds to L over a quarter of the run."""
+    """L^(n-1) at the start and along the orbit, and a unit: what it adds to L over half the run."""
     k, d, r = case.k, case.p - case.q, case.order - 1
-    return dot(d, case.jet(k)[r]), dot(d, orbit.scores[k][r]), (case.times[-1:] / 4) ** r / factorial(r)
+    return dot(d, case.jet(k)[r]), dot(d, orbit.scores[k][r]), (case.times[-1:] / 2) ** r / factorial(r)
 
 
 def banked(case: Case, moved: Callable[[Array], Array]) -> Array:

@@ -17,7 +17,8 @@ from gdcheck.maths import Array
 from gdcheck.maths.dual import derivative
 from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.solver import Integrands, Trajectory
+from gdcheck.orbits.tracing import Integrands
+from gdcheck.orbits.trajectory import Trajectory
 
 Shapes = list[tuple[int, ...]]
 

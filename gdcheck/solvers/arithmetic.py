@@ -38,7 +38,7 @@ class Float64:
     def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray) -> Solution:
         from gdcheck.solvers.kernel import integrate
 
-        tables = [array.reshape(-1, array.shape[-1]) for array in inputs]
+        tables = [array.reshape(-1, array.shape[-1]).astype(float, copy=False) for array in inputs]
         count = max([times.shape[1], *(table.shape[1] for table in tables)])
         shared_addresses = np.array(list(program.literals.values()), np.int32)
         shared, addresses = np.array(list(program.literals), float)[:, None], program.inputs
@@ -46,14 +46,14 @@ class Float64:
         if any(is_shared):
             chosen = np.repeat(is_shared, [len(table) for table in tables])
             shared_addresses, addresses = np.concatenate([shared_addresses, addresses[chosen]]), addresses[~chosen]
-            shared = np.concatenate([shared, *(table for table in tables if table.shape[1] < count)], dtype=float)
+            shared = np.concatenate([shared, *(table for table in tables if table.shape[1] < count)])
             tables = [table for table in tables if table.shape[1] == count]
         solution = Solution(
             np.empty((len(program.outputs), len(times), count)), np.empty(count, np.int64), np.empty(count)
         )
         integrate(
             program.code, tuple(program.layout), shared_addresses, shared,
-            addresses, np.concatenate(tables, dtype=float) if tables else shared,
+            addresses, np.concatenate(tables) if tables else shared,
             program.outputs, program.reported_derivatives,
             times if times.shape[1] == count else np.broadcast_to(times, (len(times), count)),
             self.tolerance, self.steps, *solution,

@@ -11,7 +11,7 @@ from gdcheck.solvers.compiling import announced_compilation, cached_jit
 from gdcheck.solvers.lanes import LANES, WIDTH, pointer_to
 from gdcheck.solvers.primitives import anywhere, where
 from gdcheck.solvers.program import ESCAPED, FINISHED, NOT_FINITE, NOW, OUT_OF_STEPS, STALLED, ZERO, Layout
-from gdcheck.solvers.steps import GROWTH, accurate_step, until_escape, without_excursion
+from gdcheck.solvers.steps import GROWTH, a_share_vanishes, accurate_step, until_escape, without_excursion
 from gdcheck.solvers.taylor import begin, discard_series, evaluate, expand, move
 
 # Slots past the program's own memory, one value per lane.
@@ -97,7 +97,9 @@ def _define(sources: str) -> Callable[..., None]:
             move(code, layout, c, unit, (reached - time) / unit, layout.order)
             own[TIME], own[FRESH] = reached, fresh * (1 - finite)
             own[UNIT] = where(finite, where(reached > time, reached - time, unit * GROWTH), unit * 1e-6)
-            own[STUCK] = (reached == time) * (tau < 1)
+            own[STUCK] = stuck = (reached == time) * (tau < 1)
+            if anywhere(stuck * (time < own[HORIZON])):
+                own[ESCAPING] += stuck * a_share_vanishes(code, layout, c)
 
             for lane in range(WIDTH):
                 b = case[lane]

@@ -13,7 +13,7 @@ import numpy as np
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.primitives import Memory, Number
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
-from gdcheck.solvers.steps import GROWTH, accurate_step, until_escape, without_excursion
+from gdcheck.solvers.steps import GROWTH, a_share_vanishes, accurate_step, until_escape, without_excursion
 from gdcheck.solvers.taylor import begin, evaluate, expand, move
 
 
@@ -65,7 +65,7 @@ class Digits:
     def lift(self, array: np.ndarray) -> np.ndarray:
         context = _context(self.bits)
         with np.errstate(invalid="ignore"):
-            return np.frompyfunc(lambda value: +context.convert(value), 1, 1)(array)
+            return array if array.dtype == bool else np.frompyfunc(lambda value: +context.convert(value), 1, 1)(array)
 
     def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray) -> Solution:
         count = max(array.shape[-1] for array in [times, *inputs])
@@ -102,7 +102,7 @@ class Digits:
             if written == len(times):
                 return ops.FINISHED, reached
             if escaping or reached == time:
-                return ops.ESCAPED if escaping else ops.STALLED, reached
+                return ops.ESCAPED if escaping or a_share_vanishes(code, layout, c) else ops.STALLED, reached
             move(code, layout, c, unit, (reached - time) / unit, layout.order)
             time, unit = reached, reached - time
         return ops.OUT_OF_STEPS, time

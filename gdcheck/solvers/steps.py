@@ -3,7 +3,7 @@
 from typing import Any
 
 from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, log, maximum, where
-from gdcheck.solvers.program import DISTANCE, END, NOW, ONE, SOFTMAX, ZERO, Layout
+from gdcheck.solvers.program import DISTANCE, END, EXP, LOG, NOW, ONE, SOFTMAX, ZERO, Layout
 from gdcheck.solvers.taylor import Code, portable, record_at
 
 GROWTH = 16  # a step is at most this many times the one before
@@ -16,7 +16,7 @@ def accurate_step(
     """The step whose truncation error is the tolerance, or NaN if the series is not finite.
 
     The error is absolute, because a score's error is its share's relative error, however large the score. An error in a
-    higher derivative is weighed by what it does to the variable over a quarter of the horizon.
+    higher derivative is weighed by what it does to the variable over half the horizon.
     """
     # From rest only every n-th coefficient is non-zero, and every 2n-th if the start is also symmetric.
     degree, usual = layout.degree, layout.order + 1
@@ -29,7 +29,7 @@ def accurate_step(
         kind, first, position, width = record_at(code, position)
         allowed = tolerance * c[ONE]
         for r in range(1, width - 2):
-            allowed *= 4 * r / horizon
+            allowed *= 2 * r / horizon
         for i in range(first, position, width):
             y, force = code[i], code[i + 1]
             rounding = ulp * (abs(c[y + NOW - (width - 3)]) + abs(c[force]) * unit)
@@ -44,6 +44,11 @@ def accurate_step(
         for i in range(first, position if kind == SOFTMAX else first, width):
             for j in range(window):
                 c[sizes + j] += abs(c[code[i] + degree - 1 - j]) * 1e6
+        # The logarithm, and so a power, of something that is leaving 0 has no series, though its exponential would.
+        for i in range(first, position if kind == LOG else first, width):
+            a = code[i + 1]
+            for j in range(1, degree if anywhere(c[a] == 0) else 1):
+                values += where((c[a] == 0) * (abs(c[a + j]) > 0), c[code[i]], c[ZERO])
     inverse_radius, check = c[ZERO] - 1000, 0 * values
     for j in range(window):
         power = degree - j
@@ -56,25 +61,35 @@ def accurate_step(
 
 @portable
 def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolerance: Any) -> Number:
-    """Shorten the step until no negligible share can grow to matter within it.
+    """Shorten the step until no negligible share or exponential can grow to matter within it, nor a huge one fall.
 
-    Such a share leaves no trace in the error estimate, so a step could pass over its whole rise and fall.
+    Such a quantity leaves no trace in the error estimate, so a step could pass over its whole rise and fall.
     """
-    log_tolerance = log(tolerance * c[ONE])
-    position = layout.field
+    position, visible = layout.field, 0 - log(tolerance * c[ONE])
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind in (SOFTMAX, EXP) else first, width):
+            exponent = code[i] + layout.degree + 1 if kind == SOFTMAX else code[i + 1]
+            too_far = abs(c[exponent]) > visible - 6
+            while anywhere(too_far):
+                inwards, approach = where(c[exponent] < 0, c[ONE], c[ZERO] - 1), c[ZERO]
+                for j in range(layout.degree - 1, 0, -1):
+                    approach = (approach + maximum(inwards * c[exponent + j], c[ZERO])) * tau
+                room = maximum(abs(c[exponent]) - visible - 12, 6 * c[ONE])
+                too_far = too_far * (approach > room) * (tau > 1e-30)
+                tau = where(too_far, tau * 0.625, tau)
+    return tau
+
+
+@portable
+def a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Any:
+    """Where steps have shrunk to nothing: whether a log share still falls within one, as it does at an escape."""
+    position, fall = layout.field, c[ZERO]
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
         for i in range(first, position if kind == SOFTMAX else first, width):
-            log_x = code[i] + layout.degree + 1
-            too_far = c[log_x] < log_tolerance + 6
-            room = maximum(log_tolerance - 12 - c[log_x], 6 * c[ONE])
-            while anywhere(too_far):
-                rise = c[ZERO]
-                for j in range(layout.degree - 1, 0, -1):
-                    rise = (rise + maximum(c[log_x + j], c[ZERO])) * tau
-                too_far = too_far * (rise > room) * (tau > 1e-30)
-                tau = where(too_far, tau * 0.625, tau)
-    return tau
+            fall = maximum(0 - c[code[i] + layout.degree + 2], fall)
+    return fall > 1e-3
 
 
 @portable

@@ -5,9 +5,21 @@ import math
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from gdcheck import HigherOrder, Inertial, Kernel, LogKernel, OnePopulation, Potential, PowerKernel, SolverError, solve
+from gdcheck import (
+    Case,
+    HigherOrder,
+    Inertial,
+    Kernel,
+    LogKernel,
+    OnePopulation,
+    Potential,
+    PowerKernel,
+    Solver,
+    SolverError,
+    solve,
+)
 from tests.solvers.problems import UNEVEN, UNEVEN_START, assert_close, assert_digits
 
 A = np.array([[1, -1, 2], [-1, 0.5, 0], [2, 0, -3]])
@@ -167,3 +179,36 @@ def test_a_bad_potential_or_kernel_is_explained():
 def test_an_equation_outside_its_domain_raises(digits):
     with pytest.raises(SolverError, match="not defined"):
         solve(OnePopulation(A), X0, TIMES, HigherOrder(1, response=lambda u, x: np.sqrt(u - 9)), digits=digits)
+
+
+def test_a_step_does_not_jump_over_a_steep_sigmoid():
+    matrix = np.array([[0, -1, 2], [2, 0, -1], [-1, 2, 0]])
+
+    def field(_, s):
+        return expit(300 * matrix @ softmax(s))
+
+    expected = solve_ivp(field, (0, 3), np.log([0.5, 0.25, 0.25]), "DOP853", rtol=1e-12, atol=1e-12, max_step=0.005)
+    dynamics = HigherOrder(1, response=lambda u, x: 1 / (1 + np.exp(-300 * u)))
+    found = solve(OnePopulation(matrix), [0.5, 0.25, 0.25], [3], dynamics)
+    assert found.shares[0][0] == pytest.approx(softmax(expected.y[:, -1]), abs=1e-9)
+
+
+@pytest.mark.parametrize("digits", [None, 20])
+def test_a_power_of_a_value_that_leaves_zero_is_an_error_and_not_frozen(digits):
+    dynamics = HigherOrder(1, response=lambda u, x: u**1.5)
+    with pytest.raises(SolverError, match="not defined"):
+        solve(OnePopulation([[1, 1], [1, -1]]), [0.5, 0.5], [1], dynamics, digits=digits)
+
+
+@pytest.mark.parametrize("kernel", [PowerKernel(1), Kernel(metric=lambda x: x**-2)])
+def test_a_singular_potential_is_not_an_escape(kernel):
+    with pytest.raises(SolverError, match="singular"):
+        solve(Potential(lambda x: -1 / (x[0] - 0.25)), [0.5, 0.5], [1], Inertial(kernel))
+
+
+def test_a_response_may_use_the_cases_arrays_when_their_faces_differ():
+    x0 = np.array([[0.5, 0.5], [0.5, 0.25], [0, 0.25]])[:, None]
+    payoffs, gain = OnePopulation(np.diag([1.0, 2, 3])[..., None, None]), np.array([[2.0, 3.0]])
+    case = Case(payoffs, (x0,), np.ones((1, 1)), HigherOrder(1, response=lambda u, x: gain * u))
+    same = case.replace(dynamics=HigherOrder(1, gain))
+    assert Solver()(case).x[0] == pytest.approx(Solver()(same).x[0], abs=1e-12)
