@@ -130,7 +130,8 @@ class Subject:
             for attempt in range(4):
                 require_separate(claim, claim.generate(RandomDraw(np.random.default_rng(attempt), 16, self.game)))
         # Hypothesis costs a hundred times more per case, so it gets a few examples now and then.
-        examples = 0 if shard.index % 8 else min(max(shard.cases // 125, 10), shard.cases // 4)
+        its_turn = shard.index % 8 == (0 if shard.seconds is None else 3)  # a short --time must get round first
+        examples = min(max(shard.cases // 200, 14), shard.cases // 4) if its_turn else 0
         fill(shard.cases - examples)
         if examples and not (result.counterexample or result.exhausted):
             with_hypothesis(examiner, int(rng.integers(2**62)), examples, report)

@@ -18,6 +18,7 @@ from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.precise import Digits
 
 DIGITS = 50
+GROSS = -1e-4  # a margin that rounding error rarely explains
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Examiner:
     game: Game | None = None
     solver: Any = field(default_factory=Solver)
     precise: Any = field(default_factory=lambda: Solver(Digits(DIGITS)))
-    close_calls: int = 4  # how many more may be settled; the rest are inconclusive
+    close_calls: int = 16  # how many more may be settled; the rest are inconclusive
     trouble: str | None = None  # why the last one could not be
 
     def examine(self, draw: Draw) -> Examined:
@@ -57,22 +58,17 @@ class Examiner:
         suspects = {int(b): judgement.margins[b] for b in open_cases[np.argsort(judgement.margins[open_cases])]}
         batch.outcomes[open_cases], batch.margins[open_cases] = UNDECIDED, np.nan
         for b, margin in suspects.items():
-            # A gross failure is always looked at, even after rounding errors have used the allowance up.
-            if batch.violation or (self.close_calls <= 0 and not (margin < -1e-3 and self.close_calls > -4)):
+            # A gross failure is looked at even after rounding errors have used the allowance up.
+            if batch.violation or self.close_calls <= (-4 if margin < GROSS else 0):
                 break
             self.close_calls -= 1
-            candidates = [self._shrunk(draw.choices.of_case(b), margin)] if failed[b] and draw.choices.numbers else []
-            for candidate in [*candidates, take(case, [b])]:
-                try:
-                    confirmation = self.confirm(candidate)
-                except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
-                    self.trouble = with_advice(f"at {DIGITS} digits the claim raised {type(error).__name__}: {error}")
-                    confirmation = Judgement(np.array([UNDECIDED]), np.array([np.nan]), judgement.evaluation)
-                if confirmation.outcomes[0] == FAILED:
-                    batch.violation = Violation(candidate, confirmation)
-                    break
+            choices = draw.choices.of_case(b) if failed[b] and draw.choices.numbers else None
+            settled, confirmation = self._settle(take(case, [b]), margin, choices)
+            if confirmation is None:
+                continue
             batch.outcomes[b], batch.margins[b] = confirmation.outcomes[0], confirmation.margins[0]
             batch.close_calls += confirmation.outcomes[0] not in (FAILED, UNDECIDED)
+            batch.violation = Violation(settled, confirmation) if confirmation.outcomes[0] == FAILED else None
         if batch.violation:  # one is enough
             batch.outcomes[failed & (batch.outcomes == UNDECIDED)] = SKIPPED
         batch.unconfirmed = int(np.sum(failed & (batch.outcomes == UNDECIDED)))
@@ -80,6 +76,23 @@ class Examiner:
 
     def confirm(self, case: Case) -> Judgement:
         return judge(self.claim, case, self.precise, CONFIRMATION)
+
+    def _settle(self, case: Case, margin: float, choices: Choices | None) -> tuple[Case, Judgement | None]:
+        """The shrunk case if its failure is confirmed, and else the case as it was drawn."""
+        # A slight failure is usually rounding error, which is not worth shrinking; a gross one may be a huge game.
+        as_drawn = None if choices and margin < GROSS else self._try_to_confirm(case)
+        if choices and (margin < GROSS or _fails(as_drawn)):
+            small = self._shrunk(choices, margin)
+            if _fails(confirmation := self._try_to_confirm(small)):
+                return small, confirmation
+        return case, as_drawn or self._try_to_confirm(case)
+
+    def _try_to_confirm(self, case: Case) -> Judgement | None:
+        try:
+            return self.confirm(case)
+        except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
+            self.trouble = with_advice(f"at {DIGITS} digits the claim raised {type(error).__name__}: {error}")
+            return None
 
     def _shrunk(self, choices: Choices, margin: float) -> Case:
         clearly = max(margin / 10, -0.01)  # a witness that only just fails convinces nobody
@@ -89,3 +102,7 @@ class Examiner:
             return (judgement.outcomes == FAILED) & (judgement.margins <= clearly)
 
         return Shrinker(self.claim, fails, self.game).shrink(choices)
+
+
+def _fails(confirmation: Judgement | None) -> bool:
+    return confirmation is not None and confirmation.outcomes[0] == FAILED

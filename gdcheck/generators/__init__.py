@@ -11,6 +11,7 @@ from gdcheck.dynamics.payoffs import OnePopulation
 from gdcheck.generators.dominated import draw_mixture, plant_dominance, pure, strictly_dominated, weakly_dominated
 from gdcheck.generators.draw import Draw
 from gdcheck.generators.equilibria import basin_radius, game_with_strict_equilibrium, strict_equilibrium
+from gdcheck.generators.fixed import fixed
 from gdcheck.generators.games import (
     ACTIONS,
     PLAYERS,

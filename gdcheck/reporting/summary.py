@@ -28,4 +28,4 @@ def headline(report: Report) -> str:
     outcomes = ", ".join(f"{counts[status]} {words}" for status, words in _WORDS.items() if counts[status])
     cases, undecided = (sum(claim[name] for claim in report["claims"]) for name in ("cases", "inconclusive"))
     partial = "" if report.get("complete", True) else "Stopped early. "
-    return f"{partial}{outcomes}. {cases:,} cases checked and {undecided:,} inconclusive, in {report['seconds']:.1f} s."
+    return f"{partial}{outcomes}. Cases: {cases:,} decided and {undecided:,} undecided, in {report['seconds']:.1f} s."

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint docs reports benchmark
+
+run: .venv/has-gdcheck
+	$(BIN)/gdcheck run $(ARGS)
+
+test: .venv/has-dev
+	$(BIN)/python -c "import gdcheck.solvers.kernel"
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/has-gdcheck
+	$(BIN)/gdcheck list --markdown > docs/catalogue.md
+
+reports: .venv/has-gdcheck
+	$(BIN)/gdcheck run errata --seed 0 --out reports/errata
+	$(BIN)/gdcheck figures --out reports/figures
+
+benchmark: .venv/has-benchmark
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks $(ARGS)
+
+.venv/has-gdcheck: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	touch $@
+
+.venv/has-%: .venv/has-gdcheck
+	$(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary -e ".[$*]"
+	touch $@

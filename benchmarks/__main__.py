@@ -1,0 +1,25 @@
+"""`python -m benchmarks [TABLE ...]` prints the tables of docs/performance.md."""
+
+import click
+
+from benchmarks import campaigns, orbits
+
+TABLES = {
+    "heyoka": orbits.beside_heyoka,
+    "scipy": orbits.beside_scipy,
+    "mpmath": orbits.beside_mpmath,
+    "plain": campaigns.beside_plain_suite,
+    "workers": campaigns.two_workers,
+    "growth": campaigns.growth,
+    "interfaces": campaigns.interfaces,
+}
+
+
+@click.command()
+@click.argument("tables", nargs=-1, type=click.Choice(list(TABLES)))
+def main(tables: tuple[str, ...]) -> None:
+    for name in tables or TABLES:
+        TABLES[name]()
+
+
+main()

@@ -1,0 +1,87 @@
+"""Whole commands, from start-up to the last report."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import plain_suite
+from benchmarks.timing import Usage, cpu_seconds, heading, row, run
+
+NAMED = list(plain_suite.TESTS)
+
+
+def campaign(*arguments: object, expect: tuple[int, ...] = (0,), command: str = "run", **environment: str) -> Usage:
+    with tempfile.TemporaryDirectory() as folder:
+        return run(command, *arguments, "--seed", 1, "--out", folder, expect=expect, **environment)
+
+
+def beside_plain_suite() -> None:
+    columns = ("plain suite", "100,000 cases", "ratio", "10,000 cases", "ratio")
+    heading("CPU microseconds per case; gdcheck's include start-up and reports", "claim", *columns)
+    plain_suite.check(NAMED[0], 10)
+    for claim in NAMED:
+        theirs = cpu_seconds(partial(plain_suite.check, claim, 200), 1)[0] / 200 * 1e6
+        ours = [campaign(claim, "--cases", cases, "-j", 1).cpu / cases * 1e6 for cases in (100_000, 10_000)]
+        row(claim, f"{theirs:,.0f}", *(f"{value:,.0f}" for each in ours for value in (each, theirs / each)))
+
+
+def two_workers() -> None:
+    heading("The default campaign, in seconds on the clock", "-j 1", "-j 2", "ratio")
+    one, two = (campaign("-j", jobs).wall for jobs in (1, 2))
+    row(f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}")
+
+
+def growth() -> None:
+    heading(
+        "The six named claims at 1, 10 and 100 times the default", "cases each", "CPU seconds", "peak MB of a process"
+    )
+    for cases in (10_000, 100_000, 1_000_000):
+        usage = campaign(*NAMED, "--cases", cases)
+        row(f"{cases:,}", f"{usage.cpu:.1f}", f"{usage.megabytes:.0f}")
+
+
+def interfaces() -> None:
+    heading("Other interfaces", "command", "seconds", "CPU seconds", "peak MB of a process")
+
+    def show(name: str, usage: Usage) -> None:
+        row(name, f"{usage.wall:.2f}", f"{usage.cpu:.2f}", f"{usage.megabytes:.0f}")
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        show("`gdcheck --help`", min(run("--help") for _ in range(3)))
+        show("a run of one case", campaign(NAMED[0], "--cases", 1))
+        show("the same, with compilation", campaign(NAMED[0], "--cases", 1, NUMBA_CACHE_DIR=str(folder / "empty")))
+        (folder / "mine.py").write_text(_FALSE_CONJECTURE)
+        show("finding, shrinking and confirming a counterexample", campaign(folder / "mine.py", expect=(1,)))
+        run("run", "--cases", 100, "--seed", 1, "--out", folder / "all")
+        show("`gdcheck report` on the whole catalogue", run("report", folder / "all"))
+        show("`pytest properties -n auto`", run("properties", "-n", "auto", module="pytest"))
+        show("`gdcheck test scipy --cases 20`", campaign("scipy", "--cases", 20, command="test"))
+        for sizes in ((50, 50), (2,) * 8):
+            np.save(folder / "game.npy", _large_game(sizes))
+            shape = "x".join(map(str, sizes))
+            show(f"the six named claims, `--game` {shape}", campaign(*NAMED, "--game", folder / "game.npy"))
+            show(
+                f"every claim, 1,000 cases, `--game` {shape}", campaign("--cases", 1000, "--game", folder / "game.npy")
+            )
+
+
+def _large_game(sizes: tuple[int, ...]) -> np.ndarray:
+    """With a strict equilibrium, a strictly dominated action and a weakly dominated one."""
+    payoffs = np.random.default_rng(0).integers(-9, 10, (len(sizes), *sizes)).astype(float)
+    payoffs[(slice(None), *[0] * len(sizes))] = 10
+    payoffs[0, 1] = payoffs[0, 0] - 1
+    payoffs[1, :, 1] = np.minimum(payoffs[1, :, 0], 0)
+    return payoffs
+
+
+_FALSE_CONJECTURE = """
+from gdcheck import at_least, conjecture, generators, maths
+
+@conjecture(given=generators.strictly_dominated)
+def odds_never_fall(case, solve):
+    odds = maths.dot(case.p - case.q, solve(case).log_x[case.k])
+    return at_least(odds, odds[:1])
+"""

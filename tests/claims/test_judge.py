@@ -1,0 +1,76 @@
+"""What counts as held, failed and undecided."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from gdcheck import Solver, assume, at_least, at_most, conjecture, equal, generators
+from gdcheck.claims.catalogue import catalogue
+from gdcheck.claims.examiner import Examiner
+from gdcheck.claims.judge import FAILED, HELD, UNDECIDED, UNMET, judge
+from gdcheck.generators.draw import RandomDraw
+from gdcheck.orbits.plain import case_from_json, case_to_json
+from gdcheck.solvers.arithmetic import Float64
+
+
+def outcomes(check, values, solver=None):
+    claim = conjecture(given=generators.higher_order)(check)
+    case = claim.generate(RandomDraw(np.random.default_rng(0), len(values))).replace(value=np.array([values], float))
+    return judge(claim, case, solver or Solver()).outcomes.tolist()
+
+
+@pytest.mark.parametrize(
+    ("bound", "expected"),
+    [
+        (at_most, [HELD, HELD, FAILED, HELD, UNDECIDED, FAILED, HELD]),
+        (at_least, [HELD, HELD, HELD, FAILED, UNDECIDED, HELD, FAILED]),
+        (equal, [HELD, HELD, FAILED, FAILED, UNDECIDED, UNDECIDED, UNDECIDED]),
+    ],
+)
+def test_outcomes(bound, expected):
+    assert outcomes(lambda case, _: bound(case.value, 0), [0, 1e-11, 1e-8, -1e-8, np.nan, np.inf, -np.inf]) == expected
+
+
+def test_a_case_is_not_counted_unless_something_was_asserted_of_it():
+    assert outcomes(lambda case, _: [assume(case.value > 0), at_most(case.value, -5)], [1, -1]) == [FAILED, UNMET]
+    assert outcomes(lambda case, _: at_most(case.value, 5, where=case.value > 0), [1, -1]) == [HELD, UNMET]
+
+
+def test_an_orbit_that_the_solver_gave_up_on_is_undecided_even_if_the_claim_skips_it():
+    def skips_gaps(case, solve):
+        share = solve(case.replace(times=case.times * 100)).x[0][0]
+        return at_most(share, 1, where=~np.isnan(share))
+
+    assert set(outcomes(skips_gaps, [0, 0, 0], Solver(Float64(steps=1)))) == {UNDECIDED}
+
+
+def test_a_failure_that_cannot_be_checked_precisely_is_not_a_violation():
+    claim = conjecture(given=generators.higher_order)(lambda case, _: at_most(np.spacing(case.x0[0][0]) + 1, 0))
+    examiner = Examiner(claim, close_calls=1)
+    batch = examiner.examine(RandomDraw(np.random.default_rng(0), 2))
+    assert (batch.violation, batch.unconfirmed, batch.outcomes.tolist()) == (None, 2, [UNDECIDED] * 2)
+    assert "TypeError" in examiner.trouble
+
+
+@pytest.mark.parametrize(
+    "claim", [claim for claim in catalogue() if claim.kind != "refuted"], ids=lambda claim: claim.id
+)
+def test_a_stored_case_of_every_claim_holds_at_50_digits(claim):
+    cases = [claim.generate(RandomDraw(np.random.default_rng(seed), 1)) for seed in range(8)]
+    stored = case_from_json(case_to_json(min(cases, key=lambda case: sum(case.sizes) * case.order)))
+    assert Examiner(claim).confirm(stored).outcomes.tolist() == [HELD]
+
+
+def test_pytest_runs_a_users_claims(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from gdcheck import at_most, conjecture, generators\n"
+        "@conjecture(given=generators.higher_order)\n"
+        "def true(case, solve): return at_most(solve(case).x[0][0], 1)\n"
+        "@conjecture(given=generators.higher_order)\n"
+        "def false(case, solve): return at_most(solve(case).x[0][0], 0.9)\n"
+    )
+    run = subprocess.run([sys.executable, "-m", "pytest", "mine.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert "1 failed, 1 passed" in run.stdout
+    assert "mine.false is violated" in run.stdout
