@@ -42,7 +42,7 @@ def case_lines(case: Case) -> Iterator[str]:
             start |= {"y" + "'" * r + "(0)": y for r, y in enumerate(jet, 1)} | {"rate": plain(case.rates[k])}
         yield f"  player {k + 1}: {_assignments(start)}"
     if one.facts:
-        yield f"Facts, in which players and actions count from 0: {_assignments(one.facts)}"
+        yield f"Facts, in which players and actions count from 0: {_assignments(dict(sorted(one.facts.items())))}"
 
 
 def _assignments(values: dict[str, Any]) -> str:
