@@ -71,7 +71,7 @@ def interfaces() -> None:
 def _large_game(sizes: tuple[int, ...]) -> np.ndarray:
     """With a strict equilibrium, a strictly dominated action and a weakly dominated one."""
     payoffs = np.random.default_rng(0).integers(-9, 10, (len(sizes), *sizes)).astype(float)
-    payoffs[(slice(None), *[0] * len(sizes))] = 10
+    payoffs.reshape(len(sizes), -1)[:, 0] = 10
     payoffs[0, 1] = payoffs[0, 0] - 1
     payoffs[1, :, 1] = np.minimum(payoffs[1, :, 0], 0)
     return payoffs

@@ -19,7 +19,8 @@ def _gains(table: np.ndarray, x: list[list[Any]], k: int) -> list[Any]:
 
 def _parameters(payoffs: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
     """Symbolic tables, and their values with one column per case."""
-    tables, values = [], []
+    tables: list[np.ndarray] = []
+    values: list[np.ndarray] = []
     for k in range(payoffs.shape[1]):
         own = np.moveaxis(payoffs[:, k], k + 1, 1)
         gains, first = own[:, 1:] - own[:, :1], sum(map(len, values))

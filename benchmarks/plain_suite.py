@@ -87,7 +87,7 @@ def rate(draw: Draw) -> None:
 
 def strict_basin(draw: Draw) -> None:
     payoffs, x0 = game(draw)
-    payoffs[(slice(None), *[0] * len(x0))] = 2
+    payoffs.reshape(len(x0), -1)[:, 0] = 2
     x0 = [0.05 * x + 0.95 * np.eye(len(x))[0] for x in x0]
     n, jet, t = from_rest(draw, x0)
     for s in np.split(scores(payoffs, jet, t)[0], np.cumsum(payoffs.shape[1:-1])):

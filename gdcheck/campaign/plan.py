@@ -1,6 +1,7 @@
 """What a campaign is to do, and how that is cut into shards."""
 
 import hashlib
+import math
 import secrets
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from typing import Any
 from gdcheck.campaign.subject import Shard, Subject
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
+from gdcheck.generators.draw import STRATA
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,12 @@ class Plan:
         size = subject.SHARD_CASES
         if self.cases is None:  # small at first, so that even a short run gets round to every claim
             cases = min(max(size // 25, 1) * 2 ** min(index, 7), 4 * size)
-            return Shard(subject, self.seed, index, cases, min(max(cases // 5, 1), 500), seconds_left)
+            return Shard(subject, self.seed, index, cases, min(max(cases // 4, 1), 500), seconds_left, index * STRATA)
         cases = min(size * (1 if index < 4 else 4), self.cases - attempted)
-        # At least 40 batches, since the cases of one batch share their sizes and order.
-        return Shard(subject, self.seed, index, cases, min(max(self.cases // 40, 2), 500)) if cases > 0 else None
+        batch = min(
+            math.ceil(self.cases / STRATA), 500
+        )  # its cases share their sizes and order, so there must be several
+        return Shard(subject, self.seed, index, cases, batch, None, math.ceil(attempted / batch)) if cases > 0 else None
 
     def to_json(self) -> dict[str, Any]:
         payoffs = self.game and hashlib.sha256(repr(self.game.shape).encode() + self.game.payoffs.tobytes()).hexdigest()

@@ -72,4 +72,5 @@ class Progress:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Progress":
-        return cls(**stored | {"tally": Tally(**stored["tally"]), "seen": Seen.from_json(stored["seen"])})
+        parts: dict[str, Any] = {"tally": Tally(**stored["tally"]), "seen": Seen.from_json(stored["seen"])}
+        return cls(**stored | parts)

@@ -59,7 +59,7 @@ class Campaign:
         running: dict[Future[ShardResult], tuple[Shard, int]] = {}
         while not stop():
             # One spare shard per worker hides the hand-over, but under --time it would overrun the limit.
-            room = workers.count() * (2 if self.plan.cases else 1) - len(running)
+            room = workers.size() * (2 if self.plan.cases else 1) - len(running)
             running |= {workers.submit(shard): (shard, 1) for shard in itertools.islice(shards, max(room, 0))}
             if not running:
                 self.complete = True
@@ -76,7 +76,7 @@ class Campaign:
                         self._take_in(shard, ShardResult(error=f"its worker died {TRIES} times: {error}"))
                 except ModuleNotFoundError as error:
                     raise InputError(f"a worker cannot run gdcheck: {error}") from None
-            if finished and self.seconds >= next_report:
+            if self.seconds >= next_report and any(progress.shards for progress in self.progress.values()):
                 self.store.save_report(self.report())
                 next_report = self.seconds + REPORT_EVERY
             tick()

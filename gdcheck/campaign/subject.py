@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import itertools
 import json
 import threading
 import time
@@ -41,6 +42,7 @@ class Shard:
     cases: int
     batch: int  # cases that share a structure
     seconds: float | None = None  # under --time: what was left when the shard was handed out
+    first_batch: int = 0  # how many the claim's earlier shards hold
 
     def rng(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(self.subject.id.encode()), self.index])
@@ -99,6 +101,7 @@ class Subject:
         claim, rng = self.claim(), shard.rng()
         examiner = Examiner(claim, self.game)
         tightest: Examined | None = None
+        turns = ((shard.seed ^ zlib.crc32(self.id.encode()), i) for i in itertools.count(shard.first_batch))
 
         def report(batch: Examined, climbing: bool = False) -> None:
             if climbing and not batch.violation:
@@ -119,7 +122,7 @@ class Subject:
             while (missing := cases - result.tally.cases - result.tally.inconclusive) > 0 and drawn < 4 * cases + 20:
                 if result.counterexample or result.exhausted:
                     return
-                draw = RandomDraw(rng, min(shard.batch, missing), self.game)
+                draw = RandomDraw(rng, min(shard.batch, missing), self.game, next(turns))
                 report(batch := examiner.examine(draw))
                 drawn += max(draw.count, shard.batch // 8)
                 result.exhausted = not any(batch.choices)
@@ -131,7 +134,7 @@ class Subject:
                 require_separate(claim, claim.generate(RandomDraw(np.random.default_rng(attempt), 16, self.game)))
         # Hypothesis costs a hundred times more per case, so it gets a few examples now and then.
         its_turn = shard.index % 8 == (0 if shard.seconds is None else 3)  # a short --time must get round first
-        examples = min(max(shard.cases // 200, 14), shard.cases // 4) if its_turn else 0
+        examples = min(max(shard.cases // 200, 12), shard.cases // 4) if its_turn else 0
         fill(shard.cases - examples)
         if examples and not (result.counterexample or result.exhausted):
             with_hypothesis(examiner, int(rng.integers(2**62)), examples, report)

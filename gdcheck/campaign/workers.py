@@ -18,7 +18,7 @@ from gdcheck.errors import InputError
 
 class Workers(NamedTuple):
     submit: Callable[[Shard], Future[ShardResult]]
-    count: Callable[[], int]
+    size: Callable[[], int]
     death: type[Exception]  # what a future raises if its worker died
 
 
@@ -34,7 +34,7 @@ def local(jobs: int) -> Iterator[Workers]:
 
     gc.freeze()  # or each worker's first collection would copy everything that it inherits
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = pebble.ProcessPool(jobs, initializer=_serve, initargs=[os.getpid()], context=context)  # type: ignore[arg-type]
+    pool = pebble.ProcessPool(jobs, initializer=_serve, initargs=[os.getpid()], context=context)
     try:
         yield Workers(lambda shard: pool.schedule(run_shard, [shard]), lambda: jobs, pebble.ProcessExpired)
     finally:

@@ -81,10 +81,10 @@ def conduct(
     store, console, jobs = Store(options.out), plain_console(), options.jobs or workers.every_core()
     with store.held():
         saved = (options.resume and store.saved_plan()) or {"seed": new_seed(), "cases": default[0], "time": default[1]}
-        budget = (
-            (options.cases, options.seconds) if options.cases or options.seconds else (saved["cases"], saved["time"])
-        )
-        plan = Plan(subjects, saved["seed"] if options.seed is None else options.seed, *budget, game)
+        cases, seconds = options.cases, options.seconds
+        if not (cases or seconds):
+            cases, seconds = saved["cases"], saved["time"]
+        plan = Plan(subjects, saved["seed"] if options.seed is None else options.seed, cases, seconds, game)
         amount = f"{plan.cases:,} cases each" if plan.cases else f"{plan.seconds:g} s"
         place = options.scheduler or f"{jobs} worker{'s' * (jobs > 1)}"
         console.print(

@@ -83,9 +83,8 @@ def weakly_dominated(
     """
     if draw.game:
         facts = find_dominance(draw, False, mixed_p, mixed_q)
-        return higher_order_case(
-            draw, given_game(draw).payoffs, orders=orders, **{"biased": [facts["k"]]} | facts | options
-        )
+        options.setdefault("biased", [facts["k"]])
+        return higher_order_case(draw, given_game(draw).payoffs, orders=orders, **facts, **options)
     game = random_game(draw)
     k = draw.choice("player", range(len(game.sizes)))
     shape = opponents(game.sizes, k)
@@ -103,4 +102,5 @@ def weakly_dominated(
         weights = x0[other] * np.where(tight, 1 - rare * (1 - 2.0**-8), 1)
         x0[other] = weights / weights.sum(axis=0)
     facts = plant_dominance(draw, game, k, gaps, mixed_p, mixed_q)
-    return higher_order_case(draw, game.payoffs, orders=orders, x0=x0, **{"biased": [k]} | facts | options)
+    options.setdefault("biased", [k])
+    return higher_order_case(draw, game.payoffs, orders=orders, x0=x0, **facts, **options)

@@ -4,6 +4,10 @@ So one generator serves for bulk sampling, for Hypothesis, and for shrinking and
 therefore cannot break a hypothesis that the generator plants.
 """
 
+import bisect
+import functools
+import itertools
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
@@ -15,6 +19,7 @@ from gdcheck.games.game import Game
 
 Option = TypeVar("Option")
 FINENESS = 2**20
+STRATA = 24
 
 
 class Numbers(NamedTuple):
@@ -37,6 +42,14 @@ class Choices(NamedTuple):
         return Choices(
             self.structure, {name: n._replace(values=n.values[..., [b]]) for name, n in self.numbers.items()}
         )
+
+
+def option_at(fraction: float, options: int, weights: Sequence[float] | None) -> int:
+    """The option whose share of the interval from 0 to 1 holds this fraction."""
+    if weights is None:
+        return min(int(fraction * options), options - 1)
+    cumulative = list(itertools.accumulate(weights[:options]))
+    return bisect.bisect(cumulative, fraction * cumulative[-1], hi=len(cumulative) - 1)
 
 
 class Draw:
@@ -93,18 +106,30 @@ class Draw:
         raise NotImplementedError
 
 
-class RandomDraw(Draw):
-    """In bulk, from NumPy."""
+@functools.lru_cache(1024)
+def _strata_order(key: int, name: str, cycle: int) -> list[int]:
+    return np.random.default_rng([key, zlib.crc32(name.encode()), cycle]).permutation(STRATA).tolist()
 
-    def __init__(self, rng: np.random.Generator, count: int, game: Game | None = None) -> None:
+
+class RandomDraw(Draw):
+    """In bulk, from NumPy.
+
+    With `turn` = (key, i), this is batch i of a series whose structures form a Latin hypercube: every STRATA batches
+    take each order, size and kernel in its proportion, where chance would often miss a rare one.
+    """
+
+    def __init__(
+        self, rng: np.random.Generator, count: int, game: Game | None = None, turn: tuple[int, int] | None = None
+    ) -> None:
         super().__init__(count, game)
-        self.rng = rng
+        self.rng, self.turn = rng, turn
 
     def _index(self, name: str, options: int, weights: Sequence[float] | None) -> int:
-        if weights is None:
-            return int(self.rng.random() * options)
-        cumulative = np.cumsum(weights[:options])
-        return int(cumulative.searchsorted(self.rng.random() * cumulative[-1], side="right"))
+        fraction = self.rng.random()
+        if self.turn:
+            cycle, place = divmod(self.turn[1], STRATA)
+            fraction = (_strata_order(self.turn[0], name, cycle)[place] + fraction) / STRATA
+        return option_at(fraction, options, weights)
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
         return self.rng.integers(

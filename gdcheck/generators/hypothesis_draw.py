@@ -1,6 +1,5 @@
 """The Draw that Hypothesis supplies: one case at a time, with its edge cases, targeting and shrinking."""
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from gdcheck.games.game import Game
-from gdcheck.generators.draw import Draw
+from gdcheck.generators.draw import Draw, option_at
 
 # Hypothesis mixes in constants from whichever modules happen to be loaded. None lies this far out, so a seed gives the
 # same cases in every worker.
@@ -18,26 +17,18 @@ _OFFSET = 7_654_321_987_654_321
 _MOST_ENTRIES = 18
 
 
-@functools.cache
-def _offset_integers(most: int) -> st.SearchStrategy[int]:
-    return st.integers(_OFFSET, _OFFSET + most)
-
-
 class HypothesisDraw(Draw):
     def __init__(self, draw: Callable[[st.SearchStrategy[Any]], Any], game: Game | None = None) -> None:
         super().__init__(1, game)
-        self._draw = draw
+        self._random = draw(st.randoms(use_true_random=False))  # Hypothesis controls it, and it is quicker than `draw`
 
     def _up_to(self, most: int) -> int:
         """Both ends of a wide range are drawn far more often than by chance."""
         ends = most // 8 if most > 63 else 0
-        return min(max(self._draw(_offset_integers(most + 2 * ends)) - _OFFSET - ends, 0), most)
+        return min(max(self._random.randint(_OFFSET, _OFFSET + most + 2 * ends) - _OFFSET - ends, 0), most)
 
     def _index(self, name: str, options: int, weights: Sequence[float] | None) -> int:
-        if weights is None:
-            return self._up_to(options - 1)
-        cumulative = np.cumsum(weights[:options])
-        return int(cumulative.searchsorted(self._up_to(63) / 64 * cumulative[-1], side="right"))
+        return self._up_to(options - 1) if weights is None else option_at(self._up_to(63) / 64, options, weights)
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
         if math.prod(shape) > _MOST_ENTRIES:

@@ -40,9 +40,10 @@ class Case:
     def replace(self, **changes: Any) -> "Case":
         """A copy with other fields. A name that is not a field becomes a fact."""
         fields = {name: changes.pop(name) for name in self.__dataclass_fields__ if name in changes}
-        return dataclasses.replace(self, **{"facts": self.facts | changes} | fields)
+        fields.setdefault("facts", self.facts | changes)
+        return dataclasses.replace(self, **fields)
 
-    @property
+    @functools.cached_property
     def count(self) -> int:
         """How many cases the batch holds."""
         leaves: list[np.ndarray] = []

@@ -1,6 +1,9 @@
 """Tracing: running an equation once on placeholders, to record its operations as a Program."""
 
+import functools
+import itertools
 import math
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,6 +16,7 @@ from gdcheck.solvers import program as ops
 from gdcheck.solvers.program import Layout, Program
 
 _ROWS = {ops.SINE: 2, ops.SOFTMAX: 2}
+_common_shape = functools.lru_cache(1024)(np.broadcast_shapes)
 
 
 class Term(Symbolic):
@@ -46,17 +50,19 @@ class Term(Symbolic):
         if other is tape.one or self is tape.one:
             return other if self is tape.one else self
         if other is tape.zero or self is tape.zero:  # keeps derivatives of users' functions short
-            shape = np.broadcast_shapes(self.shape, other.shape)
+            shape = _common_shape(self.shape, other.shape)
             return tape.zero.rearranged(lambda a: np.broadcast_to(a, shape)) if shape else tape.zero
         kind = ops.LINEAR if self.constant or other.constant else ops.PRODUCT
         return tape.record(kind, [tape.zero, *((self, other) if self.constant else (other, self))])
 
     def dot_along_first_axis(self, other: "Term") -> "Term":
         a, b = (self, other) if self.constant else (other, self)
-        shape = np.broadcast_shapes(a.shape, b.shape)
-        entries = np.empty((1 + 2 * shape[0], *shape[1:]), np.int32)
-        entries[0], entries[1::2], entries[2::2] = ops.ZERO, a.addresses, b.addresses
-        return self.tape.record_entries(ops.LINEAR if a.constant else ops.PRODUCT, entries, b.constant, [a, b])
+        shape = _common_shape(a.shape, b.shape)
+        entries = np.full((2 + 2 * shape[0], *shape[1:]), ops.ZERO, np.int32)
+        entries[2::2], entries[3::2] = a.addresses, b.addresses
+        return self.tape.record_entries(
+            ops.LINEAR if a.constant else ops.PRODUCT, entries, b.constant, a.needs | b.needs
+        )
 
     def over(self, other: "Term") -> "Term":
         if other.constant and not self.constant:
@@ -71,7 +77,7 @@ class Term(Symbolic):
         known = [self.tape.logarithms.get(address) for address in self.addresses.ravel().tolist()]
         if None in known:
             return self.tape.record(ops.LOG, [self])
-        return self.rearranged(lambda _: np.reshape(known, self.shape))
+        return self.rearranged(lambda _: np.array(known, np.int32).reshape(self.shape))
 
     def sin(self) -> "Term":
         return self.tape.record(ops.SINE, [self])
@@ -91,7 +97,9 @@ class Term(Symbolic):
     def max(self, axis: int) -> "Term":
         if not self.constant:
             self._not_smooth()
-        return self.tape.record_entries(ops.MAXIMUM, np.moveaxis(self.addresses, axis, 0), True, [self])
+        operands = np.moveaxis(self.addresses, axis, 0)
+        entries = np.concatenate([0 * operands[:1], operands], dtype=np.int32)
+        return self.tape.record_entries(ops.MAXIMUM, entries, True, self.needs)
 
     def reported_derivative(self, r: int) -> "Term":
         """Of a variable, for use in outputs only."""
@@ -112,10 +120,10 @@ class Tape:
         self.logarithms: dict[int, int] = {}
         self.zero, self.one = Term(self, ops.ZERO, True), Term(self, ops.ONE, True)
         self._literals: dict[float, Term] = {0: self.zero, 1: self.one}
-        self._instructions: list[tuple[np.ndarray, bool]] = []
+        self._instructions: list[tuple[bytes, bool]] = []
         self._recorded: dict[tuple[int, bool, tuple[int, ...], bytes], Term] = {}
         self._starts: dict[int, tuple[int, list[Term]]] = {}
-        self._variables: list[np.ndarray] = []
+        self._variables: list[bytes] = []
         self._field_needs = 0
         self.reported_derivatives = 1
 
@@ -123,7 +131,7 @@ class Tape:
         """An unknown of order n, from its first n derivatives at time 0."""
         starts = [self.term(value) for value in initial]
         n = len(starts)
-        variable = Term(self, self._allocate(starts[0].shape, 2 * n + self.degree) + n, False)
+        variable = Term(self, self._allocate(starts[0].shape, 2 * n + self.degree, n), False)
         self._starts[int(variable.addresses.flat[0])] = (ops.DISTANCE if ends_at_zero else ops.VARIABLE, starts)
         return variable
 
@@ -160,17 +168,20 @@ class Tape:
         return self.input(array if self.batched and array.shape[-2:-1] == (1,) else array[..., None, None])
 
     def record(self, kind: int, operands: list[Term], constant: bool = True) -> Term:
-        constant = constant and all(operand.constant for operand in operands)
-        return self.record_entries(kind, _entries(operands), constant, operands)
+        needs = 0
+        for operand in operands:
+            constant, needs = constant and operand.constant, needs | operand.needs
+        return self.record_entries(kind, _entries([self.zero, *operands]), constant, needs)
 
-    def record_entries(self, kind: int, entries: np.ndarray, constant: bool, operands: list[Term]) -> Term:
+    def record_entries(self, kind: int, entries: np.ndarray, constant: bool, needs: int) -> Term:
+        """entries[0] is zero, and is filled in with the result's addresses."""
         key = (kind, constant, entries.shape, entries.tobytes())
         if key not in self._recorded:
             rows = _ROWS.get(kind, 1)
-            compact = constant and rows == 1
-            result = self._allocate(entries.shape[1:], 1 if compact else rows * self.row) + (0 if compact else 1)
-            self._recorded[key] = Term(self, result, constant, _needs(operands) | 1 << len(self._instructions))
-            self._instructions.append((_record(kind, np.concatenate([result[None], entries])), constant))
+            slots, first = (1, 0) if constant and rows == 1 else (rows * self.row, 1)
+            entries[0] = result = self._allocate(entries.shape[1:], slots, first)
+            self._recorded[key] = Term(self, result, constant, needs | 1 << len(self._instructions))
+            self._instructions.append((_record(kind, entries), constant))
         return self._recorded[key]
 
     def with_logarithm(self, value: Term, logarithm: Term) -> Term:
@@ -180,15 +191,15 @@ class Tape:
     def finish(self, outputs: Sequence[Any]) -> Program:
         terms = [self.term(output).varying() for output in outputs]
 
-        def stream(needs: int, constant: bool) -> list[np.ndarray]:
+        def stream(needs: int, constant: bool) -> list[bytes]:
             return [
                 record for i, (record, kind) in enumerate(self._instructions) if needs >> i & 1 and kind == constant
             ]
 
         field, report = self._field_needs, _needs(terms)
         streams = [stream(field | report, True), stream(field, False), stream(report, False), self._variables]
-        parts = [np.concatenate([*stream, [ops.END]], dtype=np.int32) for stream in streams]
-        first, second, third = np.cumsum([len(part) for part in parts[:3]]).tolist()
+        parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
+        first, second, third = itertools.accumulate(map(len, parts[:3]))
         return Program(
             np.concatenate(parts),
             Layout(0, first, second, third, self.degree, self.order, self.scratch, self.size),
@@ -199,14 +210,14 @@ class Tape:
             self.reported_derivatives,
         )
 
-    def _allocate(self, shape: tuple[int, ...], slots: int) -> np.ndarray:
-        start, self.size = self.size, self.size + math.prod(shape) * slots
-        return np.arange(start, self.size, slots, dtype=np.int32).reshape(shape)
+    def _allocate(self, shape: tuple[int, ...], slots: int, first: int = 0) -> np.ndarray:
+        start, self.size = self.size + first, self.size + math.prod(shape) * slots
+        return np.arange(start, self.size + first, slots, dtype=np.int32).reshape(shape)
 
 
 def _entries(operands: list[Term]) -> np.ndarray:
     shapes = {operand.shape for operand in operands} - {()}
-    entries = np.empty((len(operands), *(shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes))), np.int32)
+    entries = np.empty((len(operands), *_common_shape(*shapes)), np.int32)
     for i, operand in enumerate(operands):
         entries[i] = operand.addresses
     return entries
@@ -219,6 +230,6 @@ def _needs(terms: list[Term]) -> int:
     return needs
 
 
-def _record(kind: int, entries: np.ndarray) -> np.ndarray:
+def _record(kind: int, entries: np.ndarray) -> bytes:
     table = entries.reshape(len(entries), -1).T
-    return np.concatenate([(kind, *table.shape), table.ravel()], dtype=np.int32)
+    return struct.pack("3i", kind, *table.shape) + table.tobytes()

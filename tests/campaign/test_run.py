@@ -131,3 +131,10 @@ def test_list_gives_every_claim_with_its_statement_and_source():
 def test_the_catalogue_page_is_current():
     page = Path(__file__).parents[2] / "docs/catalogue.md"
     assert page.read_text() == gdcheck("list", "--markdown").stdout, "run `make docs`"
+
+
+def test_a_default_run_draws_every_order_and_number_of_players(tmp_path):
+    assert gdcheck("run", "extinction.strict", "--out", tmp_path).returncode == 0
+    drawn = claims_of(tmp_path)["extinction.strict"]["drawn"]
+    assert list(drawn["players"]) == ["2", "3", "4"]
+    assert all(2000 < drawn["order"][order] < 3000 for order in "1234")
