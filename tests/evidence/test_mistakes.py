@@ -14,7 +14,7 @@ def mine(case, solve):
 """
 
 
-def outcome(folder, body, given="generators.higher_order"):
+def outcome(folder, body, given="lambda draw: generators.higher_order(draw, players=[2], actions=[2], reach=8)"):
     (folder / "mine.py").write_text(CLAIM.format(body=body, given=given))
     try:
         result = searched(folder / "mine.py", cases=30)
