@@ -16,13 +16,13 @@ FORMAT = 1
 _REPORTS = ("report.json", "report.html", "junit.xml")
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.unlink(missing_ok=True)  # in a folder from someone else, it may be a link to another file
-        with partial.open("w", encoding="utf-8", errors="backslashreplace") as stream:
-            stream.write(text)
+        with partial.open("wb") as stream:
+            stream.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
             stream.flush()
             os.fsync(stream.fileno())
         partial.replace(path)
