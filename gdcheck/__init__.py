@@ -21,6 +21,7 @@ _HOMES = {
     "claims.bound": ("Bound", "Bounds", "assume", "at_least", "at_most", "equal"),
     "claims.claim": ("Claim", "conjecture", "refuted", "theorem"),
     "implementations.pytest_checks": ("pytest_checks",),
+    "reporting.notebook": ("analyse", "read_report"),
 }
 _MODULES = ("formulas", "generators", "maths", "strategies")
 __all__ = [*(name for names in _HOMES.values() for name in names), *_MODULES]

@@ -87,7 +87,7 @@ def coordination(figure: Figure) -> None:
     for axes, chart in ((phases, _as_shares), (inlay, lambda *state: state)):
         axes.fill_between(*chart(edge, orbits.separatrix(edge)), -9, color=PALE, linewidth=0)
         for curve, end in zip(np.stack(chart(z, dz), axis=-1), z[:, -1]):
-            _curve(axes, curve, BLUE if end < 0 else ORANGE, start=False, arrow=axes is phases)
+            draw_curve(axes, curve, BLUE if end < 0 else ORANGE, start=False, arrow=axes is phases)
     phases.add_patch(Ellipse((0.15, 0), 0.08, 0.09, color="#777777", alpha=0.6, linewidth=0))
     phases.text(0.15, 0, "$V_x$", ha="center", va="center")
     phases.annotate("$q$", (0, 0), (-3, -30), textcoords="offset points")
@@ -152,10 +152,10 @@ def _space(figure: Figure, panel: int, title: str, elevation: float, azimuth: fl
 
 def _portrait(axes: Any, game: str, order: int, starts: np.ndarray, colour: str, action: int = 0, **line: Any) -> None:
     for curve in np.stack([x[..., action] for x in orbits.on_square(game, order, starts).shares], axis=-1):
-        _curve(axes, curve, colour, **line)
+        draw_curve(axes, curve, colour, **line)
 
 
-def _curve(axes: Any, points: np.ndarray, colour: str, start: bool = True, arrow: bool = True, **line: Any) -> None:
+def draw_curve(axes: Any, points: np.ndarray, colour: str, start: bool = True, arrow: bool = True, **line: Any) -> None:
     """With a dot at the start, and an arrow a third of the way along."""
     axes.plot(*points.T, color=colour, marker="o" if start else "", markevery=[0], markersize=3, **line)
     if arrow:

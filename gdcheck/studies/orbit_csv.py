@@ -26,21 +26,27 @@ class Recording:
     time_resolution: np.ndarray  # like times
     share_resolution: list[np.ndarray]  # like shares
 
+    def rows(self, chosen: slice | np.ndarray) -> "Recording":
+        shares, resolution = ([x[chosen] for x in part] for part in (self.shares, self.share_resolution))
+        return Recording(self.times[chosen], shares, self.lines[chosen], self.time_resolution[chosen], resolution)
+
 
 def write_orbit(
     stream: TextIO, times: Sequence | np.ndarray, shares: Sequence[np.ndarray], game: Game, digits: int | None = None
 ) -> None:
-    """Floats are written so that they read back exactly, and mpmath numbers to `digits` significant digits."""
+    """Shares have `digits` significant digits. Without, they are floats that read back exactly, as float times are."""
     if (found := [np.shape(x) for x in shares]) != (needed := [(len(times), size) for size in game.shape]):
         raise InputError(f"shares: the shapes are {found}, but this game and these times need {needed}")
 
-    def text(value: Any) -> str:
-        if digits is None or not hasattr(value, "_mpf_"):
-            return repr(float(value))
-        return value.context.nstr(value, digits)
+    def text(value: Any, digits: int | None) -> str:
+        if digits and hasattr(value, "_mpf_"):
+            return value.context.nstr(value, digits)
+        return f"{value:#.{digits}g}" if digits and digits < 17 else repr(float(value))
 
     csv.writer(stream, lineterminator="\n").writerow(["t", *column_names(game)])
-    stream.writelines(",".join(map(text, row.tolist())) + "\n" for row in np.column_stack([times, *shares]))
+    for t, *row in np.column_stack([times, *shares]).tolist():
+        cells = [text(t, digits if hasattr(t, "_mpf_") else None), *(text(share, digits) for share in row)]
+        stream.write(",".join(cells) + "\n")
 
 
 def read_orbit(path: str | Path, game: Game) -> Recording:

@@ -1,0 +1,57 @@
+import dataclasses
+import json
+from typing import Any
+
+import click
+
+from gdcheck.cli.motion import motion_options
+from gdcheck.errors import InputError
+
+
+@click.command("check")
+@click.argument("game_name", metavar="GAME")
+@click.argument("path", metavar="ORBIT.csv")
+@motion_options
+@click.option(
+    "--tolerance",
+    "--rtol",
+    type=float,
+    default=1e-6,
+    show_default=True,
+    help="The relative tolerance of the solver that made the file. ode45's own default is 1e-3.",
+)
+@click.option("--atol", type=float, help="Its absolute tolerance.  [default: the lesser of --tolerance and 1e-6]")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+def command(game_name: str, path: str, tolerance: float, atol: float | None, as_json: bool, **motion: Any) -> int:
+    """Test an orbit that another program recorded.
+
+    The file has one row per time: the time, then each player's shares. It is tested against the dynamics (order 1
+    unless you say otherwise) and the theorems that apply, allowing for its printed digits. The start is its first row.
+
+    Exit status: 0 it fits; 1 it does not; 3 no row could be decided.
+    """
+    from gdcheck.games.files import load_game
+    from gdcheck.reporting.verdict_text import verdict_text
+    from gdcheck.studies.checking import HELD, VIOLATED, check
+    from gdcheck.studies.orbit_csv import read_orbit
+    from gdcheck.studies.setup import read_setups
+    from gdcheck.studies.tracking import Tolerance
+
+    for option, value in ("--tolerance", tolerance), ("--atol", atol or 0):
+        if not 0 <= value <= 0.01:
+            raise InputError(f"{option}: must lie between 0 and 0.01, not {value:g}")
+    game = load_game(game_name)
+    setup, *others = read_setups(game, motion)
+    if others:
+        raise InputError("--order: a recording has one order; if it fits another, the check says so")
+    recording = read_orbit(path, game)
+    if setup.x0 is not None and recording.times[0] < 0:
+        raise InputError(f"--start: is the state at time 0, but {path} starts before that")
+    verdict = check(setup, recording, Tolerance(tolerance, min(tolerance, 1e-6) if atol is None else atol))
+    if as_json:
+        fault = verdict.first_fault
+        summary = {"format": 1, "status": verdict.status, "time": fault and fault.time, "line": fault and fault.line}
+        click.echo(json.dumps(summary | dataclasses.asdict(verdict), indent=1))
+    else:
+        click.echo(verdict_text(verdict, tolerance))
+    return {HELD: 0, VIOLATED: 1}.get(verdict.status, 3)

@@ -1,0 +1,146 @@
+"""What the theorems promise of one start: curves that the shares of doomed actions stay under.
+
+Dominance gives the envelopes of `gdcheck.formulas.envelopes`. The curves of a basin are read off the catalogue's own
+claim, so that a study says exactly what campaigns test.
+"""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import numpy as np
+
+from gdcheck.claims import catalogue
+from gdcheck.claims.judge import Evaluation, evaluate
+from gdcheck.formulas.envelopes import WEAK_ROUND, Envelope, as_eliminations, deadline, envelopes
+from gdcheck.games import dominance
+from gdcheck.games.equilibria import strict_equilibria
+from gdcheck.games.game import Game
+from gdcheck.generators.equilibria import basin_radius
+from gdcheck.orbits.case import Case
+from gdcheck.studies.setup import pace, restricted
+
+DEEPEST = 745  # minus the logarithm of the least float64
+eliminations = functools.lru_cache(8)(dominance.iterated)
+
+
+@dataclass(frozen=True, eq=False)
+class Ceiling:
+    player: int
+    action: int
+    theorem: str
+    reason: str
+    log_share: Callable[[np.ndarray], np.ndarray]  # (T,) times to (T, cases)
+    deadline: Callable[[float], float]  # from which it stays under a given share; infinite if none is found
+
+
+@np.errstate(all="ignore")
+def ceilings(game: Game, case: Case) -> list[Ceiling]:
+    """For starts that share one support. On a face, the theorems apply to the game of the actions in play."""
+    supports = [np.flatnonzero(x[:, 0, 0]) for x in case.x0]
+    if tuple(map(len, supports)) != game.shape:
+        case = restricted(case, supports)
+        game = Game(np.asarray(case.payoffs)[..., 0, 0])
+    found = ([] if case.is_inertial else _of_dominance(game, case)) + _of_basin(game, case)
+    return [
+        Ceiling(c.player, int(supports[c.player][c.action]), c.theorem, c.reason, c.log_share, c.deadline)
+        for c in found
+    ]
+
+
+def _of_dominance(game: Game, case: Case) -> list[Ceiling]:
+    def ceiling(e: Envelope, theorem: str, reason: str) -> Ceiling:
+        return Ceiling(
+            e.player, e.action, theorem, reason, lambda t: -e(t[:, None]), lambda x: float(deadline([e], x).max())
+        )
+
+    strict = envelopes(case, as_eliminations(eliminations(game, False)))
+    found = [ceiling(e, "Theorem 4.1", f"{'iteratively' if e.round > 1 else 'strictly'} dominated") for e in strict]
+    if case.order > 1 and not any(np.ptp(bias, axis=0).any() for k in case.players for bias in case.jet(k)[1:]):
+        known = {(e.player, e.action) for e in strict}
+        for e in envelopes(case, as_eliminations(eliminations(game, True))):
+            if (e.player, e.action) not in known:
+                reason = "weakly dominated" if e.round == WEAK_ROUND else "dominated once weakly dominated actions go"
+                found.append(ceiling(e, "Theorem 4.3", reason))
+    return found
+
+
+def _of_basin(game: Game, case: Case) -> list[Ceiling]:
+    if max(game.shape) == 1 or (case.is_inertial and not np.all(case.kernels[0].well_posed)):
+        return []
+    # Basins do not overlap, so only the nearest equilibrium can hold the start.
+    for profile in sorted(strict_equilibria(game), key=lambda profile: _astray(case, profile))[:4]:
+        astray, radius = _astray(case, profile), basin_radius(case.payoffs, profile).item()
+        for eps in np.geomspace(astray, radius, 34)[1:-1] if 0 < astray < radius else ():
+            near = case.replace(equilibrium=profile, eps=np.array([[eps]]))
+            if all(np.all(hypothesis.condition) for hypothesis in _basin_claim(near, case.log_x0).assumptions):
+                return _Basin(near).ceilings()
+    return []
+
+
+def _astray(case: Case, profile: tuple[int, ...]) -> float:
+    return max(float(np.delete(x, a, axis=0).sum(axis=0).max()) for x, a in zip(case.x0, profile))
+
+
+class _Supposed:
+    """A solver that answers with the shares it was given."""
+
+    def __init__(self, log_x: list[np.ndarray]) -> None:
+        self.orbit = SimpleNamespace(log_x=log_x)
+
+    def lift(self, case: Case) -> Case:
+        return case
+
+    def __call__(self, case: Case) -> SimpleNamespace:
+        return self.orbit
+
+
+def _basin_claim(case: Case, log_x: list[np.ndarray]) -> Evaluation:
+    [claim] = catalogue.built_in("inertial_folk.strict_basin" if case.is_inertial else "folk.strict_basin")
+    return evaluate(claim, case, _Supposed(log_x))
+
+
+class _Basin:
+    """The claim has two bounds per player with a choice. The second limits each deviation, and is monotone in it."""
+
+    def __init__(self, case: Case) -> None:
+        self.case, self.choosers = case, [k for k in case.players if case.sizes[k] > 1]
+        self.deviations = [(k, a) for k in self.choosers for a in range(case.sizes[k]) if a != case.equilibrium[k]]
+        self.grid = np.geomspace(1e-3, 1e15, 4000) / pace(case)
+        self._depths = functools.lru_cache(4)(self._least_depths)
+        self._deadlines = functools.cache(self._last_times_allowed)
+
+    def ceilings(self) -> list[Ceiling]:
+        theorem = "the inertial folk theorem" if self.case.is_inertial else "Theorem 5.1 IV"
+
+        def ceiling(i: int, k: int, a: int) -> Ceiling:
+            return Ceiling(
+                k,
+                a,
+                theorem,
+                "the start is in the basin of a strict equilibrium",
+                lambda t: -self._depths(np.asarray(t, float).tobytes())[i],
+                lambda share: self._deadlines(share)[i],
+            )
+
+        return [ceiling(i, *deviation) for i, deviation in enumerate(self.deviations)]
+
+    def _allows(self, times: np.ndarray, depths: np.ndarray) -> np.ndarray:
+        """Whether each deviation may have the share exp(-depth), as (deviations, times, cases)."""
+        parts = np.split(-depths, np.cumsum(np.array(self.case.sizes) - 1)[:-1])
+        log_x = [np.insert(part, a, 0, axis=0) for part, a in zip(parts, self.case.equilibrium)]
+        bounds = _basin_claim(self.case.replace(times=times[:, None]), log_x).bounds[1::2]
+        return np.concatenate([~(bound.left > bound.right) for bound in bounds])
+
+    def _least_depths(self, packed_times: bytes) -> np.ndarray:
+        times = np.frombuffer(packed_times)
+        depths = np.zeros((len(self.deviations), len(times), self.case.count))
+        for step in DEEPEST / 2.0 ** np.arange(1, 25):
+            depths += step * ~self._allows(times, depths + step)
+        return depths
+
+    def _last_times_allowed(self, share: float) -> list[float]:
+        allowed = self._allows(self.grid, np.full((len(self.deviations), 1, 1), -np.log(share))).any(axis=2)
+        later = np.append(self.grid, np.inf)
+        return [float(later[np.flatnonzero(row).max(initial=-1) + 1]) for row in allowed]
