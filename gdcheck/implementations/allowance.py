@@ -15,7 +15,8 @@ from gdcheck.generators.starts import coarse, strongest_pull
 from gdcheck.implementations.problems import tensors
 from gdcheck.maths import Array, dot
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.solver import Solver, Trajectory
+from gdcheck.orbits.solver import Solver
+from gdcheck.orbits.trajectory import Trajectory
 from gdcheck.solvers.arithmetic import Float64
 
 TOLERANCE = 1e-6

@@ -13,23 +13,21 @@ from gdcheck.implementations.contracts import Check, contracts
 from gdcheck.implementations.mistakes import Mistake, mistakes
 from gdcheck.orbits.case import Case
 
-FRESH, FRESH_FAILING = 30, 3  # cases to draw; failures that a mistake must predict, besides those that c was fitted to
-FITTED = 2
+FRESH, FRESH_FAILING = 30, 3  # cases to draw, and failures among them that a mistake must predict
 
 
 def diagnose(failure: Comparison, check: Check, choices: Choices, bench: Bench) -> str | None:
     """`choices` are those of the failing case, whose sizes and order some of the fresh cases share."""
     fresh, field = _fresh(check, choices, bench), bench.target.is_field
+    alike = [c for c in fresh if c.failed and (c.case.sizes, c.case.order) == (failure.case.sizes, failure.case.order)]
+    fitted = [failure, *sorted(alike, key=lambda c: -c.ratio)[:1]]
+    candidates = [(m, c) for m in mistakes(bench.target) for c in _constants(m, fitted, field)]
     for scope, inside in _scopes(failure.case):
-        cases = [failure, *sorted((c for c in fresh if inside(c.case)), key=lambda c: -c.ratio)]
-        failing = [c for c in cases if c.failed]
-        for mistake in mistakes(bench.target):
-            if len(failing) < FRESH_FAILING + (1 if mistake.grid is None else FITTED):
-                continue
-            with contextlib.suppress(ValueError, IndexError):  # it makes no sense for this game
-                for c in _constants(mistake, failing[:FITTED], field):
-                    if all(_misfit(mistake, c, case, field) <= 1 for case in cases):
-                        return f"{scope} behaves as if {mistake.words.format(c=f'{c:g}')}."
+        cases = sorted((c for c in fresh if inside(c.case) and c is not fitted[-1]), key=lambda c: -c.ratio)
+        if sum(c.failed for c in cases) >= FRESH_FAILING:
+            for mistake, c in candidates:
+                if all(_misfit(mistake, c, case, field) <= 1 for case in cases):
+                    return f"{scope} behaves as if {mistake.words.format(c=f'{c:g}')}."
     return None
 
 
@@ -73,15 +71,23 @@ def _scopes(case: Case) -> Iterator[tuple[str, Callable[[Case], bool]]]:
 
 def _misfit(mistake: Mistake, c: float, seen: Comparison, field: bool) -> float:
     """At most 1 if the mistake accounts for the answer: within the allowance, or for 98% of the error."""
-    assert seen.observed is not None
-    unexplained = distance(seen.observed, mistake.answer(seen.case, c, field))
+    if seen.observed is None:
+        return np.inf
+    try:
+        unexplained = distance(seen.observed, mistake.answer(seen.case, c, field))
+    except (ValueError, IndexError, TypeError):  # the mistake makes no sense for this game or start
+        return np.inf
     return float((unexplained / (seen.allowance + seen.error / 50)).max())
 
 
 def _constants(mistake: Mistake, failing: Sequence[Comparison], field: bool) -> list[float]:
-    """The best fit, from its shortest rounding to its longest."""
+    """The values of c that account for these answers: the best fit, from its shortest rounding to its longest."""
+
+    def fitting(values: list[float]) -> list[float]:
+        return [c for c in dict.fromkeys(values) if all(_misfit(mistake, c, seen, field) <= 1 for seen in failing)]
+
     if mistake.grid is None:
-        return [0.0]
+        return fitting([0.0])
 
     from scipy.optimize import minimize_scalar  # slow to import, and most runs never get here
 
@@ -92,4 +98,4 @@ def _constants(mistake: Mistake, failing: Sequence[Comparison], field: bool) -> 
     best = int(np.argmin([loss(log_c) for log_c in grid]))
     bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
     fit = minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 1e-6, "maxiter": 30})
-    return [float(f"{np.exp(fit.x):.{digits}g}") for digits in range(1, 7)] if fit.fun <= len(failing) else []
+    return fitting([float(f"{np.exp(fit.x):.{digits}g}") for digits in range(1, 7)]) if fit.fun <= len(failing) else []

@@ -23,7 +23,7 @@ from gdcheck.solvers.precise import Digits
 from gdcheck.solvers.program import ESCAPED
 
 FORMAT = 1
-MOST_PAYOFFS, MOST_TIMES = 100, 13  # per case, so that the file stays readable
+MOST_PAYOFFS, MOST_TIMES = 100, 17  # per case, so that the file stays readable
 
 
 def export(form: str | None, keywords: Sequence[str], count: int, seed: int, digits: int, tolerance: float) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from gdcheck.campaign.distinct import fingerprints
 from gdcheck.claims.shrink import Shrinker
 from gdcheck.games.game import Game
-from gdcheck.generators.draw import Choices
+from gdcheck.generators.draw import Choices, ReplayDraw
 from gdcheck.implementations.bench import Bench, Comparison, OutOfTime
 from gdcheck.implementations.causes import numerical_cause
 from gdcheck.implementations.contracts import Check, Trial, near_misses
@@ -85,6 +85,11 @@ class Inquiry:
                 return np.zeros(case.count, bool)
             return np.array([bool(still_fails(take(case, [b]))) for b in range(case.count)])
 
+        # Whole payoffs come first, in case a slow target leaves time for little else.
+        plain = {name: n for name, n in choices.numbers.items() if not name.startswith(("payoffs grain", "scale"))}
+        whole = ReplayDraw(choices._replace(numbers=plain), 1, self.game)
+        if still_fails(self.check.generate(whole)):
+            choices = whole.choices
         generator: Any = self.check
         shrinker = Shrinker(generator, fails, self.game, fresh=4)
         return trials.get(int(fingerprints(shrinker.shrink(choices))[0])) or first, shrinker.best

@@ -23,15 +23,11 @@ ALLOWANCE = {allowance}
 
 
 def arrays(call):
-    def convert(name, value):
-        if name in ("x0", "derivatives", "velocity") and {many}:
-            rows = [-1] if name == "derivatives" else []
-            return [np.array(v, float).reshape(*rows, len(x)) for v, x in zip(value, call["x0"])]
-        if name == "derivatives":
-            return np.array(value, float).reshape(-1, len(call["x0"]))
-        return np.array(value, float) if isinstance(value, list) else value
-
-    return {{name: convert(name, value) for name, value in call.items()}}
+    given = {{name: np.array(v, float) if name in ("payoffs", "times", "rates") else v for name, v in call.items()}}
+    for name in given.keys() & {{"x0", "derivatives", "velocity"}}:
+        rows = [-1] if name == "derivatives" else []
+        given[name] = {convert}
+    return given
 
 
 def same(a, b):
@@ -39,10 +35,13 @@ def same(a, b):
 
 '''
 
+_EACH = '[np.array(v, float).reshape(*rows, len(x)) for v, x in zip(call[name], call["x0"])]'
+_ONE = 'np.array(call[name], float).reshape(*rows, len(call["x0"]))'
+
 _FUNCTION = """
 def implementation(call):
     given = arrays(call)
-    answer = function(*(given.get(name, 0.0) for name in {arguments}), **{{name: given[name] for name in {keywords}}})
+    answer = function({arguments})
     assert all(same(value, given[name]) for name, value in arrays(call).items()), "it changed its arguments"
     return answer
 
@@ -148,7 +147,9 @@ def script(finding: Finding, bench: Bench) -> str:
         calling = _COMMAND.format(command=repr([*target.command]), directory=repr(target.directory), seconds=seconds)
     else:
         imports, loading = _loading(target)
-        calling = loading + _FUNCTION.format(arguments=repr(target.arguments), keywords=repr(target.keywords))
+        passed = [f"given[{name!r}]" if name in call else "0.0" for name in target.arguments]
+        passed += [f"{name}=given[{name!r}]" for name in target.keywords]
+        calling = loading + _FUNCTION.format(arguments=", ".join(passed))
         ask = f"faulthandler.enable()\nfaulthandler.dump_traceback_later({seconds}, exit=True)  # if it hangs\n"
         ask += "answer = [implementation(call) for call in [*EARLIER_CALLS, CALL]][-1]"
     derivatives = 'np.hstack(given["derivatives"])' if many else 'given["derivatives"]'
@@ -158,7 +159,7 @@ def script(finding: Finding, bench: Bench) -> str:
     )
     return "".join(
         [
-            _START.format(imports=imports, many=many, **shown),
+            _START.format(imports=imports, convert=_EACH if many else _ONE, **shown),
             calling,
             _GAME.format(
                 x0='given["x0"]' if many else '[given["x0"]]', pay=_PAY if many else '    return given["payoffs"] @ x'

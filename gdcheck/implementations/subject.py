@@ -128,7 +128,8 @@ class TargetSubject(Subject):
         bench.impatient = trial.worst.outcome.status == "hung"
         first = classify(trial, bench)
         seen_before = self.known_failure or first.verdict in self.setup.found
-        seconds = 0.7 if seen_before else 10 if left == math.inf else min(max(left, 2.5), 5)
+        spare = left if first.verdict == "wrong" else left / 4  # after any other fault, the run goes on
+        seconds = 0.7 if seen_before else 10 if left == math.inf else min(max(spare, 2), 5)
         finding = Inquiry(self.check, bench, self.game, seconds).pursue(first, choices, history)
         result.counterexample = witness.files(finding, self.describe() | {"check": self.name}, bench, self.game)
         worst = finding.trial.worst

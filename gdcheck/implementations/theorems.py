@@ -20,7 +20,8 @@ from gdcheck.implementations.contracts import Trial
 from gdcheck.implementations.protocol import Target
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.solver import Solver, Trajectory
+from gdcheck.orbits.solver import Solver
+from gdcheck.orbits.trajectory import Trajectory
 
 MOST_ORBITS = 4  # per case
 LONGEST = 4  # the target is asked about times up to this

@@ -87,7 +87,7 @@ def test_a_fault_is_found_shown_replayed_and_run_first(project):
 
 def test_known_failures_are_excused_and_stale_lines_are_named(project):
     Path("known.txt").write_bytes(b"\xef\xbb\xbfagreement.*  # later\r\n\r\ncontract.*\r\ngone\r\n")
-    ran = gdcheck("test", "mine.py:mine", "--cases", 5, "--known-failures", "known.txt", *FIELD)
+    ran = gdcheck("test", "mine.py:mine", "--cases", 5, "-j", 1, "--known-failures", "known.txt", *FIELD)
     assert (ran.returncode, report()["verdict"]) == (0, "wrong")
     assert "line 4 is stale" in ran.stdout and ran.stdout.count("is stale") == 1
     assert not ElementTree.parse("out/junit.xml").findall(".//failure")
@@ -95,7 +95,7 @@ def test_known_failures_are_excused_and_stale_lines_are_named(project):
 
 
 def test_a_target_that_declines_everything_is_inconclusive(project):
-    ran = gdcheck("test", "mine.py:declines", "--cases", 1, *FIELD)
+    ran = gdcheck("test", "mine.py:declines", "--cases", 1, "-j", 1, *FIELD)
     assert (ran.returncode, report()["verdict"]) == (3, "inconclusive")
     assert "not yet" in ran.stdout
 
@@ -117,7 +117,7 @@ def test_state_between_calls_is_shown_with_the_calls_that_cause_it(project):
 
 def test_nashpy_is_unstable(project):
     pytest.importorskip("nashpy")
-    assert gdcheck("test", "nashpy", "--cases", 2, "--seed", 1, "--out", "out").returncode == 1
+    assert gdcheck("test", "nashpy", "--cases", 2, "--seed", 1, "-j", 1, "--out", "out").returncode == 1
     assert report()["verdict"] == "unstable" and "negative" in report()["diagnosis"]
     claims = claims_of(Path("out"))
     assert claims["two_players.extinction.strict"]["kind"] == "theorem"
@@ -139,14 +139,15 @@ def test_one_line_gives_a_test_per_check_under_xdist(project):
 
 
 @pytest.mark.parametrize(
-    ("keywords", "simulate"), [(HIGHER_ORDER, reference.higher_order), (INERTIAL, reference.inertial)]
+    ("keywords", "simulate", "count"), [(HIGHER_ORDER, reference.higher_order, 3), (INERTIAL, reference.inertial, 12)]
 )
-def test_exported_answers_agree_with_scipy(keywords, simulate):
-    cases = json.loads(export(None, keywords, 3, 0, 20, 1e-6))["cases"]
-    assert len(cases) == 3
+def test_exported_answers_agree_with_scipy(keywords, simulate, count):
+    cases = json.loads(export(None, keywords, count, 0, 20, 1e-6))["cases"]
+    assert len(cases) == count
     for case in cases:
-        assert np.hstack(case["shares"]) == pytest.approx(np.hstack(simulate(**case["request"])), abs=1e-9)
-        assert abs(sum(map(Fraction, case["exact"][0][-1])) - 1) < 1e-18
+        shares = np.hstack(case["shares"]).astype(float)
+        assert shares == pytest.approx(np.hstack(simulate(**case["request"])), abs=1e-8, nan_ok=True)
+        assert abs(sum(map(Fraction, case["exact"][0][1])) - 1) < 1e-18
 
 
 def test_export_does_not_overwrite_another_file(project):

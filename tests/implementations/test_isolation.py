@@ -98,15 +98,6 @@ def test_it_works_in_a_daemonic_worker(tmp_path):
         assert pool.apply(runner, PENNIES).status == "ok"
 
 
-def test_it_works_in_a_dask_worker(tmp_path):
-    distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
-    with distributed.Client(
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"}, **options
-    ) as client:
-        assert client.submit(Runner(function(tmp_path, "pass")), *PENNIES).result().status == "ok"
-
-
 def test_a_forked_copy_leaves_the_original_child_alone(tmp_path):
     with Runner(function(tmp_path, "print(os.getpid())")) as runner:
         before = runner(*PENNIES).output

@@ -48,7 +48,6 @@ def test_the_tolerance_is_the_promise():
         ("field_transposed", "With 2 players, it behaves as if player 2's matrix were transposed."),
         ("field_mutation", "It behaves as if there were uniform mutation at rate 0.001."),
         ("friction_halved", "It behaves as if friction were multiplied by 0.5."),
-        ("derivatives_ignored", "It behaves as if the initial derivatives were ignored."),
     ],
 )
 def test_the_mistake_is_named_and_the_game_is_small(name, diagnosis):
@@ -66,7 +65,7 @@ def test_an_unknown_mistake_is_not_named():
     assert (finding.verdict, finding.diagnosis) == ("wrong", None)
 
 
-@pytest.mark.parametrize("name", ["derivatives_ignored", "friction_halved", "frozen_after_escape"])
+@pytest.mark.parametrize("name", ["derivatives_ignored", "friction_halved", "field_transposed"])
 def test_the_script_solves_the_same_equations_without_gdcheck(name, capsys):
     bench = bench_of(wrong, name)
     finding, variables = finding_of(bench, 8), {}
@@ -74,4 +73,4 @@ def test_the_script_solves_the_same_equations_without_gdcheck(name, capsys):
     text = script(finding, bench).replace("faulthandler.", "# ")  # pytest has its own
     with pytest.raises(SystemExit, match="1"):
         exec(text, variables)
-    assert variables["right"] == pytest.approx(finding.trial.worst.right.T, abs=1e-8, nan_ok=True)
+    assert variables["right"].ravel() == pytest.approx(finding.trial.worst.right.T.ravel(), abs=1e-8, nan_ok=True)

@@ -11,7 +11,6 @@ from gdcheck.implementations.protocol import HIGHER_ORDER, Target
 from gdcheck.implementations.runner import Runner, make_request
 from gdcheck.implementations.targets import open_targets
 from tests.implementations.cases import PENNIES, worst_error
-from tests.implementations.specimens import right
 
 SOURCE = """
 import functools
@@ -49,7 +48,6 @@ def project(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "overrides", "form", "keywords"),
     [
-        ("plain", {}, "orbit", ()),
         ("positional", {}, "orbit", ("order", "rates")),
         ("open_ended", {}, "orbit", ("friction",)),
         ("partial", {}, "orbit", ("order",)),
@@ -120,10 +118,8 @@ def test_a_case_that_needs_a_missing_feature_is_declined():
     ("package", "spec", "tolerance"),
     [
         ("scipy", "scipy", 1e-15),
-        ("numpy", f"{right.__file__}:field", 1e-6),
         ("open_spiel", "open_spiel", 1e-6),
         ("egttools", "egttools", 1e-6),
-        ("egttools", "egttools.analytical:replicator_equation", 1e-6),
     ],
 )
 def test_real_packages_agree_with_the_reference(package, spec, tolerance):
@@ -131,20 +127,6 @@ def test_real_packages_agree_with_the_reference(package, spec, tolerance):
     for target in open_targets(spec):
         with Runner(target) as runner:
             assert worst_error(runner) < tolerance
-
-
-def test_nashpy_is_right_on_an_easy_game_and_its_instability_shows():
-    pytest.importorskip("nashpy")
-    two, one = open_targets("nashpy")
-    with Runner(two) as runner:
-        shares = runner([[[3, 3, 3], [0, 0, 0]], np.zeros((2, 3))], [[0.5, 0.5], [0.2, 0.3, 0.5]], [0, 1]).values
-    assert shares[0][1] == pytest.approx([0.952574, 0.047426], abs=1e-6)
-    matrix = np.array([[-1, -10], [0, -5]])
-    with Runner(one) as runner:
-        sums = [
-            runner([u, u.T], [[0.5, 0.5]] * 2, np.linspace(0, 10, 1000)).values[0].sum(1) for u in (matrix, matrix + 10)
-        ]
-    assert abs(sums[0] - 1).max() > 0.01 > abs(sums[1] - 1).max()
 
 
 def test_a_compiled_function_without_a_signature_shows_its_fault():

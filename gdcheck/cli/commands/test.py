@@ -7,7 +7,7 @@ import click
 
 from gdcheck.cli.campaigns import Options, campaign_options, conduct
 
-DEFAULT_SECONDS = 7.0
+DEFAULT_SECONDS = 6.0
 
 
 class Finite(click.FloatRange):
@@ -53,7 +53,7 @@ def command(
     known_failures: Path | None,
     **given: Any,
 ) -> int:
-    """Test another implementation, for 7 seconds by default, and say what is wrong with it.
+    """Test another implementation, for 6 seconds by default, and say what is wrong with it.
 
     TARGET is FILE.py:NAME, MODULE:NAME, or one of nashpy, open_spiel, egttools and scipy. Its form and keywords are
     recognised unless you state them.
