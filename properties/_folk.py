@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck import Case, Draw, HigherOrder, NotApplicable, expectation, opponents, own_axis_first
-from gdcheck.dynamics.payoffs import Response
+from gdcheck import Case, Draw, HigherOrder, NotApplicable, Response, expectation, opponents, own_axis_first
 from gdcheck.formulas import against_action, basin_losses, payoff_range, push
 from gdcheck.generators import (
     ORDERS,

@@ -11,8 +11,7 @@ import numpy as np
 from gdcheck_properties import _folk
 from gdcheck_properties._folk import span
 
-from gdcheck import Case, Draw, NotApplicable
-from gdcheck.dynamics.payoffs import Response
+from gdcheck import Case, Draw, NotApplicable, Response
 from gdcheck.generators import (
     draw_entries,
     draw_mixture,

@@ -11,8 +11,7 @@ import numpy as np
 from gdcheck_properties._folk import pace, paced_by_span, responding, resting_at_equilibrium, span
 from gdcheck_properties._replicator import share_jet
 
-from gdcheck import Case, Draw, NotApplicable, Solver, payoff_vector
-from gdcheck.dynamics.payoffs import Response
+from gdcheck import Case, Draw, NotApplicable, Response, Solver, payoff_vector
 from gdcheck.generators import (
     ORDERS,
     coarse,
@@ -92,7 +91,7 @@ def weighted_share_volume(case: Case, solve: Solver, response: Any = None) -> Ar
         x = jet[0, :, :1]
         edges = (jet[:, :, 1 : size + 1] - jet[:, :, size + 1 :]) / (2 * nudge(solve) * x)
         # One share is determined by the others. Leaving out the largest keeps the determinant well conditioned.
-        top = np.asarray(x, float).argmax(axis=0)
+        top = x.argmax(axis=0)
         rows += [where(top == a, edge[0], edge[a]) for edge in edges for a in range(1, len(x))]
         weight = weight / largest(x) ** case.order
     return weight * abs(determinant(np.stack(rows)))

@@ -92,6 +92,10 @@ class Examiner:
             return self.confirm(case)
         except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
             self.trouble = with_advice(f"at {DIGITS} digits the claim raised {type(error).__name__}: {error}")
+            if not isinstance(
+                error, ArithmeticError
+            ):  # the claim's code is at fault, so other cases would fare no better
+                self.close_calls = min(self.close_calls, 0) - 1
             return None
 
     def _shrunk(self, choices: Choices, margin: float) -> Case:

@@ -32,7 +32,7 @@ class HypothesisDraw(Draw):
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
         if math.prod(shape) > _MOST_ENTRIES:
-            seed = self._up_to(2**32)
+            seed = self._random.randint(_OFFSET, _OFFSET + 2**20) - _OFFSET
             ranks = np.random.default_rng(seed).integers(0, high - low, shape, endpoint=True) * (seed > 0)
         else:
             ranks = np.array([self._up_to(high - low) for _ in range(math.prod(shape))], np.int64).reshape(shape)

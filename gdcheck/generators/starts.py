@@ -9,6 +9,7 @@ import numpy as np
 
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.payoffs import OnePopulation
+from gdcheck.errors import InputError
 from gdcheck.formulas import payoff_range
 from gdcheck.generators.draw import Draw
 from gdcheck.maths import Array
@@ -25,7 +26,13 @@ def coarse(value: Array, bits: int = 3) -> Array:
 
 
 def sizes_of(payoffs: Any) -> tuple[int, ...]:
-    return payoffs.matrix.shape[:1] if isinstance(payoffs, OnePopulation) else payoffs.shape[1:-2]
+    shape = np.shape(payoffs.matrix if isinstance(payoffs, OnePopulation) else payoffs)
+    players = 1 if isinstance(payoffs, OnePopulation) or not shape else shape[0]
+    if len(shape) != players + 3 or shape[-2] != 1:
+        raise InputError(
+            f"payoffs: shape {shape} does not end in the axes (time, case); add them with [..., None, None]"
+        )
+    return shape[1:-2]
 
 
 def draw_shares(draw: Draw, m: int, *, near_faces: bool = True) -> Array:
