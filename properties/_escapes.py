@@ -1,12 +1,12 @@
 """Starts that head for the boundary of the simplex."""
 
 import numpy as np
-from gdcheck_properties._inertial import initial_velocity, metric, zero_game
 
 from gdcheck import Case, Draw, NotApplicable
 from gdcheck.formulas import payoff_range
 from gdcheck.generators import ILL_POSED, KERNELS, draw_profile, inertial, inertial_case, random_game, strongest_pull
 from gdcheck.maths import Array
+from gdcheck_properties._inertial import initial_velocity, metric, zero_game
 
 # No output time is the escape time itself, at which it would be a matter of rounding whether the orbit exists.
 PAST_THE_DEADLINE = np.array([0, 1 / 9, 1 / 3, 4 / 9, 2 / 3, 8 / 9, 10 / 9])[:, None]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from gdcheck_properties._inertial import halved_until, metric, psi_rise, time_to_fall
 
 from gdcheck import Case, Draw, NotApplicable, expectation, opponents, own_axis_first, payoff_vector
 from gdcheck.formulas import basin_losses, other_actions, payoff_range
@@ -21,6 +20,7 @@ from gdcheck.generators import (
 )
 from gdcheck.generators.equilibria import basin_radius, game_with_restricted_equilibrium, game_with_strict_equilibrium
 from gdcheck.maths import Array, dot, largest, minimum, positive_part, smallest, spread, stack, where
+from gdcheck_properties._inertial import halved_until, metric, psi_rise, time_to_fall
 
 Profile = Sequence[Array]
 

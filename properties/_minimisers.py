@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._inertial import halved_until, initial_velocity, interior_start, time_to_fall, zero_game
 
 from gdcheck import Case, Draw
 from gdcheck.generators import (
@@ -18,6 +17,7 @@ from gdcheck.generators import (
     inertial_case,
 )
 from gdcheck.maths import Array, dot, stack
+from gdcheck_properties._inertial import halved_until, initial_velocity, interior_start, time_to_fall, zero_game
 
 
 def well(case: Case, x: Array) -> Array:

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from gdcheck_properties import _folk
-from gdcheck_properties._folk import span
 
 from gdcheck import Case, Draw, NotApplicable, Response
 from gdcheck.generators import (
@@ -22,6 +20,8 @@ from gdcheck.generators import (
 )
 from gdcheck.generators.ladders import ladder_game, until_extinction
 from gdcheck.maths import Array, dot
+from gdcheck_properties import _folk
+from gdcheck_properties._folk import span
 
 
 class Monotonicity(NamedTuple):

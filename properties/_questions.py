@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from gdcheck_properties._witnesses import BURG, EVEN, ORDER_2, until
 
 from gdcheck import Case, Draw, HigherOrder, Inertial, NotApplicable, OnePopulation, opponents, own_axis_first
 from gdcheck.generators import (
@@ -24,6 +23,7 @@ from gdcheck.generators import (
 )
 from gdcheck.generators.fixed import fixed
 from gdcheck.maths import Array, dot, smallest, softmax
+from gdcheck_properties._witnesses import BURG, EVEN, ORDER_2, until
 
 LURED_AND_DROPPED = fixed([[[1, -1], [0, 0]], [[0, 0], [1, 0]]], [EVEN, [1 / 16, 15 / 16]], until(8), ORDER_2)
 # A win pays more than a loss costs, which makes the centre evolutionarily stable.

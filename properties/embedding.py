@@ -4,13 +4,13 @@ import functools
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._escapes import any_inertial, resistance, sliding_down_an_edge, thrown_at_the_boundary
-from gdcheck_properties._inertial import free_motion, great_circle, harmonic_average, interior_run, metric, metric_slope
 
 from gdcheck import Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
 from gdcheck.formulas import coasting, falling, force_limit
 from gdcheck.generators import inertial
 from gdcheck.maths import Array, dot, maximum, minimum, norm, smallest, where
+from gdcheck_properties._escapes import any_inertial, resistance, sliding_down_an_edge, thrown_at_the_boundary
+from gdcheck_properties._inertial import free_motion, great_circle, harmonic_average, interior_run, metric, metric_slope
 
 EMBEDDING = "Inertial Game Dynamics, An Isometric Embedding into Euclidean Space"
 WELL_POSEDNESS = "Inertial Game Dynamics, Well-posedness of the Inertial Dynamics"

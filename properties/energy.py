@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._inertial import initial_velocity, metric
-from gdcheck_properties._minimisers import flat_ball, near_minimiser, sloping_simplex, valley, valley_gradient, well
 
 from gdcheck import Bounds, Case, Draw, Potential, Solver, Trajectory, assume, at_most, equal, expectation, theorem
 from gdcheck.formulas import coasting, falling, force_limit, payoff_range
 from gdcheck.generators import inertial, inertial_case, potential_game
 from gdcheck.maths import Array, dot, largest, maximum, norm, smallest, stack
+from gdcheck_properties._inertial import initial_velocity, metric
+from gdcheck_properties._minimisers import flat_ball, near_minimiser, sloping_simplex, valley, valley_gradient, well
 
 SLIDE = "Inertial Game Dynamics, Energy, Damping and Convergence"
 

@@ -8,14 +8,14 @@ from functools import partial, reduce
 from math import comb, factorial
 
 import numpy as np
-from gdcheck_properties import _replicator as cases
-from gdcheck_properties._replicator import Jet, follow, forces, initial_shares, log_derivative, share_jet, short_run
 
 from gdcheck import Bounds, Case, Solver, assume, at_most, equal, theorem
 from gdcheck.formulas import payoff_range
 from gdcheck.generators import higher_order
 from gdcheck.maths import Array, determinant, dot, largest, logsumexp, maximum, root, softmax, spread, stack, taylor
 from gdcheck.maths.dual import derivative
+from gdcheck_properties import _replicator as cases
+from gdcheck_properties._replicator import Jet, follow, forces, initial_shares, log_derivative, share_jet, short_run
 
 PAPER = "Higher Order Game Dynamics"
 

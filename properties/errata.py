@@ -6,12 +6,12 @@ Dominance is player 1's throughout: p is the better strategy, and q the worse.
 from dataclasses import replace
 
 import numpy as np
-from gdcheck_properties import _witnesses as stored
 
 from gdcheck import Bound, Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, refuted
 from gdcheck.formulas import against_action, deviation_losses, gaps
 from gdcheck.maths import Array, dot, largest, norm, smallest, softmax, spread, stack
 from gdcheck.maths.dual import derivative
+from gdcheck_properties import _witnesses as stored
 
 PAPER, SLIDES = "Higher Order Game Dynamics", "Inertial Game Dynamics"
 

@@ -5,7 +5,6 @@ from math import factorial
 from typing import Any
 
 import numpy as np
-from gdcheck_properties._dominance import above_envelopes
 
 from gdcheck import Bounds, Case, Draw, Solver, assume, at_least, at_most, theorem
 from gdcheck.formulas import drift, gaps, payoff_range, push
@@ -13,6 +12,7 @@ from gdcheck.formulas.envelopes import deadline, envelopes
 from gdcheck.generators import draw_face, draw_profile, higher_order, strictly_dominated
 from gdcheck.generators.ladders import EXTINCT, ladder
 from gdcheck.maths import dot, entropy, kl_divergence, largest, logsumexp, minimum, smallest, spread, stack, taylor
+from gdcheck_properties._dominance import above_envelopes
 
 
 @theorem(

@@ -8,8 +8,6 @@ from functools import partial
 from math import factorial
 
 import numpy as np
-from gdcheck_properties import _folk
-from gdcheck_properties._folk import choosers, gain_table, odds_drift, relative_jet, slope, spread_on
 
 from gdcheck import (
     Bounds,
@@ -38,6 +36,8 @@ from gdcheck.maths import (
     stack,
     taylor,
 )
+from gdcheck_properties import _folk
+from gdcheck_properties._folk import choosers, gain_table, odds_drift, relative_jet, slope, spread_on
 
 
 @theorem(

@@ -9,6 +9,12 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+
+from gdcheck import Bounds, Case, Draw, Kernel, PowerKernel, Solver, at_least, at_most, equal, payoff_vector, theorem
+from gdcheck.formulas import coasting
+from gdcheck.generators import higher_order, inertial_case
+from gdcheck.maths import Array, dot, norm, stack
+from gdcheck.maths.dual import derivative
 from gdcheck_properties._inertial import (
     blended_run,
     free_motion,
@@ -23,12 +29,6 @@ from gdcheck_properties._inertial import (
     with_blended_kernel,
     zero_game,
 )
-
-from gdcheck import Bounds, Case, Draw, Kernel, PowerKernel, Solver, at_least, at_most, equal, payoff_vector, theorem
-from gdcheck.formulas import coasting
-from gdcheck.generators import higher_order, inertial_case
-from gdcheck.maths import Array, dot, norm, stack
-from gdcheck.maths.dual import derivative
 
 SIMPLEX = "Inertial Game Dynamics, The Heavy Ball with Friction on the Simplex"
 

@@ -4,6 +4,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+
+from gdcheck import Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
+from gdcheck.formulas import coasting, falling, other_actions
+from gdcheck.maths import Array, dot, largest, positive_part, stack
 from gdcheck_properties._inertial import initial_velocity, metric, psi_rise
 from gdcheck_properties._inertial_folk import (
     at_restricted_equilibrium,
@@ -12,10 +16,6 @@ from gdcheck_properties._inertial_folk import (
     off_equilibrium,
     shortfall,
 )
-
-from gdcheck import Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
-from gdcheck.formulas import coasting, falling, other_actions
-from gdcheck.maths import Array, dot, largest, positive_part, stack
 
 THEOREM = "Inertial Game Dynamics, An Inertial Folk Theorem"
 

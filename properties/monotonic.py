@@ -8,11 +8,6 @@ prints the two definitions the other way round.
 from collections.abc import Callable
 from functools import partial, wraps
 
-from gdcheck_properties import _monotonic, folk
-from gdcheck_properties._dominance import above_envelopes
-from gdcheck_properties._folk import span
-from gdcheck_properties._monotonic import CLASSES, Monotonicity, monotonic
-
 from gdcheck import (
     Bounds,
     Case,
@@ -32,6 +27,10 @@ from gdcheck.formulas.envelopes import envelopes
 from gdcheck.formulas.weak import lasting_fraction
 from gdcheck.generators import strictly_dominated, weakly_dominated
 from gdcheck.maths import Array, dot, entropy, kl_divergence, largest, minimum, smallest, spread, taylor
+from gdcheck_properties import _monotonic, folk
+from gdcheck_properties._dominance import above_envelopes
+from gdcheck_properties._folk import span
+from gdcheck_properties._monotonic import CLASSES, Monotonicity, monotonic
 
 
 def comparable(case: Case, p: Array, q: Array) -> Bounds:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from math import factorial
 
 import numpy as np
-from gdcheck_properties import _questions as cases
 
 from gdcheck import Bounds, Case, Solver, assume, at_least, at_most, conjecture, payoff_vector, refuted
 from gdcheck.formulas import coasting, payoff_range, push
@@ -24,6 +23,7 @@ from gdcheck.maths import (
     spread,
     stack,
 )
+from gdcheck_properties import _questions as cases
 
 CONCLUSION = "Higher Order Game Dynamics, Section 7"
 INERTIAL_LIMITS = "Inertial Game Dynamics, An Inertial Folk Theorem (open: Nash limits)"

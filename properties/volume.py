@@ -5,13 +5,13 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from gdcheck_properties import _volume
-from gdcheck_properties._folk import pace, responding
-from gdcheck_properties._volume import flow_jacobian, payoff_adjusted, responsive_flow, short_flow, wavy
 
 from gdcheck import Bound, Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
 from gdcheck.generators import ORDERS
 from gdcheck.maths import Array, determinant, dot, kl_divergence, largest, maximum, norm, stack
+from gdcheck_properties import _volume
+from gdcheck_properties._folk import pace, responding
+from gdcheck_properties._volume import flow_jacobian, payoff_adjusted, responsive_flow, short_flow, wavy
 
 DIFFERENCES = 1e-6  # the error allowed to central differences
 JACOBIAN = r"\det \frac{\partial (z, \dot z, \ldots, z^{(n-1)})(t)}{\partial (z, \dot z, \ldots, z^{(n-1)})(0)}"

@@ -9,9 +9,6 @@ from itertools import pairwise
 from math import factorial, prod
 
 import numpy as np
-from gdcheck_properties import _weak as games
-from gdcheck_properties._dominance import above_envelopes
-from gdcheck_properties._weak import first_gap, greatest_impulse, least_impulse
 
 from gdcheck import (
     Bounds,
@@ -45,6 +42,9 @@ from gdcheck.maths import (
     stack,
     taylor,
 )
+from gdcheck_properties import _weak as games
+from gdcheck_properties._dominance import above_envelopes
+from gdcheck_properties._weak import first_gap, greatest_impulse, least_impulse
 
 PAPER = "Higher Order Game Dynamics"
 
