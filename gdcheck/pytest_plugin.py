@@ -19,7 +19,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
-    """The catalogue's files are not named test_*.py. pytest collects a file that is named on its command line anyway."""
+    """The catalogue's files are not named test_*.py. One that is named on the command line is collected anyway."""
     if file_path.parent.name not in ("properties", "gdcheck_properties") or parent.session.isinitpath(file_path):
         return None
     spec = importlib.util.find_spec("gdcheck_properties")

@@ -10,7 +10,7 @@ from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.claims.claim import Claim
 from gdcheck.errors import InputError
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.solver import Trajectory
+from gdcheck.orbits.trajectory import Trajectory
 from gdcheck.solvers.program import ESCAPED
 
 HELD, FAILED, UNDECIDED, UNMET, SKIPPED = range(5)

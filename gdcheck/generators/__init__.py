@@ -47,6 +47,49 @@ from gdcheck.generators.starts import (
 )
 from gdcheck.orbits.case import Case
 
+__all__ = [
+    "ACTIONS",
+    "ILL_POSED",
+    "KERNELS",
+    "ORDERS",
+    "PLAYERS",
+    "POWERS",
+    "WELL_POSED",
+    "Draw",
+    "DrawnGame",
+    "basin_radius",
+    "coarse",
+    "draw_bias",
+    "draw_entries",
+    "draw_face",
+    "draw_gaps",
+    "draw_kernel",
+    "draw_mixture",
+    "draw_profile",
+    "draw_rates",
+    "draw_shares",
+    "draw_sizes",
+    "draw_unit",
+    "draw_velocity",
+    "even_times",
+    "fixed",
+    "game_with_strict_equilibrium",
+    "higher_order",
+    "higher_order_case",
+    "inertial",
+    "inertial_case",
+    "one_population",
+    "plant_dominance",
+    "potential_game",
+    "pure",
+    "random_game",
+    "strict_equilibrium",
+    "strictly_dominated",
+    "strongest_pull",
+    "weakly_dominated",
+    "zero_sum_game",
+]
+
 
 def higher_order(
     draw: Draw, *, players: Sequence[int] = PLAYERS, actions: Sequence[int] = ACTIONS, **options: Any

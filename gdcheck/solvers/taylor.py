@@ -15,7 +15,6 @@ from gdcheck.solvers.program import (
     EXP,
     LINEAR,
     LOG,
-    MAXIMUM,
     NOW,
     ONE,
     PRODUCT,

@@ -91,7 +91,8 @@ def test_a_time_budget_ends_the_run(tmp_path):
 
 def test_an_error_in_a_users_claim_names_its_line_and_spares_the_rest(tmp_path):
     (tmp_path / "mine.py").write_text(
-        "import gdcheck\n@gdcheck.conjecture(given=gdcheck.generators.higher_order)\ndef oops(case, solve):\n    return case.nope\n"
+        "import gdcheck\n@gdcheck.conjecture(given=gdcheck.generators.higher_order)\n"
+        "def oops(case, solve):\n    return case.nope\n"
     )
     run = gdcheck("run", "mine.py", "extinction.strict", "--cases", 20, "--out", "out", cwd=tmp_path)
     assert run.returncode == 2

@@ -6,12 +6,12 @@ from math import prod
 
 import numpy as np
 import pytest
-from gdcheck_properties import _folk, folk
 
 from gdcheck import Game, NotApplicable, Solver
 from gdcheck.claims.judge import asserted_margins, judge
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
 from gdcheck.generators.equilibria import game_with_better_reply, game_with_restricted_equilibrium
+from gdcheck_properties import _folk, folk
 
 ROCK_PAPER_SCISSORS = np.array([[0, -1, 2], [1, 0, -1], [-1, 1, 0]]) / 3
 

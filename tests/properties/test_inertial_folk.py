@@ -1,9 +1,9 @@
 import numpy as np
-from gdcheck_properties._inertial import harmonic_average, metric
-from gdcheck_properties._inertial_folk import basin_pull, shortfall
 
 from gdcheck import Solver, payoff_vector
 from gdcheck.formulas import other_actions
+from gdcheck_properties._inertial import harmonic_average, metric
+from gdcheck_properties._inertial_folk import basin_pull, shortfall
 from tests.properties.inertial_samples import batches, margins
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from gdcheck_properties import _monotonic, monotonic
-from gdcheck_properties._monotonic import CLASSES, PARTS
 
 from gdcheck import Game
 from gdcheck.generators.draw import RandomDraw
+from gdcheck_properties import _monotonic, monotonic
+from gdcheck_properties._monotonic import CLASSES, PARTS
 
 
 def strategies(rng, mixed):

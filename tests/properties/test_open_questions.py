@@ -4,8 +4,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-from gdcheck_properties import _questions as cases
-from gdcheck_properties import open_questions as questions
 from scipy.integrate import solve_ivp
 from scipy.linalg import null_space
 
@@ -16,6 +14,8 @@ from gdcheck.claims.judge import FAILED, HELD, judge
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.generators.fixed import fixed
 from gdcheck.orbits.plain import plain
+from gdcheck_properties import _questions as cases
+from gdcheck_properties import open_questions as questions
 
 CONJECTURES = [claim for claim in family("open_questions") if claim.kind == "conjecture"]
 

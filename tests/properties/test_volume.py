@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from gdcheck_properties import _volume, volume
 
 from gdcheck import HigherOrder, Solver, payoff_vector
 from gdcheck.claims.judge import FAILED, judge
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.maths import determinant
+from gdcheck_properties import _volume, volume
 from tests.mutants.wrong_dynamics import WrongSolver
 
 
