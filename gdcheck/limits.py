@@ -9,6 +9,7 @@ ORDER = 12
 DIGITS = 1_000
 OUTPUT_TIMES = 1_000_000
 OUTPUT_VALUES = 200_000_000  # orbits x times x actions, in one call
+TRACKED_VALUES = 1_500  # order x all players' actions, for `gdcheck check`
 
 
 def require_at_most(what: str, amount: int, limit: int) -> None:

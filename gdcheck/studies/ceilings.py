@@ -1,4 +1,4 @@
-"""What the theorems promise of one start: curves that the shares of doomed actions stay under.
+"""What the theorems promise of one start: curves that shares stay under.
 
 Dominance gives the envelopes of `gdcheck.formulas.envelopes`. The curves of a basin are read off the catalogue's own
 claim, so that a study says exactly what campaigns test.
@@ -6,18 +6,20 @@ claim, so that a study says exactly what campaigns test.
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import numpy as np
 
 from gdcheck.claims import catalogue
 from gdcheck.claims.judge import Evaluation, evaluate
+from gdcheck.formulas import payoff_range, push
 from gdcheck.formulas.envelopes import WEAK_ROUND, Envelope, as_eliminations, deadline, envelopes
 from gdcheck.games import dominance
 from gdcheck.games.equilibria import strict_equilibria
 from gdcheck.games.game import Game
 from gdcheck.generators.equilibria import basin_radius
+from gdcheck.maths import Array, spread, taylor
 from gdcheck.orbits.case import Case
 from gdcheck.studies.setup import pace, restricted
 
@@ -43,10 +45,21 @@ def ceilings(game: Game, case: Case) -> list[Ceiling]:
         case = restricted(case, supports)
         game = Game(np.asarray(case.payoffs)[..., 0, 0])
     found = ([] if case.is_inertial else _of_dominance(game, case)) + _of_basin(game, case)
-    return [
-        Ceiling(c.player, int(supports[c.player][c.action]), c.theorem, c.reason, c.log_share, c.deadline)
-        for c in found
-    ]
+    return [replace(c, action=int(supports[c.player][c.action])) for c in found]
+
+
+def speed_limits(case: Case) -> list[Ceiling]:
+    """No share grows faster than if it had the whole range of payoffs, and of the initial bias, on its side."""
+
+    def ceiling(k: int, a: int, most_gain: Array) -> Ceiling:
+        def log_share(t: np.ndarray) -> np.ndarray:
+            start = [case.log_x0[k][a], *map(spread, case.jet(k)[1:])]
+            return taylor(start, t[:, None]) + push(case, k, most_gain, t[:, None])
+
+        return Ceiling(k, a, "speed limit", "no payoff could raise it so fast", log_share, lambda _: np.inf)
+
+    gains = [payoff_range(case.payoffs, k) for k in case.players]
+    return [ceiling(k, a, gains[k]) for k, m in enumerate(case.sizes) for a in range(m)]
 
 
 def _of_dominance(game: Game, case: Case) -> list[Ceiling]:

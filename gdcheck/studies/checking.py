@@ -1,17 +1,17 @@
 """Whether a recorded orbit stays on the simplex, follows the dynamics, and obeys the theorems that apply."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from gdcheck import limits
 from gdcheck.games.game import Game
 from gdcheck.games.wording import action_name
-from gdcheck.orbits.case import Case
-from gdcheck.studies.ceilings import ceilings
+from gdcheck.studies.ceilings import Ceiling, ceilings, speed_limits
 from gdcheck.studies.explanations import explain
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup
-from gdcheck.studies.tracking import SAFETY, Tolerance, Tracker, track
+from gdcheck.studies.tracking import RAW, SAFETY, Tolerance, Tracker, track
 
 THEOREM_ROWS = 400  # the theorems are tested at this many rows, spread over the file; the dynamics at all
 HELD, VIOLATED, UNDECIDED, NOT_APPLICABLE = "held", "violated", "inconclusive", "not_applicable"
@@ -46,6 +46,7 @@ class Verdict:
 @np.errstate(all="ignore")
 def check(setup: Setup, recording: Recording, tolerance: Tolerance) -> Verdict:
     case = setup.case()
+    limits.require_at_most("order x actions, in a check", case.order * sum(case.sizes), limits.TRACKED_VALUES)
     can_escape = case.is_inertial and not np.all(case.kernels[0].well_posed)
     sound, simplex = _on_simplex(setup.game, recording, tolerance, can_escape)
     findings, decided, explanation = [simplex], 0, None
@@ -53,7 +54,7 @@ def check(setup: Setup, recording: Recording, tolerance: Tolerance) -> Verdict:
         usable = recording.rows(slice(sound))
         tracker = track(setup, usable, tolerance)
         decided = int(np.isfinite(tracker.allowances[: tracker.miss and tracker.miss.row]).sum())
-        findings += [_dynamics(setup, usable, tracker), *_theorems(setup, case, usable, tolerance, tracker.moving)]
+        findings += [_dynamics(setup, usable, tracker), *_theorems(setup, usable, tolerance, tracker.moving)]
         explanation = tracker.miss and explain(setup, usable, tolerance, tracker.miss.row)
     return Verdict(setup.name, findings, len(recording.times), decided, explanation)
 
@@ -99,43 +100,44 @@ def _dynamics(setup: Setup, recording: Recording, tracker: Tracker) -> Finding:
         cause = "the rows are too few, too far apart or too coarsely printed for this tolerance"
         return Finding("dynamics", UNDECIDED, f"no row could be decided: {cause}")
     detail = f"{decided.sum():,} of {len(decided):,} rows agree, each to within {np.nanmax(tracker.allowances):.2g}"
-    if tracker.moving:
-        detail += "; the motion at the first row was fitted"
+    if not tracker.knows_start:
+        detail += f"; the motion was fitted, from t = {recording.times[min(tracker.fitted, default=0)]:.6g} on"
     open_rows = [row for row in np.flatnonzero(~decided) if row and row not in tracker.fitted]
     if open_rows:
         detail += f"; {len(open_rows):,} could not be decided, the first at t = {recording.times[open_rows[0]]:.6g}"
     return Finding("dynamics", HELD, detail)
 
 
-def _theorems(setup: Setup, case: Case, recording: Recording, tolerance: Tolerance, moving: bool) -> list[Finding]:
-    """Each ceiling is raised by as much as the start's errors, one share at a time, can raise it."""
-    x0, resolution = np.hstack([x[0] for x in recording.shares]), np.hstack([r[0] for r in recording.share_resolution])
-    error = resolution + tolerance.floor * (recording.times[0] != 0 or case.order == 1) + tolerance.drift * x0
-    motion_is_known = not moving and (setup.x0 is None or recording.times[0] == 0 or case.order == 1)
-    if not motion_is_known or not np.all(x0 > 1.5 * error):
-        unknown = "has a share that cannot be told from 0" if motion_is_known else "does not show its motion"
-        return [Finding("theorems", NOT_APPLICABLE, f"they need an interior start, and the first row {unknown}")]
-    starts = np.split((x0[:, None] + np.c_[0 * x0, np.diag(error), -np.diag(error)]), np.cumsum(case.sizes)[:-1])
-    case = case.replace(x0=tuple((x / x.sum(axis=0))[:, None] for x in starts))
+def _theorems(setup: Setup, recording: Recording, tolerance: Tolerance, moving: bool) -> list[Finding]:
+    """One finding for each theorem that puts a ceiling on some share, counting time from the first row."""
+    if moving or (setup.x0 is not None and recording.times[0] != 0 and setup.case().order > 1):
+        return [Finding("theorems", NOT_APPLICABLE, "they need the motion at the first row")]
     sample = recording.rows(np.unique(np.linspace(0, len(recording.times) - 1, THEOREM_ROWS).astype(int)))
     t, slip = sample.times - sample.times[0], sample.time_resolution + sample.time_resolution[0]
-    both = np.r_[np.maximum(t - slip, 0), t + slip]
+    early_and_late = np.r_[np.maximum(t - slip, 0), t + slip]
     findings: dict[str, Finding] = {}
-    for ceiling in ceilings(setup.game, case):
-        curves, k, a = ceiling.log_share(both), ceiling.player, ceiling.action
+    for ceiling in _ceilings(setup, recording, tolerance):
+        curves, k, a = ceiling.log_share(early_and_late), ceiling.player, ceiling.action
         highest = (curves[:, 0] + 2 * np.maximum(curves[:, 1:] - curves[:, :1], 0).sum(axis=1)).reshape(2, -1).max(0)
-        most = np.exp(highest + 30 * SAFETY * tolerance.drift * (1 + np.abs(highest)))
+        most = np.exp(highest + RAW * SAFETY * tolerance.drift * (1 + np.abs(highest)))
         over = np.flatnonzero(sample.shares[k][:, a] > most + sample.share_resolution[k][:, a] + tolerance.floor)
-        found = findings.setdefault(ceiling.theorem, Finding(ceiling.theorem, HELD, ""))
-        name = action_name(setup.game, k, a)
+        found = findings.setdefault(ceiling.theorem, Finding(ceiling.theorem, HELD, "no share is above its bound"))
         if over.size and (found.line is None or sample.lines[over[0]] < found.line):
-            share = sample.shares[k][over[0], a]
-            detail = f"the share of {name} is {share:.6g}, above its bound of {most[over[0]]:.6g} ({ceiling.reason})"
+            share = f"the share of {action_name(setup.game, k, a)} is {sample.shares[k][over[0], a]:.6g}"
+            detail = f"{share}, above its bound of {most[over[0]]:.6g} ({ceiling.reason})"
             findings[ceiling.theorem] = _fault(ceiling.theorem, sample, over[0], detail)
-        elif found.status == HELD:
-            detail = (
-                "every action that it dooms stays under its bound" if found.detail else f"{name} stays under its bound"
-            )
-            findings[ceiling.theorem] = replace(found, detail=detail)
-    reason = "no action is doomed by dominance, and the start is in no certified basin"
-    return list(findings.values()) or [Finding("theorems", NOT_APPLICABLE, reason)]
+    return list(findings.values()) or [Finding("theorems", NOT_APPLICABLE, "none bounds a share from this start")]
+
+
+def _ceilings(setup: Setup, recording: Recording, tolerance: Tolerance) -> list[Ceiling]:
+    """From the first row, which is case 0, and from that row with an error in one share at a time."""
+    case, first = setup.case(), recording.rows(slice(1))
+    x0, cuts = np.hstack(first.shares)[0], np.cumsum(case.sizes)[:-1]
+    error = np.hstack(first.share_resolution)[0] + tolerance.drift * np.abs(x0)
+    error += tolerance.floor * (first.times[0] != 0 or case.order == 1)
+    highest = (np.maximum(x0, 0) + error)[:, None, None]
+    found = [] if case.is_inertial else speed_limits(case.replace(x0=tuple(np.split(highest, cuts))))
+    if np.all(x0 > 1.5 * error):  # the other theorems need an interior start
+        starts = np.split(x0[:, None] + np.c_[0 * x0, np.diag(error), -np.diag(error)], cuts)
+        found += ceilings(setup.game, case.replace(x0=tuple((x / x.sum(axis=0))[:, None] for x in starts)))
+    return found

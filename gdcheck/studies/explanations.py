@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gdcheck import limits
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.kernels import PowerKernel
@@ -16,13 +17,14 @@ from gdcheck.studies.setup import Setup, listed, pace
 from gdcheck.studies.tracking import Tolerance, track
 
 ORDERS = range(1, 7)
-LOOSER = {1e-5: "", 1e-4: "", 1e-3: " (the default of MATLAB's ode45 and SciPy's solve_ivp)"}
 
 
 def explain(setup: Setup, recording: Recording, tolerance: Tolerance, wrong_row: int) -> str | None:
     """The first guess under which no row is wrong, and rows are still decided from the wrong one on."""
 
     def fits(other: Setup, rows: Recording = recording, within: Tolerance = tolerance, moving: bool = False) -> bool:
+        if other.case().order * sum(other.game.shape) > limits.TRACKED_VALUES:
+            return False
         tracker = track(other, rows, within, moving)
         return not tracker.miss and bool(np.isfinite(tracker.allowances[wrong_row:]).any())
 
@@ -31,12 +33,11 @@ def explain(setup: Setup, recording: Recording, tolerance: Tolerance, wrong_row:
     for words, other in _mistakes(setup, recording):
         if fits(other):
             return f"The recording fits {words}."
-    if fits(setup, moving=True):
+    if setup.case().order > 1 and fits(setup, moving=True):
         option = "--velocity" if isinstance(setup.dynamics, Inertial) else "--derivatives"
         return f"The recording fits if it starts with another motion: see {option}."
-    for relative, remark in LOOSER.items():
-        if relative > tolerance.relative and fits(setup, within=Tolerance(relative, max(tolerance.absolute, 1e-6))):
-            return f"A less accurate solver would explain it: the recording fits with --tolerance {relative:g}{remark}."
+    if tolerance.relative < 1e-3 and fits(setup, within=Tolerance(1e-3, max(tolerance.absolute, 1e-6))):
+        return "The recording fits with --tolerance 1e-3, the default of MATLAB's ode45 and of SciPy's solve_ivp."
     return None
 
 

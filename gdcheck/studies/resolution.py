@@ -37,7 +37,9 @@ def resolutions(times: Printed, shares: list[Printed]) -> tuple[np.ndarray, list
     """The resolution of every time and share. A column too plain to show its format borrows that of the shares."""
     places, digits = zip(*(column.format(column.finite) for column in shares))
     common = (-np.inf, np.inf) if all(map(_rests_at_a_plain_value, shares)) else (min(places), max(digits))
-    time_format = times.format(times.finite) if _times_are_rounded(times) else common
+    time_format = own = times.format(times.finite)
+    if not _times_are_rounded(times):  # the shares' significant digits are no limit to times that show more
+        time_format = (common[0], np.inf if own[1] > common[1] else common[1])
     return times.resolution(*time_format), [_share_resolution(column, common) for column in shares]
 
 

@@ -19,6 +19,7 @@ from gdcheck.studies.setup import Setup, restricted
 
 SAFETY = 3  # errors are added in squares, and the set reaches this many times as far
 WIDEST = 0.1  # of a share's allowance, for a row to count as decided
+RAW = 30  # the most that large scores are taken to multiply a solver's relative error
 LEGS = 2_000  # the set is renewed once per unit of 1/pace, but about this often at most
 LEG_VALUES = 2_000_000
 UNIQUE = 3  # in units of 1/pace: rows further apart than this may be joined by several orbits
@@ -79,6 +80,7 @@ class Tracker:
         self.leg = max(1 / self.flow.pace, (self.times[-1] - self.times[0]) / LEGS)
         self.allowances = np.full(len(self.times), np.nan)  # of the rows that were decided
         self.fitted: set[int] = set()
+        self.knows_start = False
         self.miss: Miss | None = None
 
     @np.errstate(all="ignore")
@@ -88,15 +90,15 @@ class Tracker:
         if start is not None and (self.flow.order == 1 or start[self.columns].all()):
             shares = np.maximum(start[self.columns], 1e-300)
             states = States(0, 0, self.flow.state_at(shares), np.zeros((self.flow.order * len(shares), 0)))
-            self.leg = max(self.leg, self.times[-1] / LEGS)
+            self.leg, self.knows_start = max(self.leg, self.times[-1] / LEGS), True
         while row < len(self.times) and not self.miss:
             if states:
                 row, states = self._follow(states, row)
             elif self.flow.order == 1 or (row == 0 and not self.moving and self._shows_start()):
-                row, states = row + 1, self._at_row(row)
+                row, states, self.knows_start = row + 1, self._at_row(row), True
             else:
                 row, states = self._fit(row)
-        self.allowances[list(self.fitted)] = np.nan
+        self.allowances[[*self.fitted, *[0] * int(self.times[0] == 0)]] = np.nan  # these rows did not test the dynamics
         return self
 
     def _shows_start(self) -> bool:
@@ -159,7 +161,7 @@ class Tracker:
         else:  # at higher orders such a program is beyond saving there, and only one that works in scores is right
             in_shares = absolute * x / (x**2 + (100 * absolute) ** 2)
         # A program that sums raw payoffs controls its error relative to that sum.
-        raw = min(self.payoff_level * (abs(states.time) + duration) / flow.pace ** (flow.order - 1), 30)
+        raw = min(self.payoff_level * (abs(states.time) + duration) / flow.pace ** (flow.order - 1), RAW)
         unit = flow.pace ** np.arange(flow.order)[:, None] + 0 * centre
         if flow.case.is_inertial:
             raw, unit[1] = 0, flow.pace * np.exp(log_x + flow.case.kernels[0].log_metric(log_x[:, None])[:, 0] / 2)

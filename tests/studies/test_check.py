@@ -1,0 +1,196 @@
+"""`gdcheck check` accepts right orbits however they were printed, and names the first row of a wrong one."""
+
+import functools
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gdcheck.games.classics import CLASSICS
+from gdcheck.games.game import Game
+from gdcheck.games.nfg import nfg_text
+from tests.studies.other_programs import CHAOTIC, CHAOTIC_START, in_scores, in_shares, inertial, saved
+
+TIMES = np.linspace(0, 6, 61)
+SKEW = Game(np.random.default_rng(3).normal(size=(2, 3, 3)))
+START = [np.array([3, 5, 6]) / 14, np.array([4, 2, 1]) / 7]
+PAIRS = [np.array([2, 5]) / 7, np.array([2, 1]) / 3]
+
+
+@functools.cache
+def right(order):
+    return in_scores(SKEW, START, TIMES, order)
+
+
+@pytest.fixture
+def check(cli):
+    def run(game, times, shares, *options, form="%.6g", time_form="%.10g"):
+        Path("game.nfg").write_text(nfg_text(game))
+        result = cli("check", "game.nfg", saved("orbit.csv", times, shares, form, time_form), "--json", *options)
+        found = json.loads(result.out)
+        assert result.status == {"held": 0, "violated": 1, "inconclusive": 3}[found["status"]]
+        return found
+
+    return run
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+@pytest.mark.parametrize("form", ["%.3f", "%.3g", "%.6f", "%.10g", "%.17g"])
+def test_right_orbits_pass_at_any_printed_digits(check, order, form):
+    found = check(SKEW, TIMES, right(order), "--order", order, form=form)
+    assert found["status"] == "held" and found["decided"] >= 45
+
+
+@pytest.mark.parametrize("form", ["%.3f", "%.8g"])
+def test_a_chaotic_orbit_is_checked_to_its_end(check, form):
+    times = np.linspace(0, 300, 601)
+    shares = in_shares(CHAOTIC, CHAOTIC_START, times, method="RK45", rtol=1e-6, atol=1e-6)
+    found = check(CHAOTIC, times, shares, form=form)
+    assert found["status"] == "held" and found["decided"] == 600
+    shares[590:] = shares[589:-1]
+    assert check(CHAOTIC, times, shares, form=form)["time"] == times[590]
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_share_printed_as_zero_may_grow_back(check, order):
+    game, times = CLASSICS["prisoners-dilemma"], np.linspace(0, 12 / order, 121)
+    shares = in_scores(game, [[1 - 1e-5, 1e-5], [0.5, 0.5]], times, order)
+    found = check(game, times, shares, "--order", order, form="%.4f")
+    assert found["status"] == "held" and found["decided"] >= 10
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_zero_share_may_not_jump(check, order):
+    shares = in_scores(CLASSICS["stag-hunt"], PAIRS, TIMES, order)
+    shares[0] = [1, 0, 1, 0]
+    assert check(CLASSICS["stag-hunt"], TIMES, shares, "--order", order)["line"] == 3
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_a_file_may_start_late_and_round_its_times(check, order):
+    times = np.linspace(0, 2 * np.pi, 100)
+    shares = in_scores(SKEW, START, times, order)
+    assert check(SKEW, times[15:], shares[15:], "--order", order, time_form="%.3f")["decided"] > 50
+    assert check(SKEW, times[15:], shares[15:], "--order", order, time_form="%.3f")["status"] == "held"
+    assert check(SKEW, 1.05 * times[15:], shares[15:], "--order", order)["status"] == "violated"
+    start = ["--order", order, "--start"]
+    assert check(SKEW, times[15:], shares[15:], *start, "3/14,5/14,6/14;4/7,2/7,1/7")["status"] == "held"
+    assert check(SKEW, times[15:], shares[15:], *start, "uniform")["line"] == 2
+
+
+@pytest.mark.parametrize(("recorded", "claimed"), [(1, 2), (2, 1), (2, 3), (3, 2)])
+def test_another_order_is_recognised(check, recorded, claimed):
+    found = check(SKEW, TIMES, right(recorded), "--order", claimed, form="%.4f")
+    assert found["time"] <= 0.3 and found["explanation"] == f"The recording fits order {recorded}."
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_a_rate_that_is_one_percent_off_is_measured(check, order):
+    shares = in_scores(SKEW, START, TIMES, order, rate=1.01)
+    assert check(SKEW, TIMES, shares, "--order", order)["explanation"].endswith("at rates 1.01, 1.01.")
+    assert check(SKEW, TIMES, shares, "--order", order, "--rates", "1.01")["status"] == "held"
+
+
+def test_a_transposed_table_is_recognised(check):
+    shares = in_shares(Game(np.array([SKEW.payoffs[0], SKEW.payoffs[1].T])), START, TIMES)
+    assert "player 2's table transposed" in check(SKEW, TIMES, shares)["explanation"]
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_one_corrupted_row_is_named(check, order):
+    shares = right(order).copy()
+    shares[17, :2] += [2e-3, -2e-3]
+    found = check(SKEW, TIMES, shares, "--order", order)
+    assert (found["time"], found["line"], found["explanation"]) == (1.7, 19, "Without line 19, the recording fits.")
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [([0.6, 0.3, 0.11], "sum to 1.01"), ([1.01, -0.01, 0], "negative"), ([np.nan] * 3, "not a finite")],
+)
+def test_leaving_the_simplex_is_named(check, row, words):
+    shares = right(1).copy()
+    shares[40, :3] = row
+    found = check(SKEW, TIMES, shares)
+    assert found["line"] == 42 and words in found["findings"][0]["detail"]
+
+
+def test_a_loose_solver_passes_at_its_own_tolerance(check):
+    times = np.linspace(0, 30, 61)
+    shares = in_shares(CLASSICS["matching-pennies"], PAIRS, times, method="RK45", rtol=1e-3, atol=1e-6)
+    assert "fits with --tolerance" in check(CLASSICS["matching-pennies"], times, shares)["explanation"]
+    assert check(CLASSICS["matching-pennies"], times, shares, "--tolerance", "1e-3")["status"] == "held"
+
+
+def test_a_tight_tolerance_sees_small_errors(check):
+    shares = in_scores(SKEW, START, TIMES, rate=1 + 1e-6)
+    assert check(SKEW, TIMES, shares, form="%.17g")["status"] == "held"
+    assert check(SKEW, TIMES, shares, "--tolerance", "1e-10", form="%.17g")["status"] == "violated"
+
+
+def test_a_dominated_action_that_lingers_breaks_the_theorem(check):
+    game = CLASSICS["prisoners-dilemma"]
+    for rate, status in (1, "held"), (0.5, "violated"):
+        findings = check(game, TIMES, in_scores(game, PAIRS, TIMES, 2, rate), "--order", 2)["findings"]
+        assert {finding["test"]: finding["status"] for finding in findings}["Theorem 4.1"] == status
+
+
+def test_inertial_orbits(check):
+    shares = inertial(SKEW, START, TIMES, power=2, friction=0.5)
+    assert check(SKEW, TIMES, shares, "--kernel", "log-barrier", "--friction", "1/2")["status"] == "held"
+    assert check(SKEW, TIMES[9:], shares[9:], "--power", 2, "--friction", 0.5)["status"] == "held"
+    assert check(SKEW, TIMES, shares, "--power", 2, "--friction", 0.45)["status"] == "violated"
+    assert "power 2" in check(SKEW, TIMES, shares, "--power", 3, "--friction", 0.5)["explanation"]
+
+
+def test_an_escape_must_come_on_time(cli, check):
+    game = CLASSICS["prisoners-dilemma"]
+    cli("orbit", "prisoners-dilemma", "--power", 1, "--horizon", 6, "--points", 61, "-o", "own.csv")
+    shares = np.loadtxt("own.csv", delimiter=",", skiprows=1)[:, 1:]
+    end = np.isnan(shares[:, 0]).argmax()
+    assert 10 < end < 50 and check(game, TIMES, shares, "--power", 1)["status"] == "held"
+    early, bounced = shares.copy(), shares.copy()
+    early[end - 5 :], bounced[end:] = np.nan, shares[end - 5]
+    assert check(game, TIMES, early, "--power", 1)["line"] == end - 5 + 2
+    assert check(game, TIMES, bounced, "--power", 1)["line"] == end + 2
+
+
+@pytest.mark.parametrize(("rows", "form"), [(1, "%.6f"), (61, "%.1f")])
+def test_nothing_decidable_is_inconclusive(check, rows, form):
+    assert check(SKEW, TIMES[:rows], right(1)[:rows], form=form)["status"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "fig1",
+        "matching-pennies --order 2 --horizon 40",
+        "rock-paper-scissors --order 3 --digits 4",
+        "shapley --horizon 200 --points 11",
+        "fig2b --order 2 --start 0,0.3,0.7;0.5,0.5 --rates 2,1/2",
+        "chicken --start 1,0;0,1",
+        "chicken --order 2 --start 1,0;0,1",
+        "stag-hunt --order 3 --derivatives 1,0,0,2;0,1 --points 11 --digits 20",
+        "three-player-pennies --power 3 --friction 0.1 --start 0.2,0.8 --velocity 0.1,-0.1",
+        "fig2a --kernel log:1",
+        "fig2a --kernel shahshahani",
+    ],
+)
+def test_what_orbit_writes_is_accepted(cli, options):
+    game, *words = options.split()
+    assert cli("orbit", game, *words, "-o", "own.csv").status == 0
+    pairs = [pair for pair in zip(words[::2], words[1::2]) if pair[0] not in ("--horizon", "--points", "--digits")]
+    for kept in pairs, [pair for pair in pairs if pair[0] != "--start"]:
+        result = cli("check", game, "own.csv", *sum(kept, ()))
+        assert result.status == 0 and "The orbit fits" in result.out, result.out
+
+
+def test_the_text_names_the_time_the_line_and_the_likely_cause(cli):
+    cli("orbit", "fig1", "--order", 2, "-o", "own.csv")
+    assert cli("check", "fig1", "own.csv").out.splitlines()[-2:] == [
+        "The orbit first goes wrong at t = 0.05 (line 3). It does not fit order 1, for a solver tolerance of 1e-06.",
+        "The recording fits order 2.",
+    ]
+    cli("orbit", "fig1", "--order", 2, "--derivatives", "1,0", "-o", "own.csv")
+    assert "see --derivatives" in cli("check", "fig1", "own.csv", "--order", 2).out

@@ -1,0 +1,169 @@
+"""`gdcheck orbit`, the options that it shares with `game` and `check`, and an Orbit in a notebook."""
+
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import mpmath
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import gdcheck
+from gdcheck.games.classics import CLASSICS
+from gdcheck.reporting.orbit_plots import shares_over_time
+from gdcheck.studies.runs import run
+from gdcheck.studies.setup import Setup
+from tests.studies.other_programs import in_scores
+
+
+def table(result):
+    assert result.status == 0, result.err
+    return np.loadtxt(io.StringIO(result.out), delimiter=",", skiprows=1)
+
+
+def test_with_no_options_it_prints_a_first_order_orbit(cli):
+    rows = table(cli("orbit", "fig2b"))
+    assert np.allclose(rows[:, 1:], in_scores(CLASSICS["fig2b"], [[1 / 3] * 3, [0.5] * 2], rows[:, 0]), atol=1e-8)
+
+
+def test_a_start_that_never_moves_is_explained(cli):
+    moved = cli("orbit", "matching-pennies")
+    assert "uniform start is a rest point" in moved.err and np.ptp(table(moved)[:, 1]) > 0.1
+    assert "a zero share stays zero" in cli("orbit", "chicken", "--start", "1,0").err
+    assert "never moves" in cli("orbit", "matching-pennies", "--start", "uniform").err
+    assert cli("orbit", "chicken", "--start", "1,0;0.5,0.5").err == ""
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        ["0.9,0.1;0.5,0.5"],
+        [" 0.9 0.1 | .5 .5; "],
+        ["9/10, 1 / 10", "1/2,1/2"],
+        ["[[0.9, 0.1], [0.5, 0.5]]"],
+        ["(90%,10%)(5e-1,5E-1)"],
+        ["0.9,0.1,0.5,0.5"],
+        ["0.9,0.1;uniform"],
+    ],
+)
+def test_ways_to_write_a_start(cli, start):
+    rows = table(cli("orbit", "fig1", "--points", 2, *(f"--start={part}" for part in start)))
+    assert np.allclose(rows[0], [0, 0.9, 0.1, 0.5, 0.5])
+
+
+def test_digits_are_right(cli):
+    result = cli("orbit", "fig1", "--order", 2, "--start", "1/3,2/3", "-T", "0.1", "--points", 2, "--digits", 40)
+    with mpmath.workdps(50):
+        t, top = map(mpmath.mpf, result.out.splitlines()[-1].split(",")[:2])
+        assert t == mpmath.mpf("0.1") and abs(top - 1 / (1 + 2 * mpmath.exp(-(t**2) / 2))) < 1e-39
+    assert (
+        cli("orbit", "fig1", "-T", 1, "--points", 2, "--digits", 3).out.splitlines()[2].startswith("1.0,0.731,0.269,")
+    )
+
+
+def test_several_orders_go_to_one_file_each(cli):
+    assert cli("orbit", "fig1", "--order", "1-2", "--order", 4, "-o", "out/x.csv").status == 0
+    assert sorted(path.name for path in Path("out").iterdir()) == [f"x-order{n}.csv" for n in (1, 2, 4)]
+
+
+@pytest.mark.parametrize(
+    ("options", "magic"),
+    [
+        ("fig1 --order 1,2 --log --plot x.PNG", b"\x89PNG"),
+        ("fig2b --portrait --power 1 -o x.pdf", b"%PDF"),
+        ("chicken --portrait --start 1,0 -o x.svg", b"<?xml"),
+    ],
+)
+def test_plots(cli, options, magic):
+    assert cli("orbit", *options.split()).status == 0
+    assert Path(options.split()[-1]).read_bytes().startswith(magic)
+
+
+def test_the_bound_is_drawn_above_the_share():
+    times = np.linspace(0, 5, 400)
+    figure = shares_over_time([run(Setup(CLASSICS["fig1"], gdcheck.HigherOrder(2)), times, None)], log=False)
+    _, share, bound = (line.get_ydata() for line in figure.axes[0].lines)
+    assert np.allclose(bound[1:], np.exp(-(times[1:] ** 2) / 2)) and (share[1:] < bound[1:]).all()
+
+
+def test_the_game_is_never_overwritten(cli):
+    Path("game.csv").write_text(text := "[[[1,0],[0,1]],[[1,0],[0,1]]]")
+    Path("link.csv").symlink_to("game.csv")
+    for name in "game.csv", "link.csv", "new/../game.csv":
+        assert "the game's own file" in cli("orbit", "game.csv", "-o", name).err
+    assert Path("game.csv").read_text() == text
+
+
+REFUSED = {
+    "--start 0.3,0.3": "--start of player 1: the shares sum to 0.6",
+    "--start 0.5,0.5;1.1,-0.1": "--start of player 2: has a negative share",
+    "--start nan,1": "'nan' is not a finite",
+    "--start 1e999999999,1": "is not a finite",
+    "--start 1/0,1": "is not a finite",
+    "--start 1,0,0": "player 1 needs 2 numbers",
+    "--start 1,0;1,0;1,0": "3 lists for 2 players",
+    "--order 13": "over the limit of 12",
+    "--order 0": "--order: must be a whole number from 1",
+    "--order 1.5": "expected whole numbers",
+    "--order 1,2": "holds one orbit",
+    "--order 2 --friction 1": "choose one",
+    "--derivatives 1,0": "order 1 has none",
+    "--rates 0": "--rates: must be positive",
+    "--rates 1,2,3": "one for each of 2 players",
+    "--rates 1e200": "must lie between",
+    "--velocity 0.1,0.1": "leaves the simplex",
+    "--friction -1": "--friction: must be finite and not negative",
+    "--power 0.5": "--power: must be at least 1",
+    "--kernel cosine": "expected log-barrier",
+    "--horizon inf": "is not a finite",
+    "--horizon 0": "must be positive",
+    "--points 1000001": "over the limit",
+    "--digits 1001": "over the limit",
+    "--digits 1000 --points 1000000": "over the limit",
+    "--plot x.gif": "must end in",
+    "--portrait": "give --plot",
+    "--out .": "not a regular file",
+    "--out other.nfg": "named like a game file",
+}
+
+
+@pytest.mark.parametrize(("options", "words"), REFUSED.items())
+def test_bad_input_gets_one_line(cli, options, words):
+    result = cli("orbit", "fig1", *options.split())
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1) and words in result.err
+
+
+def test_refusals_come_before_numba_is_loaded(tmp_path):
+    commands = [["orbit", "fig1", *options.split()] for options in REFUSED]
+    commands += [["check", "fig1", "missing.csv"], ["game", "fig1", "--share", "nan"]]
+    script = f"""
+import sys
+from gdcheck.cli.main import main
+for command in {commands}:
+    try:
+        main(command)
+    except SystemExit as stop:
+        assert stop.code == 2, command
+assert not {{"numba", "matplotlib"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_an_orbit_displays_itself():
+    game = CLASSICS["fig2b"]
+    orbit = gdcheck.solve(game, [[0.2, 0.3, 0.5], [0.5, 0.5]], np.linspace(0, 2, 1001))
+    assert repr(orbit) == "<Orbit: 3x2 actions, 1,001 times from 0 to 2>"
+    assert orbit._repr_html_().count("<tr>") == 12 and f"{orbit.shares[1][-1, 0]:.6g}" in orbit._repr_html_()
+    first, _ = orbit.plot(game, axes=Figure().subplots(2))
+    assert np.allclose(first.lines[2].get_ydata(), orbit.shares[0][:, 2])
+    assert [text.get_text() for text in first.get_legend().get_texts()] == list(game.actions[0])
+
+
+@pytest.mark.parametrize("digits", [None, 20])
+def test_a_batch_with_escapes_displays_itself(digits):
+    x0, dynamics = [[[0.5, 0.5], [0.9, 0.1]], [0.5, 0.5]], gdcheck.Inertial(gdcheck.PowerKernel(1))
+    orbit = gdcheck.solve(CLASSICS["fig1"], x0, [0, 1, 9], dynamics, digits=digits)
+    assert repr(orbit) == "<Orbit: a batch of 2, 2x2 actions, 3 times from 0 to 9, 2 escaping>"
+    assert "nan" in orbit._repr_html_() and len(orbit.plot(log=True, axes=Figure().subplots(2))[0].lines) == 4
