@@ -67,6 +67,6 @@ def equal(left: Array, right: Array, label: str = "", **options: Any) -> Bound:
 def assume(condition: Any) -> Assumption:
     """A hypothesis, which must hold in every entry. A case that breaks it is set aside, and is not counted as checked.
 
-    Generators plant hypotheses. Stating them again keeps a stored case that was edited from passing as a counterexample.
+    Generators plant hypotheses. Stating them again keeps an edited file from passing as a counterexample.
     """
     return Assumption(condition)
