@@ -1,5 +1,7 @@
 """Telling a numerical failure from other equations, by experiments on the case that failed."""
 
+from typing import Any
+
 import numpy as np
 
 from gdcheck.implementations.allowance import right_answer
@@ -32,9 +34,12 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
     if bench.target.is_field or outcome.status == "mutated" or np.isnan(failure.right).any():
         return None
 
-    def off(answer: np.ndarray | None, reference: np.ndarray = failure.right) -> np.ndarray:
+    def off(answer: np.ndarray | None, reference: Any = failure.right) -> np.ndarray:
         return np.full(reference.shape, np.inf) if answer is None else distance(answer, reference)
 
+    quiet = failure.observed is not None and not (outcome.warnings or _off_simplex(failure))
+    if quiet and off(bench.ask(case)[1], failure.observed).max() > error / 10:
+        return None  # no experiment can be read if it keeps state
     not_finite = failure.observed is not None and failure.error == np.inf
     piece_error, part = _on_pieces(_tamed(case) if not_finite else case, bench)
 
@@ -61,15 +66,11 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
         return None
     if error > GROSS and outcome.warnings:
         return f"{symptom}, with the warning: {outcome.warnings[0]}"
-    slow = slowly()
-    if off(slow).max() < error / 4 and right_on_pieces(1e-7):  # the rounding of float32
+    if off(slowly()).max() < error / 4 and right_on_pieces(1e-7):  # the rounding of float32
         return coarse
     if error > GROSS and _off_simplex(failure):
         return f"{symptom}, although it is right over short times."
-    # A wrong formula's error stays the same, or grows one way, as the pace changes. That of error control is erratic.
-    errors = np.array([off(slow).max(), error, off(bench.ask(slowed(case, 1 / 8))[1]).max()])
-    steady = np.all(errors[1:] > 3 * errors[:-1]) or np.all(errors[:-1] > 3 * errors[1:])
-    if error < 0.1 and not steady and off(slow, failure.observed).max() > error / 10:
+    if error < 0.1 and _moves_with_last_time(failure, bench):
         return f"{symptom}, although it is right over short times: it is less accurate than --tolerance asks."
     return None
 
@@ -96,6 +97,16 @@ def _on_finer_grid(case: Case, bench: Bench) -> np.ndarray | None:
     fine = np.interp(np.arange((len(times) - 1) * split + 1) / split, np.arange(len(times)), times)
     answer = bench.ask(case.replace(times=fine[:, None]))[1]
     return None if answer is None else answer[:, ::split]
+
+
+def _moves_with_last_time(failure: Comparison, bench: Bench) -> bool:
+    """Whether the worst row changes with the time at which the run ends, as only an integrator's error can."""
+    times, row = failure.case.times, int(failure.errors.max(axis=0).argmax())
+    other = times[: row + 1] if 0 < row < len(times) - 1 else np.vstack([times, 1.5 * times[-1]])
+    answer = bench.ask(failure.case.replace(times=other))[1]
+    if answer is None or failure.observed is None:
+        return False
+    return np.abs(answer[:, row] - failure.observed[:, row]).max() > failure.error / 10
 
 
 def _tamed(case: Case) -> Case:
