@@ -1,10 +1,9 @@
 """Labels and numbers in a sentence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-
-import numpy as np
+from typing import SupportsFloat
 
 from gdcheck.games.game import Game
 
@@ -33,7 +32,7 @@ def profile_name(game: Game, profile: Sequence[int]) -> str:
     return f"({', '.join(action_label(game, k, a).removeprefix('action ') for k, a in enumerate(profile))})"
 
 
-def shares_text(x0: Sequence[Sequence[float]] | Sequence[np.ndarray]) -> str:
+def shares_text(x0: Sequence[Iterable[SupportsFloat]]) -> str:
     return some([some([weight(float(share)) for share in x], 6) for x in x0], 4, "; ")
 
 

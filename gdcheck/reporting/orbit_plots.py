@@ -62,7 +62,8 @@ def _title(run: Run) -> str:
 
 
 def _bounds(run: Run) -> dict[tuple[int, int], tuple[np.ndarray, np.ndarray]]:
-    t, least = np.linspace(0, float(run.orbit.times[-1]), 400), {}
+    t = np.linspace(0, float(run.orbit.times[-1]), 400)
+    least: dict[tuple[int, int], np.ndarray] = {}
     for ceiling in ceilings(run.setup.game, run.setup.case()):
         action = ceiling.player, ceiling.action
         least[action] = np.fmin(least.get(action, np.inf), ceiling.log_share(t)[:, 0])

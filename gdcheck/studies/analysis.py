@@ -101,10 +101,10 @@ def study(setups: Sequence[Setup], share: float) -> Analysis:
 def setups_of(game: Any, dynamics: Any, x0: Any, derivatives: Any, velocity: Any) -> list[Setup]:
     """From the arguments of `gdcheck.analyse`."""
     game = load_game(os.fspath(game)) if isinstance(game, str | os.PathLike) else as_game(game)
-    each = list(dynamics) if isinstance(dynamics, list | tuple | range) else [dynamics]
-    if not each:
+    given = list(dynamics) if isinstance(dynamics, list | tuple | range) else [dynamics]
+    if not given:
         raise InputError("dynamics: expected at least one order, HigherOrder or Inertial")
-    each = [one if isinstance(one, HigherOrder | Inertial) else HigherOrder(one) for one in each]
+    each = [one if isinstance(one, HigherOrder | Inertial) else HigherOrder(one) for one in given]
     for one in each:
         if one.response if isinstance(one, HigherOrder) else not isinstance(one.kernel, PowerKernel | LogKernel):
             raise InputError("dynamics: predictions need no response, and one PowerKernel or LogKernel for all players")

@@ -154,6 +154,6 @@ class _Basin:
         return depths
 
     def _last_times_allowed(self, share: float) -> list[float]:
-        allowed = self._allows(self.grid, np.full((len(self.deviations), 1, 1), -np.log(share))).any(axis=2)
+        allowed = self._allows(self.grid, np.full((len(self.deviations), 1, 1), -np.log(share)))
         later = np.append(self.grid, np.inf)
-        return [float(later[np.flatnonzero(row).max(initial=-1) + 1]) for row in allowed]
+        return [float(later[np.flatnonzero(row.any(axis=1)).max(initial=-1) + 1]) for row in allowed]

@@ -11,7 +11,8 @@ from gdcheck.studies.ceilings import Ceiling, ceilings, speed_limits
 from gdcheck.studies.explanations import explain
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup
-from gdcheck.studies.tracking import RAW, SAFETY, Tolerance, Tracker, track
+from gdcheck.studies.tracking import Tracker, track
+from gdcheck.studies.uncertainty import RAW, SAFETY, Tolerance
 
 THEOREM_ROWS = 400  # the theorems are tested at this many rows, spread over the file; the dynamics at all
 HELD, VIOLATED, UNDECIDED, NOT_APPLICABLE = "held", "violated", "inconclusive", "not_applicable"
@@ -55,7 +56,7 @@ def check(setup: Setup, recording: Recording, tolerance: Tolerance) -> Verdict:
         tracker = track(setup, usable, tolerance)
         decided = int(np.isfinite(tracker.allowances[: tracker.miss and tracker.miss.row]).sum())
         findings += [_dynamics(setup, usable, tracker), *_theorems(setup, usable, tolerance, tracker.moving)]
-        explanation = tracker.miss and explain(setup, usable, tolerance, tracker.miss.row)
+        explanation = explain(setup, usable, tolerance, tracker.miss.row) if tracker.miss else None
     return Verdict(setup.name, findings, len(recording.times), decided, explanation)
 
 

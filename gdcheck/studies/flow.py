@@ -4,13 +4,12 @@ A state is (order, all players' actions): the logarithms of the shares, then the
 dynamics, the embedded velocity w.
 """
 
-from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 
 from gdcheck.dynamics.kernels import EMBEDDING
 from gdcheck.implementations.allowance import OURS
-from gdcheck.maths import logsumexp
 from gdcheck.orbits.case import Case
 from gdcheck.studies.setup import pace
 
@@ -22,18 +21,20 @@ class Flow:
     def __init__(self, case: Case) -> None:
         self.case, self.order = case, case.order
         self.owner = np.repeat(case.players, case.sizes)
+        self.blocks = [slice(end - m, end) for m, end in zip(case.sizes, accumulate(case.sizes))]
         self.pace = pace(case)
+        self.payoff_level = np.abs(np.asarray(case.payoffs)).max() * (1 if case.is_inertial else np.max(case.rates))
         self.can_escape = case.is_inertial and not np.all(case.kernels[0].well_posed)
 
     def split(self, array: np.ndarray, axis: int = 0) -> list[np.ndarray]:
-        return np.split(array, np.cumsum(self.case.sizes)[:-1], axis)
+        return [array[:, block] if axis else array[block] for block in self.blocks]
 
     def normalised(self, log_x: np.ndarray) -> np.ndarray:
-        return np.concatenate([part - logsumexp(part) for part in self.split(log_x)])
+        return np.concatenate([part - np.logaddexp.reduce(part) for part in self.split(log_x)])
 
     def leaders(self, x: np.ndarray) -> np.ndarray:
         """For each action, the place of its player's most used one."""
-        return np.array([part.argmax() for part in self.split(x)] + np.cumsum((0, *self.case.sizes[:-1])))[self.owner]
+        return np.array([block.start + x[block].argmax() for block in self.blocks])[self.owner]
 
     def state_at(self, x: np.ndarray) -> np.ndarray:
         """The state with these shares, and the case's initial motion."""
@@ -59,19 +60,3 @@ class Flow:
         spoiled = ((raised > 0) & ((log_x > FELT) | (not in_scores))).any(axis=0)
         log_x = np.where(np.logical_or.accumulate(spoiled), np.nan, log_x - raised)
         return np.concatenate([log_x[None], motion]), orbit.escape_time[0]
-
-
-def gauss_newton(
-    misfit: Callable[[np.ndarray], np.ndarray], guess: np.ndarray, scale: np.ndarray
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """The unknowns of least misfit, and how they respond to it. `misfit` takes a batch, along its last axis."""
-    offsets = np.c_[0 * guess, np.diag(1e-6 * scale)]
-    for _ in range(12):
-        if not np.isfinite(values := misfit(guess[:, None] + offsets)).all():
-            break
-        inverse = np.linalg.pinv((values[:, 1:] - values[:, :1]) / 1e-6)
-        step = inverse @ values[:, 0]
-        guess = guess - scale * step
-        if np.abs(step).max(initial=0) < 1e-7:
-            return guess, scale[:, None] * inverse
-    return None

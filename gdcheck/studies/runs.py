@@ -56,7 +56,7 @@ def with_start(setups: Sequence[Setup]) -> tuple[list[Setup], list[str]]:
 def _is_still(case: Case) -> bool:
     for k, x in enumerate(case.x0):
         u, bias = payoff_vector(case.payoffs, k, case.x0)[x > 0], [] if case.is_inertial else case.jet(k)[1:]
-        if np.ptp(u) > 4 * ROUNDING * np.abs(case.payoffs[k]).max() or any(np.ptp(y[x > 0]) for y in bias):
+        if np.ptp(u) > 4 * ROUNDING * np.abs(np.asarray(case.payoffs)[k]).max() or any(np.ptp(y[x > 0]) for y in bias):
             return False
     return not any(map(np.any, case.velocity or ()))
 

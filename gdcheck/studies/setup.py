@@ -69,7 +69,7 @@ def restricted(case: Case, supports: Sequence[np.ndarray]) -> Case:
     def kept(vectors: Any) -> Any:
         return vectors and tuple(vector[..., used, :, :] for vector, used in zip(vectors, supports))
 
-    payoffs = np.asarray(case.payoffs)[np.ix_(case.players, *supports)]
+    payoffs = np.asarray(case.payoffs)[np.ix_(np.array(case.players), *supports)]
     return case.replace(
         payoffs=payoffs, x0=kept(case.x0), derivatives=kept(case.derivatives), velocity=kept(case.velocity)
     )
@@ -114,7 +114,7 @@ def _higher_order(game: Game, options: dict[str, Any], default_orders: Sequence[
     if max(orders) == 1:
         raise InputError("--derivatives: order 1 has none; give --order too")
     lists = typed.per_player("--derivatives", options["derivatives"], game.shape, max(orders) - 1)
-    jets = [np.reshape(values + [Fraction(0)] * m * max(orders), (-1, m)) for values, m in zip(lists, game.shape)]
+    jets = [np.array(own + [Fraction(0)] * m * max(orders)).reshape(-1, m) for own, m in zip(lists, game.shape)]
     return [replace(setup, derivatives=[jet[: n - 1] for jet in jets]) for setup, n in zip(setups, orders)]
 
 

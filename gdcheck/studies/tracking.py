@@ -7,40 +7,19 @@ If it grows too wide all the same, the rows are undecided until some fix a state
 """
 
 from dataclasses import dataclass
-from math import factorial
 
 import numpy as np
 
-from gdcheck.implementations.allowance import GAIN, OUTPUT_GAIN, TOLERANCE
-from gdcheck.orbits.case import Case
-from gdcheck.studies.flow import Flow, gauss_newton
+from gdcheck.studies.fitting import states_through
+from gdcheck.studies.flow import Flow
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup, restricted
+from gdcheck.studies.uncertainty import SAFETY, States, Tolerance, with_solver_errors
 
-SAFETY = 3  # errors are added in squares, and the set reaches this many times as far
 WIDEST = 0.1  # of a share's allowance, for a row to count as decided
-RAW = 30  # the most that large scores are taken to multiply a solver's relative error
 LEGS = 2_000  # the set is renewed once per unit of 1/pace, but about this often at most
 LEG_VALUES = 2_000_000
 UNIQUE = 3  # in units of 1/pace: rows further apart than this may be joined by several orbits
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    """What the recording program's solver was asked for."""
-
-    relative: float = TOLERANCE
-    absolute: float = TOLERANCE
-
-    @property
-    def drift(self) -> float:
-        """The error in a score while it moves by 1."""
-        return GAIN / SAFETY * self.relative + 1e-12
-
-    @property
-    def floor(self) -> float:
-        """The error in one printed share, however small the share is."""
-        return OUTPUT_GAIN * self.absolute + 1e-13
 
 
 @dataclass(frozen=True)
@@ -51,30 +30,21 @@ class Miss:
     allowance: float
 
 
-@dataclass
-class States:
-    """centre + axes @ c, for |c| <= SAFETY, at a time that is known to within `slip`."""
-
-    time: float
-    slip: float
-    centre: np.ndarray  # (order, actions)
-    axes: np.ndarray  # (order * actions, any number)
-
-
 class Tracker:
-    """With `moving`, the first row's motion is not the case's but is found from the rows that follow."""
+    """With `moving`, the first row's motion is not the setup's but is found from the rows that follow."""
 
-    def __init__(self, case: Case, recording: Recording, tolerance: Tolerance, moving: bool = False) -> None:
-        # Above order 1 a share has a momentum, which nothing shows if it is always printed as 0. It is left out.
-        used = [(x > 0).any(axis=0) | (case.order == 1) for x in recording.shares]
+    def __init__(self, setup: Setup, recording: Recording, tolerance: Tolerance, moving: bool) -> None:
+        case, told = setup.case(), setup.x0 is not None and not moving
+        # An action that is always printed as 0 is left out. What it may hide is one more error in all the others.
+        used = [(x > 0).any(axis=0) | (told & (x0[:, 0, 0] > 0)) for x, x0 in zip(recording.shares, case.x0)]
+        used = [mask | ~mask.any() for mask in used]
         self.flow, self.columns = Flow(restricted(case, [*map(np.flatnonzero, used)])), np.flatnonzero(np.hstack(used))
         x, resolution = np.hstack(recording.shares).T, np.hstack(recording.share_resolution).T
         self.x, self.resolution = x[self.columns], resolution[self.columns]
-        self.unseen = float(np.nanmax(np.delete(resolution, self.columns, axis=0).sum(axis=0)))
-        self.unseen *= self.unseen < WIDEST  # a bare 0 beside a bare 1 is exact
+        self.unseen = float(np.nanmax(np.delete(resolution - x, self.columns, axis=0).sum(axis=0)))
+        self.start = np.maximum(np.concatenate(case.x0)[self.columns, 0, 0], 1e-300) if told else None
         self.times, self.slips = recording.times, np.where(recording.times == 0, 0, recording.time_resolution)
         self.tolerance, self.moving = tolerance, moving and case.order > 1
-        self.payoff_level = np.abs(case.payoffs).max() * (1 if case.is_inertial else np.max(case.rates))
         self.noise = self.resolution + tolerance.floor + 2 * tolerance.drift * np.abs(self.x) + self.unseen
         self.visible = self.x > 4 * self.noise
         self.leg = max(1 / self.flow.pace, (self.times[-1] - self.times[0]) / LEGS)
@@ -84,12 +54,12 @@ class Tracker:
         self.miss: Miss | None = None
 
     @np.errstate(all="ignore")
-    def run(self, start: np.ndarray | None = None) -> "Tracker":
-        """Up to the first wrong row. `start` holds the shares at time 0, if they are known apart from the rows."""
+    def run(self) -> "Tracker":
+        """Up to the first wrong row."""
         row, states = 0, None
-        if start is not None and (self.flow.order == 1 or start[self.columns].all()):
-            shares = np.maximum(start[self.columns], 1e-300)
-            states = States(0, 0, self.flow.state_at(shares), np.zeros((self.flow.order * len(shares), 0)))
+        if self.start is not None:
+            centre = self.flow.state_at(self.start)
+            states = States(0, 0, centre, np.zeros((centre.size, 0)))
             self.leg, self.knows_start = max(self.leg, self.times[-1] / LEGS), True
         while row < len(self.times) and not self.miss:
             if states:
@@ -98,7 +68,7 @@ class Tracker:
                 row, states, self.knows_start = row + 1, self._at_row(row), True
             else:
                 row, states = self._fit(row)
-        self.allowances[[*self.fitted, *[0] * int(self.times[0] == 0)]] = np.nan  # these rows did not test the dynamics
+        self.allowances[list(self.fitted)] = self.allowances[self.times == 0] = np.nan  # these tested no motion
         return self
 
     def _shows_start(self) -> bool:
@@ -107,7 +77,7 @@ class Tracker:
         )
 
     def _at_row(self, row: int) -> States:
-        noise = self.resolution[:, row] if self.times[row] == 0 else self.noise[:, row]
+        noise = self.resolution[:, row] + self.unseen if self.times[row] == 0 else self.noise[:, row]
         x = np.maximum(self.x[:, row], noise)
         centre = self.flow.state_at(x)
         moved = np.transpose([self.flow.state_at(x + error) - centre for error in np.diag(noise)], (1, 2, 0))
@@ -123,61 +93,20 @@ class Tracker:
         seen = seen[np.argmax(spans <= UNIQUE) :]
         reach = max(n, min(self.times[seen].searchsorted(self.times[seen[0]] + 1 / flow.pace), len(seen) // 2))
         rows = seen[np.linspace(0, reach - 1, n).round().astype(int)]
-        t, log_x, leaders = (
-            self.times[rows] - self.times[rows[0]],
-            np.log(self.x[:, rows]),
-            flow.leaders(self.x[:, rows[0]]),
-        )
-        free = np.tile(leaders != np.arange(len(leaders)), (n, 1))
-        z, error = log_x - log_x[leaders], self.noise[:, rows] / self.x[:, rows]
-        error = error + error[leaders] + 2 * np.abs(np.gradient(z, t, axis=1)) * self.slips[rows]
-
-        def laid_out(unknowns: np.ndarray) -> np.ndarray:
-            states = np.zeros((*free.shape, unknowns.shape[1]))
-            states[free] = unknowns
-            return states
-
-        def misfit(unknowns: np.ndarray) -> np.ndarray:
-            found = flow(laid_out(unknowns), t[:, None])[0][0]
-            return (found - found[leaders] - z[..., None]).swapaxes(0, 1)[free]
-
-        scale = np.array([factorial(r) / t[-1] ** r for r in range(n)])[:, None] + 0 * free
-        fit = gauss_newton(misfit, (z[:, 0] * (np.arange(n) == 0)[:, None])[free], scale[free])
-        if fit is None or not np.abs(misfit(fit[0][:, None])).max(initial=0) < 1e-6:
+        x, noise = self.x[:, rows], self.noise[:, rows]
+        if not (states := states_through(flow, self.times[rows], self.slips[rows], x, noise)):
             return rows[-1], None
         self.fitted |= set(rows.tolist())
-        axes = laid_out(fit[1] * error.T[free]).reshape(free.size, -1)
-        return rows[0] + 1, States(self.times[rows[0]], 0, laid_out(fit[0][:, None])[..., 0], axes)
-
-    def _with_solver_errors(self, states: States, duration: float) -> tuple[np.ndarray, np.ndarray]:
-        """The centre and the axes, with the errors of the coming leg put in at its start."""
-        flow, tolerance, centre, axes = self.flow, self.tolerance, states.centre.copy(), states.axes
-        log_x, absolute = flow.normalised(centre[0]), GAIN / SAFETY * tolerance.absolute + 1e-15
-        x, work = np.exp(log_x), np.sqrt(min(duration * flow.pace, 100))
-        if flow.order == 1:  # a program that works in shares may hold anything for one that is below its tolerance
-            raised = np.maximum(x, absolute)
-            centre[0], axes = np.log(raised), axes * (x / raised)[:, None]
-            log_x, in_shares = centre[0], np.log1p(absolute / raised)
-        else:  # at higher orders such a program is beyond saving there, and only one that works in scores is right
-            in_shares = absolute * x / (x**2 + (100 * absolute) ** 2)
-        # A program that sums raw payoffs controls its error relative to that sum.
-        raw = min(self.payoff_level * (abs(states.time) + duration) / flow.pace ** (flow.order - 1), RAW)
-        unit = flow.pace ** np.arange(flow.order)[:, None] + 0 * centre
-        if flow.case.is_inertial:
-            raw, unit[1] = 0, flow.pace * np.exp(log_x + flow.case.kernels[0].log_metric(log_x[:, None])[:, 0] / 2)
-        errors = unit * (tolerance.drift * (1 + raw) + in_shares) + tolerance.drift * np.abs([log_x, *centre[1:]])
-        errors[-1] += unit[-1] * self.unseen
-        errors *= np.maximum(work, flow.order == 1 and x < absolute)
-        return centre, np.linalg.qr(np.c_[axes, np.diag(errors.ravel())].T, mode="r").T
+        return rows[0] + 1, states
 
     def _follow(self, states: States, first: int) -> tuple[int, States | None]:
         """One leg. Returns the next row to check, and the states before it, unless they are lost."""
         flow, size = self.flow, states.centre.size
         most = first + max(LEG_VALUES // (2 * size * size), 1)
-        rows = np.arange(first, min(self.times.searchsorted(states.time + 1.01 * self.leg, "right"), most))
+        rows = np.arange(first, min(int(self.times.searchsorted(states.time + 1.01 * self.leg, "right")), most))
         times = self.times[rows] if len(rows) else np.array([states.time + self.leg])
         t, slips = times - states.time, states.slip + (self.slips[rows] if len(rows) else 0)
-        centre, axes = self._with_solver_errors(states, t[-1])
+        centre, axes = with_solver_errors(states, flow, self.tolerance, t[-1], self.unseen)
         # Copies: the centre on time, early and late, and then both ends of each axis.
         copies = centre[..., None] + SAFETY * np.c_[np.zeros((size, 3)), axes, -axes].reshape(*centre.shape, -1)
         grid = np.repeat(t[:, None], copies.shape[-1], axis=1)
@@ -245,6 +174,5 @@ class Tracker:
 
 def track(setup: Setup, recording: Recording, tolerance: Tolerance, moving: bool = False) -> Tracker:
     """A file that starts at another time than 0 is caught in mid-flight, unless the setup says how it started."""
-    case, told = setup.case(), any(given is not None for given in (setup.x0, setup.derivatives, setup.velocity))
-    tracker = Tracker(case, recording, tolerance, moving or (recording.times[0] != 0 and not told))
-    return tracker.run(None if setup.x0 is None or moving else np.concatenate(case.x0)[:, 0, 0])
+    told = any(given is not None for given in (setup.x0, setup.derivatives, setup.velocity))
+    return Tracker(setup, recording, tolerance, moving or (recording.times[0] != 0 and not told)).run()

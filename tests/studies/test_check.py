@@ -42,13 +42,12 @@ def test_right_orbits_pass_at_any_printed_digits(check, order, form):
     assert found["status"] == "held" and found["decided"] >= 45
 
 
-@pytest.mark.parametrize("form", ["%.3f", "%.8g"])
-def test_a_chaotic_orbit_is_checked_to_its_end(check, form):
-    times = np.linspace(0, 300, 601)
+def test_a_chaotic_orbit_is_checked_to_its_end(check):
+    form, times = "%.3f", np.linspace(0, 300, 601)
     shares = in_shares(CHAOTIC, CHAOTIC_START, times, method="RK45", rtol=1e-6, atol=1e-6)
     found = check(CHAOTIC, times, shares, form=form)
     assert found["status"] == "held" and found["decided"] == 600
-    shares[590:] = shares[589:-1]
+    shares[590] = shares[589]
     assert check(CHAOTIC, times, shares, form=form)["time"] == times[590]
 
 

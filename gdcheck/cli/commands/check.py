@@ -35,7 +35,7 @@ def command(game_name: str, path: str, tolerance: float, atol: float | None, as_
     from gdcheck.studies.checking import HELD, VIOLATED, check
     from gdcheck.studies.orbit_csv import read_orbit
     from gdcheck.studies.setup import read_setups
-    from gdcheck.studies.tracking import Tolerance
+    from gdcheck.studies.uncertainty import Tolerance
 
     for option, value in ("--tolerance", tolerance), ("--atol", atol or 0):
         if not 0 <= value <= 0.01:
