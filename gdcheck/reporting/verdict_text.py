@@ -10,7 +10,8 @@ def verdict_text(verdict: Verdict, tolerance: float) -> str:
     if fault := verdict.first_fault:
         lines.append(f"The orbit first goes wrong at {_place(fault)}. It does not fit {asked}.")
     elif verdict.status == HELD:
-        lines.append(f"The orbit fits {asked}.")
+        partly = verdict.decided < verdict.rows - 1  # the first row is the start
+        lines.append(f"The orbit fits {asked}{f', in the {verdict.decided:,} rows that could be decided' * partly}.")
     else:
         lines.append(f"Inconclusive: the orbit could not be tested against {asked}.")
     return "\n".join([*lines, *filter(None, [verdict.explanation])])

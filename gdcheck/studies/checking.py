@@ -90,6 +90,8 @@ def _dynamics(setup: Setup, recording: Recording, tracker: Tracker) -> Finding:
         digits = int(np.clip(2 - np.log10(miss.allowance + 1e-17), 3, 17))
         if np.isnan(miss.expected):
             detail = "the orbit has reached the boundary and ended by then, but the row is inside the simplex"
+        elif np.isnan(found):
+            detail = "the row has no shares, but the orbit is still far from the boundary"
         else:
             detail = (
                 f"the share of {action_name(setup.game, *actions[miss.column])} is {found:.{digits}g}, "
@@ -103,7 +105,8 @@ def _dynamics(setup: Setup, recording: Recording, tracker: Tracker) -> Finding:
     detail = f"{decided.sum():,} of {len(decided):,} rows agree, each to within {np.nanmax(tracker.allowances):.2g}"
     if not tracker.knows_start:
         detail += f"; the motion was fitted, from t = {recording.times[min(tracker.fitted, default=0)]:.6g} on"
-    open_rows = [row for row in np.flatnonzero(~decided) if row and row not in tracker.fitted]
+    ended = np.isnan(recording.shares[0][:, 0])
+    open_rows = [row for row in np.flatnonzero(~decided) if row and row not in tracker.fitted and not ended[row]]
     if open_rows:
         detail += f"; {len(open_rows):,} could not be decided, the first at t = {recording.times[open_rows[0]]:.6g}"
     return Finding("dynamics", HELD, detail)

@@ -42,7 +42,8 @@ def with_start(setups: Sequence[Setup]) -> tuple[list[Setup], list[str]]:
     still = all(_is_still(setup.case()) for setup in setups)
     if still and setups[0].x0 is None:
         shape = setups[0].game.shape
-        x0 = [[Fraction(2 * (1 + (a + k) % m), m * (m + 1)) for a in range(m)] for k, m in enumerate(shape)]
+        weights = [[1 + k + (a + k) % m for a in range(m)] for k, m in enumerate(shape)]  # unlike, to break symmetry
+        x0 = [[Fraction(weight, sum(own)) for weight in own] for own in weights]
         if not _is_still(replace(setups[0], x0=x0).case()):
             remark = f"the uniform start is a rest point, so this orbit starts at {shares_text(x0)}; see --start"
             return [replace(setup, x0=x0) for setup in setups], [remark]
@@ -68,7 +69,8 @@ def output_times(setups: Sequence[Setup], horizon: str | None, points: int, digi
     values = len(setups) * points * sum(setups[0].game.shape) * max(digits or 0, 17)
     limits.require_at_most("orbits x points x actions x digits", values, limits.OUTPUT_VALUES)
     if horizon is None:
-        natural = REACH / min(pace(setup.case()) for setup in setups)
+        crowd = max(1, max(setups[0].game.shape) / 3)  # against many actions, payoff differences average out
+        natural = max(REACH * crowd ** (1 / case.order) / pace(case) for case in map(Setup.case, setups))
         unit = Fraction(10) ** math.floor(math.log10(natural))
         end = next(step * unit for step in (1, 2, 5, 10) if step * unit >= natural * (1 - 1e-9))
     elif not (end := typed.number("--horizon", horizon)) >= 1e-300:

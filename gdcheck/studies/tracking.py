@@ -19,6 +19,7 @@ from gdcheck.studies.uncertainty import SAFETY, States, Tolerance, with_solver_e
 WIDEST = 0.1  # of a share's allowance, for a row to count as decided
 LEGS = 2_000  # the set is renewed once per unit of 1/pace, but about this often at most
 LEG_VALUES = 2_000_000
+EXACT = 1e-15  # an action that is left out may cause an escape, unless its zeros are this precise
 UNIQUE = 3  # in units of 1/pace: rows further apart than this may be joined by several orbits
 
 
@@ -140,8 +141,9 @@ class Tracker:
         allowance = widths + np.nan_to_num(self.noise[:, rows])
         excess = np.abs(self.x[:, rows] - expected) / allowance
         escaped = np.isnan(self.x[:, rows]).all(axis=0)
-        excess[:, escaped] = np.where((expected > 2 * allowance + self.tolerance.floor).all(axis=0), np.inf, 0)[escaped]
-        decided = tracked & (allowance.max(axis=0) <= WIDEST)
+        inside = (expected > 2 * allowance + self.tolerance.floor).all(axis=0) & (self.unseen < EXACT)
+        excess[:, escaped & inside] = np.inf
+        decided = tracked & ~escaped & (allowance.max(axis=0) <= WIDEST)
         self.allowances[rows[decided]] = allowance.max(axis=0)[decided]
         if (wrong := tracked & (excess > 1).any(axis=0)).any():
             i = wrong.argmax()

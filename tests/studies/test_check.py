@@ -155,6 +155,13 @@ def test_an_escape_must_come_on_time(cli, check):
     assert check(game, TIMES, bounced, "--power", 1)["line"] == end + 2
 
 
+def test_a_share_too_small_to_print_may_cause_an_escape(cli, check):
+    cli("orbit", "fig1", "--power", 1, "--start", "1,1e-8;0.5,0.5", "-T", 6, "--points", 61, "-o", "own.csv")
+    shares = np.loadtxt("own.csv", delimiter=",", skiprows=1)[:, 1:]
+    assert np.isnan(shares[-1]).all()
+    assert check(CLASSICS["fig1"], TIMES, shares, "--power", 1, form="%.5f")["status"] == "held"
+
+
 @pytest.mark.parametrize(("rows", "form"), [(1, "%.6f"), (61, "%.1f")])
 def test_nothing_decidable_is_inconclusive(check, rows, form):
     assert check(SKEW, TIMES[:rows], right(1)[:rows], form=form)["status"] == "inconclusive"

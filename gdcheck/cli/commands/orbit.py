@@ -51,7 +51,7 @@ def command(
     if portrait and log:
         raise InputError("--log: is for shares over time, not for --portrait")
     setups, remarks = with_start(read_setups(load_game(game_name), motion))
-    to_terminal = out == "-" or (out is None and not plot)
+    to_terminal = out in ("-", "") or (out is None and not plot)
     if to_terminal and len(setups) > 1:
         raise InputError("--order: a CSV file holds one orbit; for several give --out FILE.csv or --plot FILE.png")
     tables = [] if out is None or to_terminal else [_target(out, game_name)]
