@@ -74,8 +74,10 @@ def beside_heyoka() -> None:
             heyoka_peer.compiled(payoffs, x0, float(problem.horizon), problem.order, problem.inertial, width)
             for width in heyoka_peer.BATCH_SIZES
         ]
-        theirs, their_shares = min((cpu_seconds(peer) for peer in peers), key=lambda timed: timed[0])
-        ours, our_shares = cpu_seconds(partial(problem.ours, payoffs, x0))
+        # In turns, so that a slow spell of the machine falls on both.
+        rounds = [[cpu_seconds(solve, 1) for solve in (partial(problem.ours, payoffs, x0), *peers)] for _ in range(7)]
+        (_, our_shares), (_, their_shares), *_ = rounds[0]
+        ours, theirs = min(timed[0][0] for timed in rounds), min(each[0] for timed in rounds for each in timed[1:])
         exact = problem.ours(payoffs, x0, tolerance=1e-18)
         ratios.append(theirs / ours)
         timings = (f"{seconds / BATCH * 1e6:.1f}" for seconds in (ours, theirs))
