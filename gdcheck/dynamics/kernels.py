@@ -1,7 +1,7 @@
 """Kernels theta of Hessian metrics g = theta''. Their functions take log x, which stays finite where x underflows.
 
-phi is the Euclidean embedding (phi' = sqrt g), and psi is theta'; both are 0 at x = 1. Each kernel also gives the solver
-a coordinate in which float64 can follow an orbit as near to the boundary as the orbit goes.
+phi is the Euclidean embedding (phi' = sqrt g), and psi is theta'; both are 0 at x = 1. Each kernel also gives the
+solver a coordinate in which float64 can follow an orbit as near to the boundary as the orbit goes.
 """
 
 from collections.abc import Callable
