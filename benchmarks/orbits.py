@@ -75,7 +75,8 @@ def beside_heyoka() -> None:
             for width in heyoka_peer.BATCH_SIZES
         ]
         # In turns, so that a slow spell of the machine falls on both.
-        rounds = [[cpu_seconds(solve, 1) for solve in (partial(problem.ours, payoffs, x0), *peers)] for _ in range(7)]
+        solvers: list[Any] = [partial(problem.ours, payoffs, x0), *peers]
+        rounds = [[cpu_seconds(solve, 1) for solve in solvers] for _ in range(7)]
         (_, our_shares), (_, their_shares), *_ = rounds[0]
         ours, theirs = min(timed[0][0] for timed in rounds), min(each[0] for timed in rounds for each in timed[1:])
         exact = problem.ours(payoffs, x0, tolerance=1e-18)
