@@ -14,7 +14,7 @@ lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 docs: .venv/has-gdcheck
 	$(BIN)/gdcheck list --markdown > docs/catalogue.md
