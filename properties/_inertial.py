@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck import Case, Draw, Inertial, Kernel, NotApplicable, PowerKernel, Solver, payoff_vector
-from gdcheck.formulas import coasting, force_limit
+from gdcheck.formulas import coasting, force_limit, relative_payoffs
 from gdcheck.generators import ACTIONS, KERNELS, draw_profile, draw_sizes, even_times, inertial_case, random_game
 from gdcheck.maths import Array, dot, maximum, norm, smallest
 from gdcheck.maths.dual import derivative
@@ -43,12 +43,12 @@ def newtonian_orbit(
     case: Case, solve: Solver, acceleration: Callable[[int, Array, Array, Array], Array]
 ) -> list[Array]:
     """The shares under x_k'' = acceleration(k, x_k, x_k', u_k) - friction x_k', integrated just as it is written."""
-    players = len(case.x0)
+    players, payoffs = len(case.x0), relative_payoffs(case.payoffs)
 
     def field(*state: Array) -> list[Array]:
         x, v = state[:players], state[players:]
         # A term common to all actions changes nothing on the simplex. Off it, a negative one makes (I-RD) unstable.
-        u = [payoff - payoff[0] for payoff in (payoff_vector(case.payoffs, k, x) for k in case.players)]
+        u = [payoff_vector(payoffs, k, x) for k in case.players]
         return [*v, *(acceleration(k, x[k], v[k], u[k]) - case.frictions[k] * v[k] for k in case.players)]
 
     return solve.ode(field, [*case.x0, *initial_velocity(case)], case.times)[:players]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck import Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
-from gdcheck.formulas import coasting, falling, force_limit
+from gdcheck.formulas import coasting, falling, force_limit, relative_payoffs
 from gdcheck.generators import inertial
 from gdcheck.maths import Array, dot, maximum, minimum, norm, smallest, where
 from gdcheck_properties._escapes import any_inertial, resistance, sliding_down_an_edge, thrown_at_the_boundary
@@ -72,12 +72,12 @@ def surfaces(case: Case, solve: Solver) -> Bounds:
 def equation(case: Case, solve: Solver) -> Bounds:
     """In the embedded variables the dynamics are Newton's law on a surface, whose reaction grows with the squared
     velocities xi'^2."""
-    n = len(case.x0)
+    n, payoffs = len(case.x0), relative_payoffs(case.payoffs)
 
     def field(*state: Array) -> list[Array]:  # x = phi^-1(xi) is carried along, so that no inverse is needed
         x, w, v, acceleration = state[:n], state[2 * n :], [], []
         for k, kernel in enumerate(case.kernels):
-            g, u = metric(kernel, x[k]), payoff_vector(case.payoffs, k, x)
+            g, u = metric(kernel, x[k]), payoff_vector(payoffs, k, x)
             reaction = harmonic_average(g, metric_slope(kernel, x[k]) / g * w[k] ** 2) / 2
             v.append(w[k] / np.sqrt(g))
             acceleration.append((u - harmonic_average(g, u) + reaction) / np.sqrt(g) - case.frictions[k] * w[k])

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck import Bounds, Case, Draw, Kernel, PowerKernel, Solver, at_least, at_most, equal, payoff_vector, theorem
-from gdcheck.formulas import coasting
+from gdcheck.formulas import coasting, relative_payoffs
 from gdcheck.generators import higher_order, inertial_case
 from gdcheck.maths import Array, dot, norm, stack
 from gdcheck.maths.dual import derivative
@@ -191,10 +191,11 @@ def inertial_log_barrier(case: Case, solve: Solver) -> Bounds:
 def replicator_gradient(case: Case, solve: Solver) -> Bounds:
     """First order gradient ascent of the payoffs in the Shahshahani metric is the replicator dynamics."""
     shahshahani = Kernel(metric=lambda x: 1 / x)
+    payoffs = relative_payoffs(case.payoffs)
 
     def relative_gradients(*log_x: Array) -> list[Array]:
         x = [np.exp(y) for y in log_x]
-        g, u = [*map(shahshahani.g, x)], [payoff_vector(case.payoffs, k, x) for k in case.players]
+        g, u = [*map(shahshahani.g, x)], [payoff_vector(payoffs, k, x) for k in case.players]
         return [case.rates[k] * (u[k] - harmonic_average(g[k], u[k])) / (g[k] * x[k]) for k in case.players]
 
     ascent = solve.ode(relative_gradients, case.log_x0, case.times)

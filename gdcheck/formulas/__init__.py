@@ -20,6 +20,11 @@ def payoff_range(payoffs: Payoffs, k: int) -> Array:
     return largest(best - worst)
 
 
+def relative_payoffs(payoffs: Array) -> Array:
+    """The same game, with each player's first action paying 0, so that a large constant costs no digits."""
+    return np.stack([table - np.take(table, [0], axis=k) for k, table in enumerate(payoffs)])
+
+
 def gaps(payoffs: Array, k: int, direction: Array) -> Array:
     """D: what player k gains by moving in a direction, such as p - q, against each pure profile of the others."""
     return dot(direction, own_axis_first(payoffs, k))
