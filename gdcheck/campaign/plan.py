@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
-from gdcheck.campaign.subject import Shard, Subject
+from gdcheck.campaign.shard import Shard
+from gdcheck.campaign.subject import Subject
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import STRATA

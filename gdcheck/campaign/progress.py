@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from gdcheck.campaign.distinct import Seen
+from gdcheck.campaign.shard import ShardResult
 from gdcheck.campaign.store import Store
-from gdcheck.campaign.subject import ShardResult, Subject
+from gdcheck.campaign.subject import Subject
 from gdcheck.campaign.tally import Tally
 
 # A claim with a larger share of undecided cases is itself inconclusive.

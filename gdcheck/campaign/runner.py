@@ -10,8 +10,8 @@ from typing import Any
 
 from gdcheck.campaign.plan import Plan
 from gdcheck.campaign.progress import Progress
+from gdcheck.campaign.shard import Shard, ShardResult
 from gdcheck.campaign.store import FORMAT, Store
-from gdcheck.campaign.subject import Shard, ShardResult
 from gdcheck.campaign.tally import MARGIN_EDGES
 from gdcheck.campaign.workers import Workers
 from gdcheck.errors import InputError

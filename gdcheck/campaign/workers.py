@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from gdcheck.campaign.subject import Shard, ShardResult, run_shard
+from gdcheck.campaign.shard import Shard, ShardResult, run_shard
 from gdcheck.errors import InputError
 
 

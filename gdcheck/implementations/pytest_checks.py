@@ -10,8 +10,8 @@ from typing import Any
 import pytest
 
 from gdcheck.campaign.progress import Progress
+from gdcheck.campaign.shard import Shard, run_shard
 from gdcheck.campaign.store import Store
-from gdcheck.campaign.subject import Shard, run_shard
 from gdcheck.errors import InputError
 from gdcheck.implementations.allowance import TOLERANCE
 from gdcheck.implementations.records import KnownFailures, with_records

@@ -13,7 +13,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gdcheck.campaign.subject import Shard, ShardResult, Subject
+from gdcheck.campaign.shard import Shard, ShardResult
+from gdcheck.campaign.subject import Subject
 from gdcheck.claims import catalogue
 from gdcheck.claims.examiner import Examined
 from gdcheck.claims.judge import FAILED, HELD

@@ -32,7 +32,8 @@ def show(report: Report, folder: Path, console: Console) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     table.add_column("claim", overflow="fold")
     table.add_column("status", no_wrap=True)
-    for heading in ("cases", "undecided", "margin", "cases/s"):
+    headings = ("cases", "undecided", "margin", "cases/s")[: 4 if console.width >= 96 else 3]
+    for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
     reasons = defaultdict(list)
     for claim in report["claims"]:
@@ -43,14 +44,8 @@ def show(report: Report, folder: Path, console: Console) -> None:
             reasons[claim["status"].replace("_", " "), claim["reason"]].append(claim["id"])
         if "verdict" in report and claim["status"] == "not_applicable":  # after a fault, most are
             continue
-        table.add_row(
-            Text(claim["id"]),
-            status,
-            f"{cases:,}",
-            f"{claim['inconclusive']:,}",
-            "" if margin is None else f"{margin:.1e}",
-            speed,
-        )
+        figures = (f"{cases:,}", f"{claim['inconclusive']:,}", "" if margin is None else f"{margin:.0e}", speed)
+        table.add_row(Text(claim["id"]), status, *figures[: len(headings)])
     console.print(table, soft_wrap=False)
     console.print()
     for (status_words, reason), ids in reasons.items():

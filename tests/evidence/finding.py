@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from gdcheck.campaign.subject import Shard, run_shard, select
+from gdcheck.campaign.shard import Shard, run_shard
+from gdcheck.campaign.subject import select
 from gdcheck.cli.main import main
 
 VARIED = Path(__file__).with_name("varied_claims.py")

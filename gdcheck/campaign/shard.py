@@ -1,0 +1,83 @@
+"""A unit of work on one claim, and its result."""
+
+import threading
+import time
+import zlib
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gdcheck.campaign.distinct import fingerprints
+from gdcheck.campaign.tally import Tally
+from gdcheck.claims import catalogue
+from gdcheck.claims.examiner import Examined
+from gdcheck.claims.judge import FAILED
+from gdcheck.errors import NotApplicable
+
+if TYPE_CHECKING:
+    from gdcheck.campaign.subject import Subject
+
+_one_shard_at_a_time = threading.Lock()  # a Dask worker has threads, and mpmath's precision is shared between them
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Its cases depend on the seed, the claim and the index alone, so it gives the same result wherever it runs."""
+
+    subject: "Subject"
+    seed: int
+    index: int
+    cases: int
+    batch: int  # cases that share a structure
+    seconds: float | None = None  # under --time: what was left when the shard was handed out
+    first_batch: int = 0  # how many the claim's earlier shards hold
+
+    @property
+    def key(self) -> int:
+        return zlib.crc32(self.subject.id.encode())
+
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, self.key, self.index])
+
+
+@dataclass
+class ShardResult:
+    """Any of counterexample, not_applicable, error and exhausted ends the claim."""
+
+    tally: Tally = field(default_factory=Tally)
+    fingerprints: set[int] = field(default_factory=set)
+    decided: list[int] = field(default_factory=list)  # the fingerprints of the cases in `tally.cases`
+    counterexample: dict[str, str] | None = None  # file ending: text
+    not_applicable: str | None = None
+    error: str | None = None
+    exhausted: bool = False  # the generator has nothing new to give
+    trouble: str | None = None  # why a case could not be settled
+    notes: dict[str, Any] = field(default_factory=dict)  # for subclasses of Subject; see merge_notes
+
+    def count(self, batch: Examined) -> None:
+        new = np.zeros(len(batch.outcomes), bool)
+        prints = np.broadcast_to(fingerprints(batch.case), len(new))
+        for b, fingerprint in enumerate(prints.tolist()):
+            if fingerprint not in self.fingerprints:
+                self.fingerprints.add(fingerprint)
+                new[b] = True
+        self.decided += prints[new & (batch.outcomes <= FAILED)].tolist()
+        self.tally.count(batch, new)
+
+
+def run_shard(shard: Shard) -> ShardResult:
+    result = ShardResult()
+    with _one_shard_at_a_time:
+        start = time.perf_counter()
+        try:
+            shard.subject.search(shard, result)
+        except NotApplicable as reason:
+            result.not_applicable = str(reason)
+        except (Exception, SystemExit) as error:
+            result.error = catalogue.describe_error(
+                error, shard.subject.file[0] if shard.subject.file else shard.subject.id
+            )
+        result.tally.seconds = time.perf_counter() - start
+    result.fingerprints = set()
+    return result
