@@ -1,0 +1,152 @@
+"""A counterexample, computed from its inputs. Needs mpmath, SciPy and NumPy.
+
+Exit status: 1 if the failure shows, 0 if it does not, 2 if this script cannot run.
+"""
+
+import os
+import sys
+from types import SimpleNamespace
+
+sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))
+
+import numpy as np
+from mpmath import mp
+from scipy.integrate import solve_ivp
+
+CLAIM = 'errata.basin_around_boundary_points'
+STATEMENT = (
+    'Every point near a strict equilibrium, even on the boundary, has a neighbourhood of states that stay'
+    ' near it. A fault: it holds for interior points only. The witness is within 1e-5 of a rest state on '
+    'an edge, and illustrates a sequence of escaping states that tends to that rest state.'
+)
+BOUND = "share of player 2's equilibrium action"
+TOLERANCE = 1e-09  # relative; a smaller violation does not count
+
+mp.dps = 50
+exp, log = np.frompyfunc(mp.exp, 1, 1), np.frompyfunc(mp.log, 1, 1)
+
+
+def numbers(values):
+    return np.frompyfunc(mp.convert, 1, 1)(np.array(values, object))
+
+
+# ---- The case. Players and actions count from 0, and payoffs[k, a_0, a_1, ...] is player k's payoff.
+
+payoffs = numbers([[[1, 0], [0, 1]], [[1, 0], [0, 1]]])
+x0 = [numbers([0.984375, 0.015625]), numbers([0.9999990463256836, 9.5367431640625e-07])]
+times = numbers([0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4])
+rates = numbers(1)
+derivatives = [numbers([[0, 0]]), numbers([[0, 8]])]
+
+
+# ---- The equations.
+
+
+def integrate(field, start, until, read):
+    """Solves state' = field(t, state), for a list of vectors. `.at(t)` is read(t, state)."""
+    cuts = np.cumsum([len(vector) for vector in start])[:-1]
+
+    def slope(t, flat):
+        return list(np.concatenate(field(mp.mpf(t), np.split(numbers(flat), cuts))))
+
+    options = {"rtol": 1e-13, "atol": 1e-14, "max_step": float(until) / 50 or 1, "dense_output": True}
+    with np.errstate(all="ignore"):  # a trial step that overflows is rejected
+        run = solve_ivp(slope, (0, float(until)), np.concatenate(start).astype(float), "DOP853", **options)
+    escape_time = mp.inf if run.success else mp.mpf(run.t[-1])  # steps shrink to nothing at the boundary
+
+    def at(t):
+        return read(t, np.split(numbers(run.sol(float(t)) if t < escape_time else run.y[:, 0] * np.nan), cuts))
+
+    return SimpleNamespace(at=at, escape_time=escape_time, end=mp.mpf(run.t[-1]))
+
+
+def game(payoffs):
+    tables = [np.moveaxis(table, k, 0) for k, table in enumerate(numbers(payoffs))]
+
+    def u(x):
+        """u[k][a]: what action a pays player k against the shares x of the others."""
+        vectors = []
+        for k, table in enumerate(tables):
+            for other in reversed(x[:k] + x[k + 1 :]):
+                table = table @ other
+            vectors.append(table)
+        return vectors
+
+    return u
+
+
+def shares(x0, growth):
+    weights = x0 * exp(growth)
+    return weights / weights.sum()
+
+
+def higher_order(order, payoff, x0, until, rates, derivatives=None, responses=None, integrands=None):
+    """Laraki and Mertikopoulos, Higher Order Game Dynamics, (LD_n), or (GLD_n) if there are responses w_k:
+
+        y_k^(n) = u_k(x), or w_k(u_k(x), x_k);    x_ka is proportional to x_ka(0) exp(rate_k y_ka).
+
+    The state is y_k, y_k', ..., y_k^(n-1) for each player in turn, and then the integrals.
+    """
+    players, n = range(len(x0)), order
+
+    def read(t, state):
+        x = [shares(x0[k], state[n * k] * rates[k]) for k in players]
+        log_x, u = [log(own) for own in x], [numbers(own) for own in payoff(x=x)]
+        scores = [[log_x[k], *(y * rates[k] for y in state[n * k + 1 : n * k + n])] for k in players]
+        return SimpleNamespace(t=t, x=x, log_x=log_x, u=u, scores=scores, integrals=state[-1])
+
+    def integrated(now):
+        return integrands(t=now.t, x=now.x, u=now.u, scores=[s[0] for s in now.scores]) if integrands else []
+
+    def field(t, state):
+        now, slopes = read(t, state), []
+        for k in players:
+            force = numbers(responses[k](u=now.u[k], x=now.x[k])) if responses else now.u[k]
+            slopes += [*state[n * k + 1 : n * k + n], force - force.mean()]  # a common term changes no share
+        return [*slopes, integrated(now)]
+
+    rest = [np.zeros((n - 1, len(x))) for x in x0]
+    start = [numbers(y) for k in players for y in (np.zeros(len(x0[k])), *(derivatives or rest)[k])]
+    return integrate(field, [*start, np.zeros(len(integrated(read(0, start))))], until, read)
+
+
+# ---- The claim says that left >= right at time 4.0.
+
+orbit = higher_order(
+    order=2,
+    payoff=game(payoffs),
+    x0=x0,
+    until=times[8],
+    rates=[rates, rates],
+    derivatives=derivatives,
+)
+state = orbit.at(times[8])
+bias_0 = rates * derivatives[0][0, 0]
+bias_1 = rates * derivatives[0][0, 1]
+part = x0[0][0] * bias_0 + x0[0][1] * bias_1
+part2 = (x0[0][0] * (bias_0 - part)) ** 2 + (x0[0][1] * (bias_1 - part)) ** 2
+bias_02 = rates * derivatives[1][0, 0]
+bias_12 = rates * derivatives[1][0, 1]
+part3 = x0[1][0] * bias_02 + x0[1][1] * bias_12
+part4 = (x0[1][0] * (bias_02 - part3)) ** 2 + (x0[1][1] * (bias_12 - part3)) ** 2
+left = state.x[1][0]
+right = 0.5
+conditions = [  # the hypotheses, and the comparisons that lead to this bound
+    -(payoffs[0, 1, 0] - payoffs[0, 0, 0]) > 0,
+    x0[0][0] > 0.98,
+    mp.sqrt(part2) < 2e-05,
+    -(payoffs[1, 0, 1] - payoffs[1, 0, 0]) > 0,
+    x0[1][0] > 0.98,
+    mp.sqrt(part4) < 2e-05,
+]
+
+room = left - right
+fails = room == -mp.inf or room < -TOLERANCE * (1 + max(abs(left), abs(right)))
+sys.stdout.reconfigure(errors="backslashreplace")
+print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left >= right is claimed")
+print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if not all(conditions):
+    print("The conditions are not met, so this is no counterexample.")
+    sys.exit(0)
+print(f"The claim fails, by {mp.nstr(mp.mpf(-room), 3)}." if fails else "The failure does not show.")
+sys.exit(1 if fails else 0)
