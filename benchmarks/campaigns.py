@@ -43,10 +43,10 @@ def growth() -> None:
 
 
 def interfaces() -> None:
-    heading("Other interfaces", "command", "seconds", "CPU seconds", "peak MB of a process")
+    heading("Other interfaces", "command", "seconds")
 
     def show(name: str, usage: Usage) -> None:
-        row(name, f"{usage.wall:.2f}", f"{usage.cpu:.2f}", f"{usage.megabytes:.0f}")
+        row(name, f"{usage.wall:.2f}")
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -25,17 +24,25 @@ class Usage(NamedTuple):
     megabytes: float  # the peak of the largest of them
 
 
+# A process inherits its parent's peak memory, so commands are started from a small one, which prints their usage last.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
+
+
 def run(*arguments: object, module: str = "gdcheck", expect: Sequence[int] = (0,), **environment: str) -> Usage:
     """`python -m module arguments`, from start-up to exit."""
-    command, start = [sys.executable, "-m", module, *map(str, arguments)], time.perf_counter()
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in expect:
-            output.seek(0)
-            raise SystemExit(f"{' '.join(command)} exited {process.returncode}:\n{output.read()}")
-    return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER]
+    done = subprocess.run([*launcher, *command], capture_output=True, text=True, env=os.environ | environment)
+    status, *usage = map(float, done.stdout.split()[-4:])
+    if status not in expect:
+        raise SystemExit(f"{' '.join(command)} exited {status:g}:\n{done.stdout}{done.stderr}")
+    return Usage(*usage)
 
 
 def heading(title: str, *columns: str) -> None:

@@ -44,6 +44,15 @@ def neighbours(case: Case, solve: Solver, offsets: Array, response: Any = None) 
     For each player: s, T s', ... on the actions in play, at times 0 and T, as an array (n, actions, S, 2, B).
     `response(case)` gives the w of (GLD_n).
     """
+    # Each orbit holds a copy of its game, so they are solved a few million payoffs at a time.
+    at_once = max(2**21 // (case.count * len(case.sizes) * int(np.prod(case.sizes))), 1)
+    parts = [
+        _neighbours(case, solve, offsets[:, i : i + at_once], response) for i in range(0, offsets.shape[1], at_once)
+    ]
+    return [np.concatenate(jets, axis=2) for jets in zip(*parts)]
+
+
+def _neighbours(case: Case, solve: Solver, offsets: Array, response: Any) -> list[Array]:
     n, copies, count = case.order, offsets.shape[1], case.count
     many = repeat(case, copies)
     end, rows = many.times[-1:], iter(np.broadcast_to(offsets, (len(offsets), copies, 1, count)))

@@ -68,7 +68,7 @@ def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict
 
 def _orbit(claim: Claim, violation: Violation) -> dict[str, Any] | None:
     """The first orbit that the claim asked for, on a grid fine enough to draw."""
-    if not violation.confirmation.evaluation.orbits:
+    if not violation.confirmation.evaluation.first_solved:
         return None
     try:
         return _drawn(violation.confirmation.evaluation)
@@ -77,7 +77,8 @@ def _orbit(claim: Claim, violation: Violation) -> dict[str, Any] | None:
 
 
 def _drawn(evaluation: Evaluation) -> dict[str, Any]:
-    solved = map_arrays(lambda array: array[..., :1].astype(float), evaluation.orbits[0][0].replace(facts={}))
+    assert evaluation.first_solved is not None
+    solved = map_arrays(lambda array: array[..., :1].astype(float), evaluation.first_solved.replace(facts={}))
     times = np.linspace(0, solved.times.max(), 161)[:, None]
     shares = Solver()(solved.replace(times=times)).x
     return {

@@ -21,11 +21,14 @@ class Witnessed:
     """A solver that remembers what it was asked."""
 
     solver: Any
-    orbits: list[tuple[Case, Trajectory]] = field(default_factory=list)
+    first_solved: Case | None = None
+    statuses: list[np.ndarray] = field(default_factory=list)
 
     def __call__(self, case: Case, *arguments: Any, **options: Any) -> Trajectory:
-        self.orbits.append((case, self.solver(case, *arguments, **options)))
-        return self.orbits[-1][1]
+        orbit = self.solver(case, *arguments, **options)
+        self.first_solved = self.first_solved or case
+        self.statuses.append(orbit.status)
+        return orbit
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.solver, name)
@@ -37,7 +40,8 @@ class Evaluation:
 
     bounds: list[Bound]
     assumptions: list[Assumption]
-    orbits: list[tuple[Case, Trajectory]]
+    first_solved: Case | None
+    statuses: list[np.ndarray]  # of each call to the solver
 
 
 @dataclass
@@ -55,7 +59,8 @@ def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:
     if not all(isinstance(part, Bound | Assumption) for part in parts):
         raise InputError(f"{claim.id}: must return or yield at_most(...), at_least(...), equal(...) or assume(...)")
     bounds = [part for part in parts if isinstance(part, Bound)]
-    return Evaluation(bounds, [part for part in parts if isinstance(part, Assumption)], witnessed.orbits)
+    assumptions = [part for part in parts if isinstance(part, Assumption)]
+    return Evaluation(bounds, assumptions, witnessed.first_solved, witnessed.statuses)
 
 
 def asserted_margins(bound: Bound) -> np.ndarray:
@@ -94,8 +99,8 @@ def judge(claim: Claim, case: Case, solver: Any, strictness: float = 1) -> Judge
         # Most bounds are equalities at time 0, which says nothing of how tight they are.
         starts_at_zero = margins.shape[-2] == len(case.times) > 1
         least = np.fmin(least, np.fmin.reduce(by_case(margins[..., 1:, :])) if starts_at_zero else lowest)
-    for _, orbit in evaluation.orbits:
-        gave_up = orbit.status > ESCAPED
+    for status in evaluation.statuses:
+        gave_up = status > ESCAPED
         unknown |= gave_up.reshape(-1, count).any(axis=0) if len(gave_up) % count == 0 else gave_up.any()
     for assumption in evaluation.assumptions:
         unmet |= ~by_case(np.asarray(assumption.condition, bool)).all(axis=0)

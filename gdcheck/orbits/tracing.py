@@ -16,6 +16,7 @@ from gdcheck.solvers.tape import Tape
 
 Integrands = Callable[[Any], Sequence[Array]]
 _programs: dict[Hashable, Program] = {}
+_KEPT_CODE = 2_000_000  # words, in all
 
 
 class Request(NamedTuple):
@@ -36,8 +37,8 @@ def program_for(case: Case, request: Request, degree_for: Callable[[int], int]) 
         return program, inputs
     tape = Tape(degree_for(order), order, batched=not request.shares_only)
     program = _trace(tape, request, *map_arrays(tape.input, problem))
-    if not _holds_function(key) and len(program.code) < 50_000:  # a user's function may change between calls
-        if len(_programs) > 1_000:
+    if not _holds_function(key):  # a user's function may change between calls
+        if len(_programs) > 1_000 or sum(len(kept.code) for kept in _programs.values()) > _KEPT_CODE:
             _programs.clear()
         _programs[key] = program
     return program, tape.inputs
