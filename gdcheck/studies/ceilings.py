@@ -100,7 +100,7 @@ class _Supposed:
     """A solver that answers with the shares it was given."""
 
     def __init__(self, log_x: list[np.ndarray]) -> None:
-        self.orbit = SimpleNamespace(log_x=log_x)
+        self.orbit = SimpleNamespace(log_x=log_x, status=np.zeros(1, int))
 
     def lift(self, case: Case) -> Case:
         return case
