@@ -81,7 +81,9 @@ def _equaliser(matrix: np.ndarray) -> np.ndarray | None:
     """A full mixture of the columns against which every row pays the same."""
     differences = matrix - matrix[0]
     differences /= np.abs(differences).max() or 1
-    x = np.linalg.lstsq(np.vstack([np.ones(len(matrix)), differences[1:]]), np.eye(len(matrix))[0])[0]
+    equations, sums = np.vstack([np.ones(len(matrix)), differences[1:]]), np.eye(len(matrix))[0]
+    x = np.linalg.lstsq(equations, sums)[0]
+    x += np.linalg.lstsq(equations, sums - equations @ x)[0]  # the first solution is often some roundings off
     return x / x.sum() if x.min() > 1e-6 and np.abs(differences @ x).max() <= ROUNDING else None
 
 

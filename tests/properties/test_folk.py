@@ -10,7 +10,11 @@ import pytest
 from gdcheck import Game, NotApplicable, Solver
 from gdcheck.claims.judge import asserted_margins, judge
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
-from gdcheck.generators.equilibria import game_with_better_reply, game_with_restricted_equilibrium
+from gdcheck.generators.equilibria import (
+    _mixed_restricted_equilibria,
+    game_with_better_reply,
+    game_with_restricted_equilibrium,
+)
 from gdcheck_properties import _folk, folk
 
 ROCK_PAPER_SCISSORS = np.array([[0, -1, 2], [1, 0, -1], [-1, 1, 0]]) / 3
@@ -50,6 +54,15 @@ def test_mixed_equilibria_are_found_in_a_users_game():
         assert all(np.ptp(exact_payoffs(drawn.payoffs, q, k)[q[k][:, 0, 0] > 0]) < 1e-15 for k in (0, 1))
         supports.add(np.count_nonzero(q[0][:, 0, 0]))
     assert supports == {2, 3}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_interior_equilibrium_is_not_lost_to_rounding(seed):
+    rng = np.random.default_rng(seed)
+    matrix, q = rng.uniform(-1, 1, (4, 4)), rng.dirichlet(np.ones(4))
+    matrix -= (matrix @ q)[:, None]
+    found = _mixed_restricted_equilibria(Game([matrix, matrix.T]))
+    assert any(np.allclose(profile, [q, q]) for profile in found)
 
 
 def test_a_game_without_such_points_is_not_applicable():
