@@ -102,7 +102,7 @@ def _variables(code: Code, layout: Layout) -> Iterator[Variable]:
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
         for i in range(first, position, width):
-            yield Variable(code[i], width - 2, layout.degree + width - 3, kind == DISTANCE)
+            yield Variable(code[i], width - 1, layout.degree + width - 2, kind == DISTANCE)
 
 
 def _attach_remainder(

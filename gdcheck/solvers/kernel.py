@@ -18,7 +18,7 @@ from gdcheck.solvers.taylor import begin, discard_series, evaluate, expand, move
 TIME, HORIZON, UNIT, FRESH, NEXT_OUTPUT, DUE, ESCAPING, STUCK, LANE_SLOTS = range(9)
 _TABLE = types.Array(float64, 2, "A", readonly=True)
 SIGNATURE = types.void(
-    int32[::1], types.UniTuple(int64, 8), int32[::1], _TABLE, int32[::1], _TABLE, int32[::1], int64, _TABLE,
+    int32[::1], types.UniTuple(int64, len(Layout._fields)), int32[::1], _TABLE, int32[::1], _TABLE, int32[::1], int64, _TABLE,
     float64, int64, float64[:, :, ::1], int64[::1], float64[::1],
 )  # fmt: skip
 
@@ -26,7 +26,7 @@ SIGNATURE = types.void(
 def _define(sources: str) -> Callable[..., None]:
     def integrate(
         instructions: np.ndarray,
-        sizes: tuple[int, int, int, int, int, int, int, int],
+        sizes: tuple[int, ...],
         shared_addresses: np.ndarray,
         shared: np.ndarray,
         addresses: np.ndarray,

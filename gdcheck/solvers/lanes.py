@@ -88,14 +88,14 @@ def _emit_power_of_two(builder: Any, n: Any) -> Any:
     return builder.bitcast(builder.shl(biased, _INTEGERS(52)), _FLOATS)
 
 
-def _exponent(a: Number) -> Number:
-    """floor(log2(a)) for a normal a > 0."""
+def _binary_log(a: Number) -> Number:
+    """For a normal a > 0: log2(a) at powers of two, and linear between them."""
 
 
-def _emit_exponent(builder: Any, a: Any) -> Any:
-    biased = builder.lshr(builder.bitcast(a, _INTEGERS), _INTEGERS(52))
-    as_float = builder.bitcast(builder.or_(biased, builder.bitcast(_FLOATS(2.0**52), _INTEGERS)), _FLOATS)
-    return builder.fsub(as_float, _FLOATS(2.0**52 + 1023))
+def _emit_binary_log(builder: Any, a: Any) -> Any:
+    leading_bits = builder.lshr(builder.bitcast(a, _INTEGERS), _INTEGERS(32))
+    as_float = builder.bitcast(builder.or_(leading_bits, builder.bitcast(_FLOATS(2.0**32), _INTEGERS)), _FLOATS)
+    return builder.fsub(as_float, _FLOATS(2.0**32 + 1023))
 
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
@@ -112,7 +112,7 @@ _define(
 )
 _define(primitives.anywhere, _any_set, types.boolean)
 _define(_power_of_two, _emit_power_of_two)
-_define(_exponent, _emit_exponent)
+_define(_binary_log, _emit_binary_log)
 
 
 @intrinsic
@@ -144,7 +144,7 @@ def _convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> Call
 
 # LLVM would call the C library once per lane for exp and log, which would take a third of the solver's time.
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
-_EXP_SERIES = tuple(1 / math.factorial(j) for j in range(12, -1, -1))
+_EXP_SERIES = tuple(1 / math.factorial(j) for j in range(13, 1, -1))
 _ATANH_SERIES = tuple(2 / j for j in range(19, 1, -2))
 
 
@@ -153,12 +153,22 @@ def _exp(a: Number) -> Callable[..., Number]:
     def exp(a: Number) -> Number:
         n: Number = math.floor(a * 1.4426950408889634 + 0.5)
         rest = a - n * _LN2_HIGH - n * _LN2_LOW
-        series = rest * (1 / 6227020800) + _EXP_SERIES[0]
-        for j in range(1, 13):
-            series = series * rest + _EXP_SERIES[j]
+        square = rest * rest
+        odd, even = square * _EXP_SERIES[0] + _EXP_SERIES[2], square * _EXP_SERIES[1] + _EXP_SERIES[3]
+        for j in range(4, 12, 2):  # two chains, which the processor runs side by side
+            odd, even = odd * square + _EXP_SERIES[j], even * square + _EXP_SERIES[j + 1]
+        series = 1 + (rest + square * (even + rest * odd))
         return where(a < -708, 0, where(a < 709, series * _power_of_two(n), a * math.inf))
 
     return exp
+
+
+@overload(primitives.rough_log, jit_options=_OPTIONS)
+def _rough_log(a: Number) -> Callable[..., Number]:
+    def rough_log(a: Number) -> Number:
+        return _binary_log(a) * _LN2_HIGH + 0.03
+
+    return rough_log
 
 
 @overload(primitives.log, jit_options=_OPTIONS)
@@ -166,7 +176,7 @@ def _log(a: Number) -> Callable[..., Number]:
     def log(a: Number) -> Number:
         tiny = a < 1e-290
         scaled = where(tiny, a * 2.0**200, a)
-        n = _exponent(scaled * math.sqrt(2))
+        n: Number = math.floor(_binary_log(scaled * math.sqrt(2)))
         f = scaled * _power_of_two(0 - n) - 1
         n -= 200 * tiny
         s = f / (2 + f)

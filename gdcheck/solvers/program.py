@@ -22,7 +22,7 @@ LOG = 5  # result, operand
 SINE = 6  # result, operand; the row after the result is the cosine
 SOFTMAX = 7  # result, operand; the row after the result is its logarithm
 MAXIMUM = 8  # result, then operands; constants only
-VARIABLE = 9  # variable, its highest derivative, then its initial derivatives
+VARIABLE = 9  # variable, then its initial derivatives
 DISTANCE = 10  # a VARIABLE that ends the orbit when it reaches 0
 
 ZERO, ONE = 0, 1  # addresses; from ONE upwards, slot j holds 1/j
@@ -38,6 +38,7 @@ class Layout(NamedTuple):
     setup: int  # instructions on constants
     field: int  # instructions that the highest derivatives need
     report: int  # instructions that the outputs need
+    forces: int  # each variable's highest derivative: entries as for LINEAR, in a record whose kind is the order
     variables: int
     degree: int  # how many Taylor coefficients of the field are computed
     order: int  # the highest order of a variable

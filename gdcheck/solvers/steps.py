@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, log, maximum, where
+from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, maximum, rough_log, where
 from gdcheck.solvers.program import DISTANCE, END, EXP, LOG, NOW, ONE, SOFTMAX, ZERO, Layout
 from gdcheck.solvers.taylor import Code, portable, record_at
 
@@ -27,16 +27,20 @@ def accurate_step(
     position, values = layout.variables, c[ZERO]
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
-        allowed = tolerance * c[ONE]
-        for r in range(1, width - 2):
-            allowed *= 2 * r / horizon
+        # Everything is measured in the coefficient order - 1, of which coefficient p is `multiple` / (p - order + 1).
+        order, allowed, last_multiple = width - 1, tolerance * c[ONE], 1.0 * degree
+        for r in range(1, order):
+            allowed *= 2 * unit / horizon
+            last_multiple *= (degree + r) / r
         for i in range(first, position, width):
-            y, force = code[i], code[i + 1]
-            rounding = ulp * (abs(c[y + NOW - (width - 3)]) + abs(c[force]) * unit)
+            y = code[i]
+            rounding = ulp * (abs(c[y + order - 1]) + order * abs(c[y + order]))
             values += rounding
-            weight = unit / (tolerance * (c[y] + abs(c[y + 1])) if kind == DISTANCE else allowed + rounding)
+            weight = last_multiple / (tolerance * (c[y] + abs(c[y + 1])) if kind == DISTANCE else allowed + rounding)
             for j in range(window):
-                c[sizes + j] += abs(c[force + degree - 1 - j]) * weight
+                k = degree - 1 - j
+                c[sizes + j] += abs(c[y + order + k]) * weight
+                weight *= k / (k + order)
     # Where shares barely affect the field, their series must still converge, or its rounding errors would not be small.
     position = layout.field
     while code[position] != END:
@@ -52,10 +56,10 @@ def accurate_step(
     inverse_radius, check = c[ZERO] - 1000, 0 * values
     for j in range(window):
         power = degree - j
-        estimate = log(c[sizes + j] * c[power] * tolerance) * c[power]
+        estimate = rough_log(c[sizes + j] * c[power] * tolerance) * c[power]
         inverse_radius = maximum(inverse_radius, estimate if j < usual else where(first_step, estimate, inverse_radius))
         check += 0 * c[sizes + j] if j < usual else c[ZERO]
-    tau = exp(log(tolerance * c[ONE]) * c[degree] - inverse_radius)
+    tau = exp(rough_log(tolerance * c[ONE]) * c[degree] - inverse_radius)
     return where(tau > GROWTH, GROWTH * c[ONE], tau) + check
 
 
@@ -65,7 +69,7 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
 
     Such a quantity leaves no trace in the error estimate, so a step could pass over its whole rise and fall.
     """
-    position, visible = layout.field, 0 - log(tolerance * c[ONE])
+    position, visible = layout.field, 0 - rough_log(tolerance * c[ONE])
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
         for i in range(first, position if kind in (SOFTMAX, EXP) else first, width):

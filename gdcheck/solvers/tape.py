@@ -25,6 +25,7 @@ class Term(Symbolic):
     def __init__(self, tape: "Tape", addresses: Any, constant: bool, needs: int = 0) -> None:
         self.tape, self.addresses, self.constant, self.needs = tape, np.asarray(addresses), constant, needs
         self.shape = self.addresses.shape
+        self.sum_of: tuple[np.ndarray, int] | None = None  # the entries and needs of the LINEAR instruction that it is
 
     def coerce(self, other: Any) -> "Term":
         return self.tape.term(other)
@@ -122,7 +123,8 @@ class Tape:
         self._literals: dict[float, Term] = {0: self.zero, 1: self.one}
         self._instructions: list[tuple[bytes, bool]] = []
         self._recorded: dict[tuple[int, bool, tuple[int, ...], bytes], Term] = {}
-        self._starts: dict[int, tuple[int, list[Term]]] = {}
+        self._orders: dict[int, int] = {}
+        self._forces: list[bytes] = []
         self._variables: list[bytes] = []
         self._field_needs = 0
         self.reported_derivatives = 1
@@ -132,16 +134,21 @@ class Tape:
         starts = [self.term(value) for value in initial]
         n = len(starts)
         variable = Term(self, self._allocate(starts[0].shape, 2 * n + self.degree, n), False)
-        self._starts[int(variable.addresses.flat[0])] = (ops.DISTANCE if ends_at_zero else ops.VARIABLE, starts)
+        self._orders[int(variable.addresses.flat[0])] = n
+        self._variables.append(_record(ops.DISTANCE if ends_at_zero else ops.VARIABLE, _entries([variable, *starts])))
+        self._field_needs |= _needs(starts)
         return variable
 
     def drive(self, variable: Term, highest_derivative: Any) -> None:
         force = self.term(highest_derivative).varying()
         if force.shape not in (variable.shape, ()):
             raise InputError(f"an equation gives shape {force.shape} for a variable of shape {variable.shape}")
-        kind, starts = self._starts.pop(int(variable.addresses.flat[0]))
-        self._variables.append(_record(kind, _entries([variable, force, *starts])))
-        self._field_needs |= _needs([force, *starts])
+        # A force that is a sum goes straight into the variable's row, and is not stored.
+        entries, needs = force.sum_of or (_entries([self.zero, self.zero, self.one, force]), force.needs)
+        entries = np.broadcast_to(entries.T, (*variable.shape[::-1], len(entries))).T.copy()
+        entries[0] = variable.addresses
+        self._forces.append(_record(self._orders.pop(int(variable.addresses.flat[0])), entries))
+        self._field_needs |= needs
 
     def input(self, array: np.ndarray) -> Term:
         """A constant that differs from case to case: an array that ends in the axes (1, case)."""
@@ -181,6 +188,7 @@ class Tape:
             slots, first = (1, 0) if constant and rows == 1 else (rows * self.row, 1)
             entries[0] = result = self._allocate(entries.shape[1:], slots, first)
             self._recorded[key] = Term(self, result, constant, needs | 1 << len(self._instructions))
+            self._recorded[key].sum_of = (entries, needs) if kind == ops.LINEAR else None
             self._instructions.append((_record(kind, entries), constant))
         return self._recorded[key]
 
@@ -197,12 +205,13 @@ class Tape:
             ]
 
         field, report = self._field_needs, _needs(terms)
-        streams = [stream(field | report, True), stream(field, False), stream(report, False), self._variables]
+        streams = [stream(field | report, True), stream(field, False), stream(report, False)]
+        streams += [self._forces, self._variables]
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
-        first, second, third = itertools.accumulate(map(len, parts[:3]))
+        setup, field, report, forces, variables = itertools.accumulate(map(len, parts[:-1]), initial=0)
         return Program(
             np.concatenate(parts),
-            Layout(0, first, second, third, self.degree, self.order, self.scratch, self.size),
+            Layout(setup, field, report, forces, variables, self.degree, self.order, self.scratch, self.size),
             {value: int(term.addresses) for value, term in self._literals.items()},
             np.concatenate([*self.input_addresses, np.empty(0, np.int32)]),
             np.concatenate([term.addresses.ravel() for term in terms], dtype=np.int32),

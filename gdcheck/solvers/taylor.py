@@ -27,6 +27,7 @@ from gdcheck.solvers.program import (
 
 Code = Any
 portable = register_jitable(error_model="numpy", _nrt=False)
+inlined = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
 
 
 @portable
@@ -99,11 +100,7 @@ def _coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
             _softmax_coefficients(code, c, i, position, k, row)
         elif kind == LINEAR:
             while i < position:
-                total, j = zero, i + 2
-                while j < i + width:
-                    total += c[code[j]] * c[code[j + 1] + k]
-                    j += 2
-                c[code[i] + k] = total
+                c[code[i] + k] = _combination(code, c, i, i + width, k)
                 i += width
         elif kind == PRODUCT:
             while i < position:
@@ -132,6 +129,16 @@ def _coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
                 i += width
         else:
             _rare_coefficients(code, c, kind, i, position, k, row)
+
+
+@inlined
+def _combination(code: Code, c: Memory, entry: int, stop: int, k: int) -> Number:
+    """Coefficient k of a LINEAR entry, without its constant term."""
+    total, j = c[ZERO], entry + 2
+    while j < stop:
+        total += c[code[j]] * c[code[j + 1] + k]
+        j += 2
+    return total
 
 
 @portable
@@ -181,8 +188,8 @@ def begin(code: Code, layout: Layout, c: Memory, fresh: Any) -> None:
     while code[position] != END:
         _, first, position, width = record_at(code, position)
         for i in range(first, position, width):
-            for r in range(width - 2):
-                c[code[i] + NOW - r] = where(fresh, c[code[i + 2 + r]], c[code[i] + NOW - r])
+            for r in range(width - 1):
+                c[code[i] + NOW - r] = where(fresh, c[code[i + 1 + r]], c[code[i] + NOW - r])
 
 
 @portable
@@ -192,7 +199,7 @@ def expand(code: Code, layout: Layout, c: Memory, unit: Number) -> None:
     while code[position] != END:
         _, first, position, width = record_at(code, position)
         factor = c[ONE]
-        for r in range(width - 2):
+        for r in range(width - 1):
             for i in range(first, position, width):
                 c[code[i] + r] = c[code[i] + NOW - r] * factor
             factor *= unit * c[r + 1]
@@ -201,14 +208,15 @@ def expand(code: Code, layout: Layout, c: Memory, unit: Number) -> None:
             evaluate(code, layout, c, layout.field, k)
         else:
             _coefficients(code, layout, c, k)
-        position = layout.variables
+        position = layout.forces
         while code[position] != END:
-            _, i, position, width = record_at(code, position)
-            order, factor = width - 2, unit * c[k + 1]
+            order, i, position, width = record_at(code, position)
+            factor = unit * c[k + 1]
             for r in range(2, order + 1):
                 factor *= unit * c[k + r]
             while i < position:
-                c[code[i] + k + order] = c[code[i + 1] + k] * factor
+                force = _combination(code, c, i, i + width, k)
+                c[code[i] + k + order] = (force if k else force + c[code[i + 1]]) * factor
                 i += width
 
 
@@ -219,7 +227,7 @@ def discard_series(code: Code, layout: Layout, c: Memory, keep: Any) -> None:
     while code[position] != END:
         _, first, position, width = record_at(code, position)
         for i in range(first, position, width):
-            for j in range(code[i] + width - 2, code[i] + width - 2 + layout.degree):
+            for j in range(code[i] + width - 1, code[i] + width - 1 + layout.degree):
                 c[j] = where(keep, c[j], c[ZERO])
 
 
@@ -229,7 +237,7 @@ def move(code: Code, layout: Layout, c: Memory, unit: Number, tau: Number, deriv
     position, per_unit = layout.variables, c[ONE] / unit
     while code[position] != END:
         _, first, position, width = record_at(code, position)
-        order, scale = width - 2, c[ONE]
+        order, scale = width - 1, c[ONE]
         for r in range(0, min(order, derivatives), 2):  # Horner's rule gives derivative r + 1 with derivative r
             for i in range(first, position, width):
                 y, value, slope = code[i], c[ZERO], c[ZERO]
