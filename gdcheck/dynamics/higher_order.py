@@ -35,7 +35,7 @@ class HigherOrder:
     def equations(self, system: Any, game: Face, x0: Sequence[Array], bias: Sequence[Array]) -> dict[str, list[Array]]:
         """In the scores s = rate * y, which stay accurate where shares underflow. bias[k] holds y_k', y_k'', ..."""
         rates = [of_player(self.rates, k) for k in range(len(x0))]
-        scores = [system.variable(np.log(x), *(rate * y for y in jet)) for x, rate, jet in zip(x0, rates, bias)]
+        scores = [system.scores(np.log(x), *(rate * y for y in jet)) for x, rate, jet in zip(x0, rates, bias)]
         x = [softmax(s) for s in scores]
         everyone = game.extend(x)
         for k, s in enumerate(scores):

@@ -21,7 +21,8 @@ from gdcheck.solvers.balls import Ball, to_arb
 from gdcheck.solvers.precise import load
 from gdcheck.solvers.primitives import Memory
 from gdcheck.solvers.program import DISTANCE, END, FINISHED, NOW, ONE, Layout, Program, Solution, degree_for
-from gdcheck.solvers.taylor import Code, evaluate, expand, move, record_at
+from gdcheck.solvers.recurrences import Code, evaluate, record_at
+from gdcheck.solvers.taylor import expand, move
 
 
 class OutOfReach(Undecided):

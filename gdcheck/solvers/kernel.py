@@ -11,15 +11,16 @@ from gdcheck.solvers.compiling import announced_compilation, cached_jit
 from gdcheck.solvers.lanes import LANES, WIDTH, pointer_to
 from gdcheck.solvers.primitives import anywhere, where
 from gdcheck.solvers.program import ESCAPED, FINISHED, NOT_FINITE, NOW, OUT_OF_STEPS, STALLED, ZERO, Layout
+from gdcheck.solvers.recurrences import evaluate
 from gdcheck.solvers.steps import GROWTH, a_share_vanishes, accurate_step, until_escape, without_excursion
-from gdcheck.solvers.taylor import begin, discard_series, evaluate, expand, move
+from gdcheck.solvers.taylor import begin, discard_series, expand, move
 
 # Slots past the program's own memory, one value per lane.
 TIME, HORIZON, UNIT, FRESH, NEXT_OUTPUT, DUE, ESCAPING, STUCK, LANE_SLOTS = range(9)
 _TABLE = types.Array(float64, 2, "A", readonly=True)
 SIGNATURE = types.void(
-    int32[::1], types.UniTuple(int64, len(Layout._fields)), int32[::1], _TABLE, int32[::1], _TABLE, int32[::1], int64, _TABLE,
-    float64, int64, float64[:, :, ::1], int64[::1], float64[::1],
+    int32[::1], types.UniTuple(int64, len(Layout._fields)), int32[::1], _TABLE, int32[::1], _TABLE, int32[::1], int64,
+    _TABLE, float64, int64, float64[:, :, ::1], int64[::1], float64[::1],
 )  # fmt: skip
 
 
@@ -129,7 +130,7 @@ def _define(sources: str) -> Callable[..., None]:
 
 
 def _compile() -> Callable[..., None]:
-    files = ("program", "taylor", "steps", "lanes", "kernel")
+    files = ("program", "recurrences", "taylor", "steps", "lanes", "kernel")
     digest = hashlib.sha256(b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in files)).hexdigest()
     with announced_compilation():
         return cached_jit(_define(digest), SIGNATURE)

@@ -15,7 +15,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model, type_callable
 
 from gdcheck.solvers import primitives
-from gdcheck.solvers.primitives import Memory, Number, where
+from gdcheck.solvers.primitives import Memory, Number, where, zero
+from gdcheck.solvers.program import ZERO
 
 WIDTH = 16
 _FLOATS, _INTEGERS = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.IntType(64), WIDTH)
@@ -79,6 +80,14 @@ def _any_set(builder: Any, mask: Any) -> Any:
     return builder.icmp_unsigned("!=", builder.bitcast(_is_set(builder, mask), ir.IntType(WIDTH)), ir.IntType(WIDTH)(0))
 
 
+def _zero_like(a: Number) -> Number:
+    """0 in every lane."""
+
+
+def _first_lane(a: Number) -> Number:
+    """As a plain number."""
+
+
 def _power_of_two(n: Number) -> Number:
     """2^n for a whole n in [-1022, 1023]."""
 
@@ -111,6 +120,8 @@ _define(
     primitives.flush, lambda builder, a: builder.select(builder.fcmp_ordered("<", a, _FLOATS(1e-100)), _FLOATS(0), a)
 )
 _define(primitives.anywhere, _any_set, types.boolean)
+_define(_zero_like, lambda builder, a: _FLOATS(0.0))
+_define(_first_lane, lambda builder, a: builder.extract_element(a, ir.IntType(32)(0)), types.float64)
 _define(_power_of_two, _emit_power_of_two)
 _define(_binary_log, _emit_binary_log)
 
@@ -126,12 +137,17 @@ def pointer_to(_: Any, address: types.Type, like: types.Type) -> Any:
     return pointer(address, like), emit
 
 
+# Known to be the same in all lanes, these take one register or none.
+overload(primitives.zero, jit_options=_OPTIONS, strict=False)(lambda c: lambda c: _zero_like(c[ZERO]))
+overload(primitives.one_over, jit_options=_OPTIONS, strict=False)(lambda c, k: lambda c, k: _first_lane(c[k]))
+
+
 @overload(primitives.convolve, jit_options=_OPTIONS)
 def _convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> Callable[..., tuple[Number, Number]]:
     def convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> tuple[Number, Number]:
         if count == 0:
-            return c[0], c[0]
-        previous, ahead, weight = c[down], c[0], 1.0
+            return zero(c), zero(c)
+        previous, ahead, weight = c[down], zero(c), 1.0
         total = c[up] * previous
         for j in range(1, count):
             weight += 1

@@ -13,8 +13,9 @@ import numpy as np
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.primitives import Memory, Number
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
+from gdcheck.solvers.recurrences import evaluate
 from gdcheck.solvers.steps import GROWTH, a_share_vanishes, accurate_step, until_escape, without_excursion
-from gdcheck.solvers.taylor import begin, evaluate, expand, move
+from gdcheck.solvers.taylor import begin, expand, move
 
 
 @functools.cache

@@ -12,6 +12,15 @@ Number = Any
 Memory = Any
 
 
+def zero(c: Memory) -> Number:
+    return c[0]
+
+
+def one_over(c: Memory, k: int) -> Number:
+    """1/k, from the table at the start of the memory."""
+    return c[k]
+
+
 def convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> tuple[Number, Number]:
     """The sum of w c[up + j] c[down - j] over 0 <= j < count, and of w c[up + j] c[down + 1 - j] over 1 <= j < count.
 

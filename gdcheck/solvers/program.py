@@ -21,9 +21,10 @@ EXP = 4  # result, operand
 LOG = 5  # result, operand
 SINE = 6  # result, operand; the row after the result is the cosine
 SOFTMAX = 7  # result, operand; the row after the result is its logarithm
-MAXIMUM = 8  # result, then operands; constants only
-VARIABLE = 9  # variable, then its initial derivatives
-DISTANCE = 10  # a VARIABLE that ends the orbit when it reaches 0
+LOGISTIC = 8  # result x = 1/(1 + exp(-operand)), operand; the next two rows are 1 - x and x (1 - x)
+MAXIMUM = 9  # result, then operands; constants only
+VARIABLE = 10  # variable, then its initial derivatives
+DISTANCE = 11  # a VARIABLE that ends the orbit when it reaches 0
 
 ZERO, ONE = 0, 1  # addresses; from ONE upwards, slot j holds 1/j
 NOW = -1  # from a row's address to its reported value
@@ -63,5 +64,5 @@ class Solution(NamedTuple):
 
 
 def degree_for(log_tolerance: float, order: int) -> int:
-    """Work per unit of time is least near -log(tolerance)/2 terms (Jorba and Zou, 2005). Odd: see taylor.py."""
+    """Work per unit of time is least near -log(tolerance)/2 terms (Jorba and Zou, 2005). Odd: see recurrences.py."""
     return max(math.ceil(-log_tolerance / 2) + 2, 2 * order + 6) | 1

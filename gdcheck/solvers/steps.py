@@ -3,8 +3,8 @@
 from typing import Any
 
 from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, maximum, rough_log, where
-from gdcheck.solvers.program import DISTANCE, END, EXP, LOG, NOW, ONE, SOFTMAX, ZERO, Layout
-from gdcheck.solvers.taylor import Code, portable, record_at
+from gdcheck.solvers.program import DISTANCE, END, EXP, LOG, LOGISTIC, ONE, SOFTMAX, ZERO, Layout
+from gdcheck.solvers.recurrences import Code, portable, record_at
 
 GROWTH = 16  # a step is at most this many times the one before
 
@@ -27,7 +27,7 @@ def accurate_step(
     position, values = layout.variables, c[ZERO]
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
-        # Everything is measured in the coefficient order - 1, of which coefficient p is `multiple` / (p - order + 1).
+        # Errors are those of the coefficient n - 1, in which the coefficient k + n counts (k + n)!/(k! (n - 1)!) times.
         order, allowed, last_multiple = width - 1, tolerance * c[ONE], 1.0 * degree
         for r in range(1, order):
             allowed *= 2 * unit / horizon
@@ -45,7 +45,7 @@ def accurate_step(
     position = layout.field
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == SOFTMAX else first, width):
+        for i in range(first, position if kind in (SOFTMAX, LOGISTIC) else first, width):
             for j in range(window):
                 c[sizes + j] += abs(c[code[i] + degree - 1 - j]) * 1e6
         # The logarithm, and so a power, of something that is leaving 0 has no series, though its exponential would.
@@ -72,7 +72,7 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
     position, visible = layout.field, 0 - rough_log(tolerance * c[ONE])
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind in (SOFTMAX, EXP) else first, width):
+        for i in range(first, position if kind in (SOFTMAX, LOGISTIC, EXP) else first, width):
             exponent = code[i] + layout.degree + 1 if kind == SOFTMAX else code[i + 1]
             too_far = abs(c[exponent]) > visible - 6
             while anywhere(too_far):
@@ -93,6 +93,9 @@ def a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Any:
         kind, first, position, width = record_at(code, position)
         for i in range(first, position if kind == SOFTMAX else first, width):
             fall = maximum(0 - c[code[i] + layout.degree + 2], fall)
+        for i in range(first, position if kind == LOGISTIC else first, width):
+            x, rise = code[i], c[code[i + 1] + 1]
+            fall = maximum(maximum(c[x] * rise, 0 - c[x + layout.degree + 1] * rise), fall)
     return fall > 1e-3
 
 

@@ -3,109 +3,20 @@
 import functools
 import itertools
 import math
+import operator
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from gdcheck.errors import InputError
 from gdcheck.maths.dual import is_container
-from gdcheck.maths.symbolic import Symbolic
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.program import Layout, Program
+from gdcheck.solvers.term import Term, common_shape
 
-_ROWS = {ops.SINE: 2, ops.SOFTMAX: 2}
-_common_shape = functools.lru_cache(1024)(np.broadcast_shapes)
-
-
-class Term(Symbolic):
-    """An array of addresses in the solver's memory. `needs` has a bit set for each instruction that it depends on."""
-
-    def __init__(self, tape: "Tape", addresses: Any, constant: bool, needs: int = 0) -> None:
-        self.tape, self.addresses, self.constant, self.needs = tape, np.asarray(addresses), constant, needs
-        self.shape = self.addresses.shape
-        self.sum_of: tuple[np.ndarray, int] | None = None  # the entries and needs of the LINEAR instruction that it is
-
-    def coerce(self, other: Any) -> "Term":
-        return self.tape.term(other)
-
-    def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> "Term":
-        return Term(self.tape, move(self.addresses), self.constant, self.needs)
-
-    def varying(self) -> "Term":
-        return self.tape.record(ops.LINEAR, [self], constant=False) if self.constant else self
-
-    def plus(self, other: "Term", sign: int) -> "Term":
-        tape = self.tape
-        if other is tape.zero:
-            return self
-        if self.constant:
-            return tape.record(ops.LINEAR, [self, tape.term(sign), other])
-        if other.constant:
-            return tape.record(ops.LINEAR, [other if sign > 0 else -other, tape.one, self])
-        return tape.record(ops.LINEAR, [tape.zero, tape.one, self, tape.term(sign), other])
-
-    def times(self, other: "Term") -> "Term":
-        tape = self.tape
-        if other is tape.one or self is tape.one:
-            return other if self is tape.one else self
-        if other is tape.zero or self is tape.zero:  # keeps derivatives of users' functions short
-            shape = _common_shape(self.shape, other.shape)
-            return tape.zero.rearranged(lambda a: np.broadcast_to(a, shape)) if shape else tape.zero
-        kind = ops.LINEAR if self.constant or other.constant else ops.PRODUCT
-        return tape.record(kind, [tape.zero, *((self, other) if self.constant else (other, self))])
-
-    def dot_along_first_axis(self, other: "Term") -> "Term":
-        a, b = (self, other) if self.constant else (other, self)
-        shape = _common_shape(a.shape, b.shape)
-        entries = np.full((2 + 2 * shape[0], *shape[1:]), ops.ZERO, np.int32)
-        entries[2::2], entries[3::2] = a.addresses, b.addresses
-        return self.tape.record_entries(
-            ops.LINEAR if a.constant else ops.PRODUCT, entries, b.constant, a.needs | b.needs
-        )
-
-    def over(self, other: "Term") -> "Term":
-        if other.constant and not self.constant:
-            return self * (1 / other)
-        return self.tape.record(ops.QUOTIENT, [self if other.constant else self.varying(), other])
-
-    def exp(self) -> "Term":
-        return self.tape.with_logarithm(self.tape.record(ops.EXP, [self]), self)
-
-    def log(self) -> "Term":
-        # The logarithm of a share is known even where the share underflows.
-        known = [self.tape.logarithms.get(address) for address in self.addresses.ravel().tolist()]
-        if None in known:
-            return self.tape.record(ops.LOG, [self])
-        return self.rearranged(lambda _: np.array(known, np.int32).reshape(self.shape))
-
-    def sin(self) -> "Term":
-        return self.tape.record(ops.SINE, [self])
-
-    def cos(self) -> "Term":
-        return self.sin().next_row()
-
-    def softmax(self) -> "Term":
-        if self.ndim != 1:
-            raise InputError(f"softmax takes a vector, not an array of shape {self.shape}")
-        shares = self.tape.record(ops.SOFTMAX, [self])
-        return self.tape.with_logarithm(shares, shares.next_row())
-
-    def next_row(self) -> "Term":
-        return self.rearranged(lambda a: a + self.tape.row)
-
-    def max(self, axis: int) -> "Term":
-        if not self.constant:
-            self._not_smooth()
-        operands = np.moveaxis(self.addresses, axis, 0)
-        entries = np.concatenate([0 * operands[:1], operands], dtype=np.int32)
-        return self.tape.record_entries(ops.MAXIMUM, entries, True, self.needs)
-
-    def reported_derivative(self, r: int) -> "Term":
-        """Of a variable, for use in outputs only."""
-        self.tape.reported_derivatives = max(self.tape.reported_derivatives, r + 1)
-        return self.rearranged(lambda a: a - r)
+_ROWS = {ops.SINE: 2, ops.SOFTMAX: 2, ops.LOGISTIC: 3}
 
 
 class Tape:
@@ -118,13 +29,14 @@ class Tape:
         self.size = 2 * self.scratch
         self.inputs: list[np.ndarray] = []
         self.input_addresses: list[np.ndarray] = []
-        self.logarithms: dict[int, int] = {}
+        self.logarithms: dict[int, tuple[int, int]] = {}  # address: that of its logarithm, and what that needs
+        self.unwritten: set[int] = set()  # rows that stay zero
         self.zero, self.one = Term(self, ops.ZERO, True), Term(self, ops.ONE, True)
         self._literals: dict[float, Term] = {0: self.zero, 1: self.one}
         self._instructions: list[tuple[bytes, bool]] = []
         self._recorded: dict[tuple[int, bool, tuple[int, ...], bytes], Term] = {}
         self._orders: dict[int, int] = {}
-        self._forces: list[bytes] = []
+        self._forces: list[tuple[int, np.ndarray]] = []  # order, entries
         self._variables: list[bytes] = []
         self._field_needs = 0
         self.reported_derivatives = 1
@@ -139,16 +51,41 @@ class Tape:
         self._field_needs |= _needs(starts)
         return variable
 
+    def scores(self, *initial: Any) -> Term:
+        """A vector of unknowns that matter only up to a common term. Of two, the first is kept at zero.
+
+        With more, a score that falls far behind the others would take the digits of their differences with it.
+        """
+        starts = [self.term(value) for value in initial]
+        if starts[0].shape != (2,):
+            return self.variable(*starts)
+        unwritten = self._allocate((), 2 * len(starts) + self.degree, len(starts))
+        self.unwritten.add(int(unwritten))
+        difference = self.variable(*(start[1] - start[0] for start in starts))
+        return Term(self, [unwritten, difference.addresses], False)
+
     def drive(self, variable: Term, highest_derivative: Any) -> None:
         force = self.term(highest_derivative).varying()
         if force.shape not in (variable.shape, ()):
             raise InputError(f"an equation gives shape {force.shape} for a variable of shape {variable.shape}")
+        if int(variable.addresses.flat[0]) in self.unwritten:
+            variable, force = variable[1], self._difference(force)
         # A force that is a sum goes straight into the variable's row, and is not stored.
         entries, needs = force.sum_of or (_entries([self.zero, self.zero, self.one, force]), force.needs)
         entries = np.broadcast_to(entries.T, (*variable.shape[::-1], len(entries))).T.copy()
         entries[0] = variable.addresses
-        self._forces.append(_record(self._orders.pop(int(variable.addresses.flat[0])), entries))
+        self._forces.append((self._orders.pop(int(variable.addresses.flat[0])), entries))
         self._field_needs |= needs
+
+    def _difference(self, pair: Term) -> Term:
+        """pair[1] - pair[0]; as one sum if both are sums over the same operands."""
+        if pair.sum_of is None or np.diff(pair.sum_of[0][3::2]).any():
+            return pair[1] - pair[0]
+        both, needs = pair.sum_of
+        entries, factors = both[:, 0].copy(), Term(self, both[[1, *range(2, len(both), 2)]], True, needs)
+        gaps = factors[:, 1] - factors[:, 0]
+        entries[0], entries[1], entries[2::2] = ops.ZERO, gaps.addresses[0], gaps.addresses[1:]
+        return self.record_entries(ops.LINEAR, entries, False, gaps.needs)
 
     def input(self, array: np.ndarray) -> Term:
         """A constant that differs from case to case: an array that ends in the axes (1, case)."""
@@ -193,7 +130,8 @@ class Tape:
         return self._recorded[key]
 
     def with_logarithm(self, value: Term, logarithm: Term) -> Term:
-        self.logarithms.update(zip(value.addresses.ravel().tolist(), logarithm.addresses.ravel().tolist()))
+        known = [(address, logarithm.needs) for address in logarithm.addresses.ravel().tolist()]
+        self.logarithms.update(zip(value.addresses.ravel().tolist(), known))
         return Term(self, value.addresses, value.constant, value.needs)
 
     def finish(self, outputs: Sequence[Any]) -> Program:
@@ -206,7 +144,7 @@ class Tape:
 
         field, report = self._field_needs, _needs(terms)
         streams = [stream(field | report, True), stream(field, False), stream(report, False)]
-        streams += [self._forces, self._variables]
+        streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
         setup, field, report, forces, variables = itertools.accumulate(map(len, parts[:-1]), initial=0)
         return Program(
@@ -226,17 +164,14 @@ class Tape:
 
 def _entries(operands: list[Term]) -> np.ndarray:
     shapes = {operand.shape for operand in operands} - {()}
-    entries = np.empty((len(operands), *_common_shape(*shapes)), np.int32)
+    entries = np.empty((len(operands), *common_shape(*shapes)), np.int32)
     for i, operand in enumerate(operands):
         entries[i] = operand.addresses
     return entries
 
 
 def _needs(terms: list[Term]) -> int:
-    needs = 0
-    for term in terms:
-        needs |= term.needs
-    return needs
+    return functools.reduce(operator.or_, [term.needs for term in terms], 0)
 
 
 def _record(kind: int, entries: np.ndarray) -> bytes:

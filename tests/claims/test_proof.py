@@ -70,7 +70,7 @@ def test_precision_rises_until_a_long_orbit_is_narrow_enough():
     def invariant(case, solve):
         return equal(sum(log_x.sum(axis=0) for log_x in solve(case).log_x), sum(map(sum, case.log_x0)))
 
-    proof = proof_of(invariant, case_of(PENNIES, [[0.75, 0.25], EVEN[0]], [8]))
+    proof = proof_of(invariant, case_of(PENNIES, [[0.75, 0.25], EVEN[0]], [16]))
     assert proof.verdict == "disproved" and proof.digits > 20
 
 

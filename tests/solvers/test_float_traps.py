@@ -26,13 +26,25 @@ def test_a_share_comes_back_from_below_the_smallest_float():
     assert_close(orbit.shares, [[[1, 0], [0.5, 0.5]]])
 
 
+@pytest.mark.parametrize("actions", [2, 3])
+@pytest.mark.parametrize("rare", [0, -1])
+def test_a_tiny_share_of_the_opponent_keeps_its_relative_accuracy(actions, rare):
+    """Player 1 is paid only against an action whose share stays near 1e-15, while that share changes by a factor e."""
+    payoffs, x0 = np.zeros((2, 2, actions)), np.ones(actions)
+    payoffs[0, 0, rare], payoffs[1, :, rare], x0[rare] = 1, 1e-15, 1e-15 * (actions - 1)
+    odds = solve(payoffs, [EVEN[0], x0 / x0.sum()], [1e15], HigherOrder(1)).log_shares[0][0] @ [1, -1]
+    assert odds == pytest.approx(np.e - 1, rel=1e-11)
+
+
 @pytest.mark.parametrize("digits", [None, 20])
 @pytest.mark.parametrize("peak", [20, 100, 1000])
-def test_no_step_jumps_over_an_excursion(peak, digits):
+@pytest.mark.parametrize("actions", [2, 3])
+def test_no_step_jumps_over_an_excursion(peak, digits, actions):
     """Player 2's log-odds -200 (t/peak - 1)^2 rise to 0 and fall again, and player 1 is paid that share."""
     pull = 400 / peak**2
-    payoffs = [[[1, 0], [0, 0]], [[0, pull], [0, pull]]]
-    x0, bias = [EVEN[0], [np.exp(-200), 1]], [[[0, 0]], [[400 / peak, 0]]]
+    first = np.eye(actions)[0]
+    payoffs = [[first, 0 * first], [pull * (1 - first)] * 2]
+    x0, bias = [EVEN[0], np.where(first, np.exp(-200), 1 / (actions - 1))], [[[0, 0]], [400 / peak * first]]
     odds = solve(payoffs, x0, [3 * peak], HigherOrder(2), bias, digits=digits).log_shares[0][0] @ [1, -1]
     impulse = peak * quad(lambda s: expit(-200 * s**2), -1, 1, points=[0], epsabs=1e-14)[0]
     assert float(odds) == pytest.approx(2 * peak * impulse, rel=1e-9)

@@ -1,0 +1,220 @@
+"""The value and the Taylor recurrence of each instruction, written once for every arithmetic: numba compiles them for
+float64 lanes, and plain Python runs them on MPFR numbers and Arb balls. `c` is the memory (see `program.py`).
+"""
+
+from typing import Any
+
+from numba.extending import register_jitable
+
+from gdcheck.solvers.primitives import (
+    Memory,
+    Number,
+    convolve,
+    cos,
+    exp,
+    flush,
+    log,
+    maximum,
+    one_over,
+    sin,
+    where,
+    zero,
+)
+from gdcheck.solvers.program import (
+    END,
+    EXP,
+    LINEAR,
+    LOG,
+    LOGISTIC,
+    ONE,
+    PRODUCT,
+    QUOTIENT,
+    SINE,
+    SOFTMAX,
+    Layout,
+)
+
+Code = Any
+portable = register_jitable(error_model="numpy", _nrt=False)
+inlined = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+
+
+@portable
+def record_at(code: Code, position: int) -> tuple[int, int, int, int]:
+    """A record's kind, where its entries start and stop, and their width."""
+    width = code[position + 2]
+    return code[position], position + 3, position + 3 + code[position + 1] * width, width
+
+
+@portable
+def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> None:
+    """The values of a stream of instructions, in slot `at` of each row."""
+    row = layout.degree + 1
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        if kind == SOFTMAX:
+            _softmax(code, c, first, position, at, row)
+            continue
+        i = first
+        while i < position:
+            y, a = code[i] + at, code[i + 1] + at
+            if kind in (LINEAR, PRODUCT):
+                total, left = c[a - at], at if kind == PRODUCT else 0
+                for j in range(i + 2, i + width, 2):
+                    total += c[code[j] + left] * c[code[j + 1] + at]
+                c[y] = total
+            elif kind == QUOTIENT:
+                c[y] = c[a] / c[code[i + 2] + at]
+            elif kind == EXP:
+                c[y] = exp(c[a])
+            elif kind == LOG:
+                c[y] = log(c[a])
+            elif kind == LOGISTIC:
+                ahead = c[a] > 0
+                odds = flush(exp(where(ahead, 0 - c[a], c[a])))
+                larger = 1 / (1 + odds)
+                smaller = odds * larger
+                c[y], c[y + row] = where(ahead, larger, smaller), where(ahead, smaller, larger)
+                c[y + 2 * row] = smaller * larger
+            elif kind == SINE:
+                c[y], c[y + row] = sin(c[a]), cos(c[a])
+            else:
+                c[y] = c[a]
+                for j in range(i + 2, i + width):
+                    c[y] = maximum(c[y], c[code[j]])
+            i += width
+
+
+@portable
+def _softmax(code: Code, c: Memory, first: int, stop: int, at: int, to_logarithm: int) -> None:
+    top, total = c[code[first + 1] + at], zero(c)
+    for i in range(first + 2, stop, 2):
+        top = where(c[code[i + 1] + at] > top, c[code[i + 1] + at], top)
+    for i in range(first, stop, 2):
+        x = code[i] + at
+        c[x + to_logarithm] = c[code[i + 1] + at] - top
+        c[x] = flush(exp(c[x + to_logarithm]))
+        total += c[x]
+    inverse, log_total = c[ONE] / total, log(total)
+    for i in range(first, stop, 2):
+        x = code[i] + at
+        c[x] *= inverse
+        c[x + to_logarithm] -= log_total
+
+
+@inlined
+def coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
+    """Coefficient k > 0 of every row of the field, from the lower ones.
+
+    Reading memory is what takes the time. So at an odd k a convolution also sums the known terms of the next one, and
+    leaves them in the result's slot k + 1, where the even k adds the rest.
+    """
+    position, row, odd = layout.field, layout.degree + 1, k & 1
+    while code[position] != END:
+        kind, i, position, width = record_at(code, position)
+        if kind == SOFTMAX:
+            _softmax_coefficients(code, c, i, position, k, row)
+        elif kind == LINEAR:
+            while i < position:
+                c[code[i] + k] = combination(code, c, i, i + width, k)
+                i += width
+        elif kind == PRODUCT:
+            while i < position:
+                y, j = code[i], i + 2
+                total, ahead = zero(c) if odd else c[y + k], zero(c)
+                while j < i + width:
+                    a, b = code[j], code[j + 1]
+                    if odd and a == b:  # each term of a square occurs twice, but for the middle one
+                        half = (k + 1) // 2
+                        now, later = convolve(c, a, a + k, half, False)
+                        total, ahead = total + 2 * now, ahead + 2 * later + c[a + half] * c[a + half]
+                    elif odd:
+                        now, later = convolve(c, a, b + k, k + 1, False)
+                        total, ahead = total + now, ahead + later
+                    else:
+                        total += c[a] * c[b + k] + c[a + k] * c[b]
+                    j += 2
+                c[y + k] = total
+                if odd:
+                    c[y + k + 1] = ahead
+                i += width
+        elif kind == EXP:
+            while i < position:
+                c[code[i] + k] = _chain_rule(c, code[i], code[i], code[i + 1], k)
+                i += width
+        elif kind == LOGISTIC:
+            while i < position:
+                _logistic_coefficients(c, code[i], code[i + 1], k, row)
+                i += width
+        else:
+            _rare_coefficients(code, c, kind, i, position, k, row)
+
+
+@inlined
+def combination(code: Code, c: Memory, entry: int, stop: int, k: int) -> Number:
+    """Coefficient k of a LINEAR entry, without its constant term."""
+    total, j = zero(c), entry + 2
+    while j < stop:
+        total += c[code[j]] * c[code[j + 1] + k]
+        j += 2
+    return total
+
+
+@inlined
+def _chain_rule(c: Memory, y: int, slope: int, a: int, k: int) -> Number:
+    """Coefficient k of y, where y' = slope a'."""
+    if k & 1:
+        total, c[y + k + 1] = convolve(c, a + 1, slope + k - 1, k, True)
+    else:
+        total = c[y + k] + c[a + 1] * c[slope + k - 1] + k * c[a + k] * c[slope]
+    return where(c[slope] == 0, zero(c), total * one_over(c, k))  # also where a is infinite
+
+
+@inlined
+def _logistic_coefficients(c: Memory, x: int, a: int, k: int, row: int) -> None:
+    """x' = x (1 - x) a'. In the series of x (1 - x), each product of two coefficients above the 0th occurs twice."""
+    rest, slope = x + row, x + 2 * row
+    c[x + k] = coefficient = _chain_rule(c, x, slope, a, k)
+    c[rest + k] = 0 - coefficient
+    squares = 2 * convolve(c, x + 1, x + k - 1, (k - 1) // 2, False)[0]
+    if not k & 1:
+        squares += c[x + k // 2] * c[x + k // 2]
+    c[slope + k] = (c[rest] - c[x]) * coefficient - squares
+
+
+@portable
+def _rare_coefficients(code: Code, c: Memory, kind: int, first: int, stop: int, k: int, row: int) -> None:
+    for i in range(first, stop, 3 if kind == QUOTIENT else 2):
+        y, a = code[i], code[i + 1]
+        if kind == QUOTIENT:  # b y = a
+            b = code[i + 2]
+            c[y + k] = (c[a + k] - convolve(c, y, b + k, k, False)[0]) / c[b]
+        elif kind == LOG:  # a y' = a'
+            c[y + k] = (c[a + k] - convolve(c, y + 1, a + k - 1, k - 1, True)[0] * c[k]) / c[a]
+        else:  # sin' = a' cos, cos' = -a' sin
+            c[y + k] = convolve(c, a + 1, y + row + k - 1, k, True)[0] * c[k]
+            c[y + row + k] = zero(c) - convolve(c, a + 1, y + k - 1, k, True)[0] * c[k]
+
+
+@inlined
+def _softmax_coefficients(code: Code, c: Memory, first: int, stop: int, k: int, row: int) -> None:
+    """x' = x (log x)', where log x = s - shift and the shift keeps the sum of x at 1. One convolution per action."""
+    shift, over_k, i = zero(c), one_over(c, k), first
+    while i < stop:
+        x, log_x = code[i], code[i] + row
+        if k & 1:
+            known, c[x + k + 1] = convolve(c, log_x + 1, x + k - 1, k - 1, True)
+        else:
+            known = c[x + k] + c[log_x + 1] * c[x + k - 1]
+            if k > 2:
+                known += (k - 1) * c[log_x + k - 1] * c[x + 1]
+        share = c[x]
+        c[x + k] = part = where(share == 0, zero(c), known * over_k + c[code[i + 1] + k] * share)
+        shift += part
+        i += 2
+    i = first
+    while i < stop:
+        x = code[i]
+        c[x + k] -= shift * c[x]
+        c[x + row + k] = c[code[i + 1] + k] - shift
+        i += 2
