@@ -136,6 +136,9 @@ class Scalar:
     def __bool__(self) -> bool:
         return self != 0
 
+    def approximately(self) -> float:
+        return float(NOTEBOOK.get().graph.values[self.node].item())
+
     def __int__(self) -> int:
         whole = int(NOTEBOOK.get().graph.values[self.node].item())
         return whole if self == whole else self.__float__()

@@ -17,7 +17,19 @@ from gdcheck.dynamics.payoffs import expectation, opponents
 from gdcheck.formulas import gaps
 from gdcheck.formulas.weak import lifetime
 from gdcheck.games.dominance import Domination
-from gdcheck.maths import Array, dot, entropy, minimum, positive_part, smallest, stack, taylor
+from gdcheck.maths import (
+    Array,
+    approximately,
+    dot,
+    entropy,
+    is_float,
+    minimum,
+    positive_part,
+    smallest,
+    stack,
+    taylor,
+    where,
+)
 from gdcheck.orbits.case import Case
 
 WEAK_ROUND = 0
@@ -94,15 +106,24 @@ def time_above(curves: Sequence[Envelope], level: Array) -> np.ndarray:
     """A time from which all these envelopes stay above the level, as floats (1, B); infinite if there is none.
 
     Past its switch an envelope is a polynomial, which can only rise once no derivative is negative. That time is found
-    by bisection, and rounded up by far more than the rounding error.
+    by bisection in floats, and rounded up by far more than the rounding error. Other arithmetics then check it.
     """
-    switch = np.asarray(stack([e.switch for e in curves]), float)
+    switch = stack([e.switch for e in curves])
     jets = [e.leaving(e.switch) for e in curves]
     rows = [stack([jet[0] - level for jet in jets]), *map(stack, list(zip(*jets))[1:])]
-    *rows, _ = np.broadcast_arrays(*(np.asarray(row, float) for row in rows), switch)
-    n = len(rows) - 1
+    times = (approximately(switch) + _rising_from([approximately(row) for row in rows])) * (1 + 2**-20)
+    if not is_float(switch, *rows):
+        wait = where(times < inf, times, 0) - where(times < inf, switch, 0)
+        for needed in [wait, *(taylor(rows[r:], wait) for r in range(len(rows)))]:
+            times = np.where(needed >= 0, times, inf)
+    return np.where(times < inf, times, inf).max(axis=0)
+
+
+def _rising_from(jet: list[np.ndarray]) -> np.ndarray:
+    """When the polynomial with these derivatives at 0, and each of its derivatives, is no longer negative."""
+    rows, n = np.broadcast_arrays(*jet), len(jet) - 1
     padded = np.array([*rows, *np.zeros_like(rows[1:])])
-    derivatives = [padded[j : j + n + 1] for j in range(n + 1)]  # one Taylor series for each of E - level, E', ...
+    derivatives = [padded[j : j + n + 1] for j in range(n + 1)]  # one Taylor series for each
 
     def rising(exponent: Array) -> Array:
         return (taylor(derivatives, np.exp2(exponent)) >= 0).all(axis=0)
@@ -111,7 +132,7 @@ def time_above(curves: Sequence[Envelope], level: Array) -> np.ndarray:
     reached = rising(exponent)
     for step in 2.0 ** np.arange(9, -9, -1):
         exponent -= step * rising(exponent - step)
-    return np.where(reached, (switch + np.exp2(exponent)) * (1 + 2**-20), inf).max(axis=0)
+    return np.where(reached, np.exp2(exponent), inf)
 
 
 def deadline(curves: Sequence[Envelope], share: float) -> np.ndarray:

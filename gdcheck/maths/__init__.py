@@ -19,6 +19,13 @@ def is_float(*values: Array) -> bool:
     return all(np.asarray(value).dtype != object for value in values)
 
 
+def approximately(a: Array) -> np.ndarray:
+    """As floats, to choose a constant by. A proof or a script takes that constant as given, so check it afterwards."""
+    if is_float(a):
+        return np.asarray(a, float)
+    return np.asarray(np.frompyfunc(lambda v: v.approximately() if hasattr(v, "approximately") else v, 1, 1)(a), float)
+
+
 def _like(value: Any, other: Any) -> Any:
     """A plain number, in the arithmetic of `other`."""
     return type(other)(value) if isinstance(value, int | float) and not isinstance(other, int | float) else value

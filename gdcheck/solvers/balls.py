@@ -152,6 +152,9 @@ class Ball:
     def __bool__(self) -> bool:
         return bool(self != 0)
 
+    def approximately(self) -> float:
+        return float(self.ball)
+
     def __float__(self) -> float:
         if self.ball == float(self.ball):
             return float(self.ball)

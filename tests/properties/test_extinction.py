@@ -3,7 +3,11 @@ import pytest
 
 from gdcheck import HigherOrder, NotApplicable, Solver
 from gdcheck.claims.catalogue import built_in
-from gdcheck.claims.judge import HELD, judge
+from gdcheck.claims.judge import HELD, evaluate, judge
+from gdcheck.claims.proof import prove
+from gdcheck.errors import Undecided
+from gdcheck.evidence.recording import record
+from gdcheck.evidence.stored_claim import stored_claim
 from gdcheck.formulas.envelopes import WEAK_ROUND, as_eliminations, envelopes, time_above
 from gdcheck.games import dominance
 from gdcheck.games.classics import CLASSICS
@@ -11,6 +15,7 @@ from gdcheck.games.game import Game
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.generators.fixed import fixed
 from gdcheck.generators.ladders import ladder
+from gdcheck.solvers.precise import Digits
 
 # Row 2 loses to row 1; then column 2 loses to column 1, although it gains 1 against row 2.
 TWO_ROUNDS = [[[1, 1], [0, 0]], [[1, 0], [0, 1]]]
@@ -86,3 +91,14 @@ def test_a_given_game_is_used_or_refused():
         claim.generate(next(draws(1, 1, CLASSICS["fig2b"])))
     with pytest.raises(NotApplicable, match="no action that is strictly dominated"):
         claim.generate(next(draws(1, 1, CLASSICS["matching-pennies"])))
+
+
+def test_a_claim_with_a_deadline_is_proved_on_intervals_and_recorded_with_a_guard_on_the_deadline():
+    [claim], solver = built_in("extinction.dominance_solvable"), Solver(Digits(20))
+    case, eliminations = even_start(TWO_ROUNDS, 1)
+    case = case.replace(times=np.array([[0.0], [40]]), eliminations=eliminations)
+    assert prove(claim, case).verdict == "disproved"
+    recorded = stored_claim({}, record(claim, case, solver).to_json(), case)
+    assert judge(recorded, case, solver).outcomes == HELD
+    with pytest.raises(Undecided, match="another branch"):
+        evaluate(recorded, case.replace(payoffs=case.payoffs / 2), solver)
