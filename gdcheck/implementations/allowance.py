@@ -55,6 +55,8 @@ def expect_field(case: Case, tolerance: float) -> Expected:
 def expect_orbit(case: Case, tolerance: float, keep_times: bool = False) -> Expected | None:
     """An ill-conditioned problem is shortened: its grid shrinks, or with `keep_times` loses its last rows."""
     with np.errstate(all="ignore"):
+        if "clock" in case.facts and (clocked := _by_the_clock(case, tolerance)):
+            return clocked
         for _ in range(5):
             times = case.times[:, 0]
             kept = _before_clear_escape(case)
@@ -68,6 +70,19 @@ def expect_orbit(case: Case, tolerance: float, keep_times: bool = False) -> Expe
                 break
             case = case.replace(times=times[:, None])
     return None
+
+
+def _by_the_clock(case: Case, tolerance: float) -> Expected | None:
+    """Asks only that a dominated share has died out as Theorem 4.1 says, which no error in the phase can change."""
+    (action, copy), table, t = case.clock, tensors(case)[0], case.times[:, 0]
+    decay = float(np.min(case.rates[0] * (table[action] - table[copy])))
+    if case.order > 1 or decay * t[-1] < 4:
+        return None
+    right, odds = right_answer(case), (case.x0[0][copy] / case.x0[0][action]).item()
+    remembered = OUTPUT_GAIN + GAIN * strongest_pull(case.payoffs, case.rates).item() / decay  # of absolute errors
+    allowance = np.ones(right.shape)
+    allowance[copy] = np.minimum(2 * odds * np.exp(-decay * t) + remembered * tolerance, 1)
+    return Expected(case, right, allowance)
 
 
 def _before_clear_escape(case: Case) -> int:

@@ -130,10 +130,14 @@ class Bench:
         """Seconds per unit of simulated time. With no calls to go by, that of a slow program."""
         return (self.seconds + 0.1) / (self.simulated + 1)
 
+    def likely_seconds(self, case: Case) -> float:
+        """A game with a clock is faster than the others, so error control takes more steps per unit of time."""
+        return self.pace * case.times.max() * (4 if "clock" in case.facts else 1)
+
     def ask(self, case: Case) -> tuple[Outcome, np.ndarray | None]:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise OutOfTime
-        limit = max(self.call_seconds, 5 * self.slowest, 10 * self.pace * case.times.max())
+        limit = max(self.call_seconds, 5 * self.slowest, 10 * self.likely_seconds(case))
         if self.impatient:
             limit = min(limit, 0.5 + 5 * self.slowest)
         self.runner.seconds = min(limit, max(left, self.call_seconds))
@@ -161,7 +165,8 @@ class Bench:
             request(self.target, case)
         except NotImplementedError:
             return None
-        expected = expect(self.target, case.replace(facts={}), self.tolerance, keep_times)
+        facts = {name: fact for name, fact in case.facts.items() if name == "clock"}  # the others are a theorem's
+        expected = expect(self.target, case.replace(facts=facts), self.tolerance, keep_times)
         if expected is None:
             return None
         outcome, observed = self.ask(expected.case)

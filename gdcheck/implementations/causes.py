@@ -66,6 +66,8 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
         return None
     if error > GROSS and outcome.warnings:
         return f"{symptom}, with the warning: {outcome.warnings[0]}"
+    if error > GROSS and "clock" in case.facts and off(_on_finer_grid(case, bench)).max() < error / 4:
+        return f"{symptom}, and not if more output times are asked for: it gives up after so many steps between two."
     if off(slowly()).max() < error / 4 and right_on_pieces(1e-7):  # the rounding of float32
         return coarse
     if error > GROSS and _off_simplex(failure):

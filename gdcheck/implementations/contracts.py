@@ -1,7 +1,8 @@
 """What is asked of every implementation. A contract is a kind of problem to answer within the allowance."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,9 +12,11 @@ from gdcheck.generators.draw import Draw
 from gdcheck.generators.starts import coarse
 from gdcheck.implementations.allowance import OURS
 from gdcheck.implementations.bench import Bench, Comparison
-from gdcheck.implementations.problems import problem, relabelled, shifted, with_payoffs
+from gdcheck.implementations.problems import many_cycles, problem, relabelled, shifted, with_payoffs
 from gdcheck.implementations.protocol import Target
 from gdcheck.orbits.case import Case
+
+LONG_RUN = "contract.long_run"
 
 
 @dataclass
@@ -53,7 +56,7 @@ class Contract:
     statement: str
     target: Target
     weight: float = 1
-    options: dict[str, Any] = field(default_factory=dict)  # of `problem`
+    problems: Callable[[Draw, Target], Case] = problem
     calls: Callable[[Case], Iterator[Case]] = _alone
 
     def describe(self) -> dict[str, str]:
@@ -61,7 +64,7 @@ class Contract:
         return {"id": self.id, "kind": "contract", "statement": self.statement} | blank
 
     def generate(self, draw: Draw) -> Case:
-        return problem(draw, self.target, **self.options)
+        return self.problems(draw, self.target)
 
     def examine(self, case: Case, bench: Bench) -> Trial | None:
         compared = []
@@ -107,7 +110,7 @@ def contracts(target: Target) -> list[Contract]:
     """Short orbits come first: there a wrong formula cannot hide behind a tolerance."""
 
     def contract(name: str, statement: str, weight: float = 1, calls: Any = _alone, **options: Any) -> Contract:
-        return Contract(name, statement, target, weight, options, calls)
+        return Contract(name, statement, target, weight, partial(problem, **options), calls)
 
     first = ("agreement.field", "The vector field is right.")
     if not target.is_field:
@@ -182,6 +185,9 @@ def contracts(target: Target) -> list[Contract]:
             cyclic=True,
         ),
     ]
+    if target.family != "inertial":
+        statement = "A run of many cycles, with no output time on the way, reaches its last time."
+        orbits.append(Contract(LONG_RUN, statement, target, 0.25, many_cycles))
     if "power" in target.keywords:
         statement = "An orbit that reaches the boundary is NaN from then on."
         orbits.append(

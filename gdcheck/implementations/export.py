@@ -13,7 +13,7 @@ from gdcheck.errors import InputError
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.implementations.allowance import right_answer, stacked
 from gdcheck.implementations.bench import expect, request
-from gdcheck.implementations.contracts import contracts
+from gdcheck.implementations.contracts import LONG_RUN, contracts
 from gdcheck.implementations.problems import tensors
 from gdcheck.implementations.protocol import Target, encode
 from gdcheck.implementations.targets import described
@@ -38,7 +38,7 @@ def export(form: str | None, keywords: Sequence[str], count: int, seed: int, dig
 
 def _cases(target: Target, seed: int, solver: Solver, digits: int, tolerance: float) -> Iterator[dict[str, Any]]:
     rng = np.random.default_rng(seed)
-    for contract in itertools.cycle(contracts(target)):
+    for contract in itertools.cycle(c for c in contracts(target) if c.id != LONG_RUN):  # it has no use for digits
         for _ in range(1000):
             case = next(contract.calls(contract.generate(RandomDraw(rng, 1))), None)
             small = case and tensors(case).size <= MOST_PAYOFFS and len(case.times) <= MOST_TIMES

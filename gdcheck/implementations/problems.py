@@ -53,6 +53,22 @@ def problem(
     return case.replace(times=grid / grid[-1] * horizon)
 
 
+def many_cycles(draw: Draw, target: Target) -> Case:
+    """About 45 turns of rock-paper-scissors. No phase can be asked for so late, but the time that has passed can:
+    one action has a copy that pays a little less. The fact `clock` names the action and its copy."""
+    if draw.game or target.players not in (None, 2):
+        raise NotApplicable("it needs a two-player game of its own")
+    labels = np.roll([0, 1, 2, 0], turn := draw.choice("first action", range(4)))
+    action, copy = turn, (turn + 3) % 4
+    matrix = 8.0 * ((labels[:, None] - labels + 1) % 3) + 1
+    matrix[copy] -= 1 / 8
+    payoffs = np.stack([matrix, matrix.T])[..., None, None] + np.zeros(draw.count)
+    weights = [draw.integers("weights", 4, 16, (4,)) for _ in range(2 - target.one_population)]
+    x0, times = tuple(w / w.sum(axis=0) for w in weights), np.array([[0.0], [64]])
+    game = OnePopulation(payoffs[0]) if target.one_population else payoffs
+    return Case(game, x0, times, HigherOrder(1, np.ones((len(x0), 1, 1))), facts={"clock": (action, copy)})
+
+
 def time_to(case: Case, reach: Array) -> Array:
     """When the strongest pull could have moved a score by this much, from rest."""
     pull = strongest_pull(case.payoffs, None if case.is_inertial else case.rates)

@@ -25,7 +25,7 @@ from gdcheck.generators.starts import coarse
 from gdcheck.implementations import witness
 from gdcheck.implementations.bench import Bench, OutOfTime
 from gdcheck.implementations.causes import is_fluke
-from gdcheck.implementations.contracts import Check, Trial, contracts
+from gdcheck.implementations.contracts import LONG_RUN, Check, Trial, contracts
 from gdcheck.implementations.findings import Inquiry, classify
 from gdcheck.implementations.problems import tensors
 from gdcheck.implementations.protocol import Target
@@ -88,6 +88,8 @@ class TargetSubject(Subject):
         if is_theorem and shard.index and turn < per_call:  # a slow target's time goes to the contracts
             return
         cases = shard.cases if shard.seconds is None else math.ceil(shard.cases * check.weight)
+        if check.id == LONG_RUN:  # each takes as long as many others, and they are all alike
+            cases = math.ceil(shard.cases / 10)
         with contextlib.suppress(OutOfTime):
             for case, choices in self._cases(shard, bench, turn):
                 if trial := check.examine(case, bench):
@@ -107,12 +109,16 @@ class TargetSubject(Subject):
                 bench.compare(case)
             yield self.saved[-1], None
         rng, check = shard.rng(), self.check
-        for _ in range(MOST_UNSUITED + 20 * shard.cases):
+        for number in range(MOST_UNSUITED + 20 * shard.cases):
             draw = RandomDraw(rng, 1, self.game)
             case = check.generate(draw)
             # With fixed steps, one long orbit could take the whole budget.
             affordable = max(2 * turn / bench.pace, 2)
-            if case.times.max() > affordable and not isinstance(check, Theorem):
+            if "clock" in case.facts:  # it is of no use if shortened, so the first may take longer than its turn
+                first = not (shard.index or number)
+                if bench.likely_seconds(case) > ((bench.deadline - time.monotonic()) / 2 if first else turn):
+                    return
+            elif case.times.max() > affordable and not isinstance(check, Theorem):
                 case = case.replace(times=case.times / case.times.max() * coarse(affordable))
             yield case, draw.choices
 

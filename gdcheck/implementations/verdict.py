@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from gdcheck.implementations.contracts import LONG_RUN
 from gdcheck.implementations.records import KnownFailures
 from gdcheck.implementations.subject import TargetSubject
 
@@ -26,7 +27,7 @@ def conclude(
     doubt = _doubt(report, [entries[subject.id] for subject in subjects])
     for entry in entries.values():
         unasked = entry["status"] == "inconclusive" and entry["reason"] in _UNASKED
-        if unasked and (entry["kind"] == "theorem" or any(fault["verdict"] == "wrong" for fault in faults)):
+        if unasked and (_is_extra(entry) or any(fault["verdict"] == "wrong" for fault in faults)):
             entry |= {"status": "not_applicable", "reason": "the run ended before it had a case"}
     remarks = {what: entry[what] for entry in entries.values() for what in ("printed", "warned") if what in entry}
     errors = [entry["largest_error"] for entry in entries.values() if "largest_error" in entry]
@@ -46,9 +47,14 @@ def conclude(
     }
 
 
+def _is_extra(entry: dict[str, Any]) -> bool:
+    """The checks that a slow target may have no time for. They only add to the others."""
+    return entry["kind"] == "theorem" or entry["id"].endswith(LONG_RUN)
+
+
 def _doubt(report: dict[str, Any], entries: list[dict[str, Any]]) -> str | None:
-    """Why the absence of a fault would not show that the target is right. Theorems only add to the contracts."""
-    contracts = [entry for entry in entries if entry["kind"] == "contract"]
+    """Why the absence of a fault would not show that the target is right."""
+    contracts = [entry for entry in entries if not _is_extra(entry)]
     if not report["complete"]:
         return "the run did not finish"
     if undecided := [entry for entry in contracts if entry["status"] == "inconclusive"]:

@@ -1,5 +1,6 @@
 """Verdicts and diagnoses on the specimens. benchmarks/specimens.py runs them all, over several seeds."""
 
+import warnings
 from dataclasses import replace
 
 import pytest
@@ -33,6 +34,16 @@ def test_numerical_failures_are_told_from_wrong_equations(name, cause):
     finding = finding_of(bench_of(held_out, name), 3)
     assert finding.verdict == "unstable"
     assert cause in finding.diagnosis
+
+
+@pytest.mark.parametrize(("action", "cause"), [("always", "Excess work done"), ("ignore", "gives up after so many")])
+def test_an_integrator_that_runs_out_of_steps_is_unstable_whether_or_not_it_warns(action, cause):
+    def simulate(payoffs, x0, times):
+        with warnings.catch_warnings(action=action):
+            return held_out.first_order(held_out.lsoda_with_500_steps)(payoffs, x0, times)
+
+    finding = finding_of(Bench(InProcess(simulate)), 1)
+    assert finding.verdict == "unstable" and cause in finding.diagnosis
 
 
 def test_the_tolerance_is_the_promise():

@@ -27,6 +27,10 @@ def lsoda(f, y, times, _):
     return odeint(f, y, times, tfirst=True, rtol=1e-6, atol=1e-9, mxstep=10**5)
 
 
+def lsoda_with_500_steps(f, y, times, _):
+    return odeint(f, y, times, tfirst=True)
+
+
 def stepper(step=0.01, *, euler=False, count=np.ceil):
     def integrate(f, y, times, project):
         rows = [y]
@@ -182,6 +186,7 @@ FRAGILE = {
     "plain_rk4": first_order(stepper(), plain=True),
     "softmax_overflows": scores(careful=False),
     "loose_tolerance": first_order(ivp(rtol=1e-2, atol=1e-3)),
+    "runs_out_of_steps": scores(lsoda_with_500_steps),
     "euler": first_order(stepper(euler=True)),
 }
 WRONG = {
