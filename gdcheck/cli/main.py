@@ -1,5 +1,7 @@
 """The `gdcheck` command. Each module of `commands` is one subcommand, and imports the heavy libraries when it runs."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -30,6 +32,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and the workers already fill the cores
     # Hypothesis would otherwise leave a cache in whichever folder the command is run from.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(Path(__file__).with_name("__pycache__") / "hypothesis"))
+    atexit.register(gc.freeze)  # collecting numba's objects on the way out would take a tenth of a short run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a user's labels must not stop a run on an ASCII terminal
     try:
