@@ -14,7 +14,7 @@ from gdcheck.orbits.case import Case
 from gdcheck.orbits.tracing import Integrands, Request, program_for
 from gdcheck.orbits.trajectory import Trajectory
 from gdcheck.solvers.arithmetic import Arithmetic, Float64
-from gdcheck.solvers.program import ESCAPED, Program, Solution
+from gdcheck.solvers.program import ESCAPED, STALLED, Program, Solution
 from gdcheck.solvers.tape import Tape
 
 
@@ -56,6 +56,8 @@ class Solver:
         if cases is not None:
             inputs, times = take((inputs, times), cases)
         solution = self.arithmetic.run(program, inputs, times)
+        if not case.is_inertial:  # under a singular response, a share that plunges may as well be about to bounce
+            solution.status[solution.status == ESCAPED] = STALLED
         outputs, supports = _outputs(program, solution), request.regime.supports
         log_x = [self._extend(values, support, -math.inf) for values, support in zip(outputs, supports)]
         motion = [self._extend(values, support, 0.0) for values, support in zip(outputs[len(supports) :], supports)]

@@ -212,3 +212,10 @@ def test_a_response_may_use_the_cases_arrays_when_their_faces_differ():
     case = Case(payoffs, (x0,), np.ones((1, 1)), HigherOrder(1, response=lambda u, x: gain * u))
     same = case.replace(dynamics=HigherOrder(1, gain))
     assert Solver()(case).x[0] == pytest.approx(Solver()(same).x[0], abs=1e-12)
+
+
+@pytest.mark.parametrize("actions", [2, 3])
+def test_a_singular_response_is_an_error_and_not_an_escape(actions):
+    x0 = np.arange(1, actions + 1) / (actions * (actions + 1) / 2)
+    with pytest.raises(SolverError, match="singular"):
+        solve(np.zeros((1, actions)), [x0], [10], HigherOrder(1, response=lambda u, x: u - 1 / x))
