@@ -72,6 +72,10 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
         return coarse
     if error > GROSS and _off_simplex(failure):
         return f"{symptom}, although it is right over short times."
+    if _magnifies_rounding(failure, bench):
+        return (
+            f"{symptom}, although it is right over short times: its own rounding errors grow."
+        )
     if error < 0.1 and _moves_with_last_time(failure, bench):
         return f"{symptom}, although it is right over short times: it is less accurate than --tolerance asks."
     return None
@@ -99,6 +103,17 @@ def _on_finer_grid(case: Case, bench: Bench) -> np.ndarray | None:
     fine = np.interp(np.arange((len(times) - 1) * split + 1) / split, np.arange(len(times)), times)
     answer = bench.ask(case.replace(times=fine[:, None]))[1]
     return None if answer is None else answer[:, ::split]
+
+
+def _magnifies_rounding(failure: Comparison, bench: Bench) -> bool:
+    """Whether the 13th digit of the start changes the answer. The true orbit, having an allowance, hardly feels it."""
+    rng, case = np.random.default_rng(0), failure.case
+    for _ in range(6):  # each has about an even chance to fall on the other side of a saddle
+        weights = [x * rng.uniform(1 - 1e-13, 1 + 1e-13, x.shape) for x in case.x0]
+        answer = bench.ask(case.replace(x0=tuple(w / w.sum(axis=0) for w in weights)))[1]
+        if answer is not None and np.abs(answer - failure.observed).max() > max(failure.error / 10, GROSS):
+            return True
+    return False
 
 
 def _moves_with_last_time(failure: Comparison, bench: Bench) -> bool:

@@ -3,9 +3,14 @@
 import warnings
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from gdcheck import OnePopulation
+from gdcheck.generators.draw import RandomDraw
+from gdcheck.generators.fixed import fixed
 from gdcheck.implementations.bench import Bench
+from gdcheck.implementations.causes import numerical_cause
 from gdcheck.implementations.script import script
 from tests.implementations.in_process import InProcess, bench_of, finding_of
 from tests.implementations.specimens import builders, held_out, right, wrong
@@ -44,6 +49,19 @@ def test_an_integrator_that_runs_out_of_steps_is_unstable_whether_or_not_it_warn
 
     finding = finding_of(Bench(InProcess(simulate)), 1)
     assert finding.verdict == "unstable" and cause in finding.diagnosis
+
+
+def test_one_population_that_is_solved_as_two_is_unstable():
+    """Hawks and doves mix stably in one population, but between two the least difference grows."""
+
+    def simulate(matrix, x0, times):
+        twin = x0 * (1 + 1e-15 * np.sin(1e15 * x0))  # as if it had been summed in another order
+        return builders.in_scores()(np.array([matrix, matrix.T]), [x0, twin], times)[0]
+
+    bench = Bench(InProcess(simulate, "one_population"))
+    game = OnePopulation([[0, 2], [2, 0]])
+    failure = bench.compare(fixed(game, [[0.25, 0.75]], [0, 64])(RandomDraw(np.random.default_rng(0), 1)))
+    assert failure.failed and "its own rounding errors grow" in numerical_cause(failure, bench)
 
 
 def test_the_tolerance_is_the_promise():

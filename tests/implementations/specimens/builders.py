@@ -173,5 +173,6 @@ def as_field(law=replicator, pay=payoff_vectors):
     return lambda payoffs, x: list(map(law, x, pay(payoffs, x)))
 
 
-def one_population(simulate):
-    return lambda matrix, x0, times: simulate(np.array([matrix, matrix.T]), [x0, x0], times)[0]
+def one_population(integrate=ACCURATE, speed=1):
+    simulate = in_scores(integrate, lambda matrix, x: [speed * matrix @ x[0]])
+    return lambda matrix, x0, times: simulate(matrix, [x0], times)[0]

@@ -53,7 +53,7 @@ _SPECIMENS = {
     "inertial_rk4": b.inertial(RK4),
     "inertial_from_rest": b.variant(b.inertial(usual("LSODA")), takes=["power", "friction"]),
     "field": b.as_field(),
-    "one_population_orbit": b.one_population(b.in_scores(usual("RK45"))),
+    "one_population_orbit": b.one_population(usual("RK45")),
     "one_population_field": lambda x, matrix: b.replicator(x, matrix @ x),
 }
 globals().update(_SPECIMENS)

@@ -68,7 +68,7 @@ _BY_KIND = {
         "time_doubled": variant(HIGHER, times=lambda c: 2 * c.times),
         "inertial_one_percent_strong": variant(INERTIAL, payoffs=lambda c: 1.01 * c.payoffs),
         "field_one_percent_fast": b.as_field(lambda x, u: 1.01 * b.replicator(x, u)),
-        "one_population_half_speed": b.one_population(variant(FIRST, times=lambda c: c.times / 2)),
+        "one_population_half_speed": b.one_population(speed=0.5),
     },
     "transposed": {
         "second_player_transposed": variant(FIRST, payoffs=lambda c: transposed(c.payoffs, -1)),
