@@ -73,9 +73,7 @@ def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
     if error > GROSS and _off_simplex(failure):
         return f"{symptom}, although it is right over short times."
     if _magnifies_rounding(failure, bench):
-        return (
-            f"{symptom}, although it is right over short times: its own rounding errors grow."
-        )
+        return f"{symptom}, although it is right over short times: its own rounding errors grow."
     if error < 0.1 and _moves_with_last_time(failure, bench):
         return f"{symptom}, although it is right over short times: it is less accurate than --tolerance asks."
     return None
