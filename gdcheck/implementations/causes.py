@@ -19,13 +19,18 @@ def is_fluke(failure: Comparison, bench: Bench) -> bool:
         return False
     rng, case, failing = np.random.default_rng(0), failure.case, 0
     for _ in range(4):
-        weights = [x * rng.uniform(0.8, 1.25, x.shape) for x in case.x0]
-        x0 = tuple(w / w.sum(axis=0) for w in weights)
+        x0 = _start_nearby(case, rng, 0.8, 1.25)
         velocity = case.velocity and tuple(v * w / (x + (x == 0)) for v, w, x in zip(case.velocity, x0, case.x0))
         velocity = velocity and tuple(v - x * v.sum(axis=0) for v, x in zip(velocity, x0))
         nearby = bench.compare(case.replace(x0=x0, velocity=velocity, times=case.times * rng.uniform(0.95, 1.05)))
         failing += bool(nearby and nearby.failed)
     return failing < 3
+
+
+def _start_nearby(case: Case, rng: np.random.Generator, least: float, most: float) -> tuple[np.ndarray, ...]:
+    """Each share times a random factor, and back on the simplex."""
+    weights = [x * rng.uniform(least, most, x.shape) for x in case.x0]
+    return tuple(w / w.sum(axis=0) for w in weights)
 
 
 def numerical_cause(failure: Comparison, bench: Bench) -> str | None:
@@ -107,8 +112,7 @@ def _magnifies_rounding(failure: Comparison, bench: Bench) -> bool:
     """Whether the 13th digit of the start changes the answer. The true orbit, having an allowance, hardly feels it."""
     rng, case = np.random.default_rng(0), failure.case
     for _ in range(6):  # each has about an even chance to fall on the other side of a saddle
-        weights = [x * rng.uniform(1 - 1e-13, 1 + 1e-13, x.shape) for x in case.x0]
-        answer = bench.ask(case.replace(x0=tuple(w / w.sum(axis=0) for w in weights)))[1]
+        answer = bench.ask(case.replace(x0=_start_nearby(case, rng, 1 - 1e-13, 1 + 1e-13)))[1]
         if answer is not None and np.abs(answer - failure.observed).max() > max(failure.error / 10, GROSS):
             return True
     return False

@@ -55,8 +55,8 @@ class Contract:
     id: str
     statement: str
     target: Target
-    weight: float = 1
-    problems: Callable[[Draw, Target], Case] = problem
+    weight: float
+    problems: Callable[[Draw, Target], Case]
     calls: Callable[[Case], Iterator[Case]] = _alone
 
     def describe(self) -> dict[str, str]:

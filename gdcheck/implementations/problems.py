@@ -58,8 +58,8 @@ def many_cycles(draw: Draw, target: Target) -> Case:
     one action has a copy that pays a little less. The fact `clock` names the action and its copy."""
     if draw.game or target.players not in (None, 2):
         raise NotApplicable("it needs a two-player game of its own")
-    labels = np.roll([0, 1, 2, 0], turn := draw.choice("first action", range(4)))
-    action, copy = turn, (turn + 3) % 4
+    action = draw.choice("first action", range(4))
+    labels, copy = np.roll([0, 1, 2, 0], action), (action + 3) % 4
     matrix = 8.0 * ((labels[:, None] - labels + 1) % 3) + 1
     matrix[copy] -= 1 / 8
     payoffs = np.stack([matrix, matrix.T])[..., None, None] + np.zeros(draw.count)

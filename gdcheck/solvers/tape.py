@@ -45,7 +45,7 @@ class Tape:
         """An unknown of order n, from its first n derivatives at time 0."""
         starts = [self.term(value) for value in initial]
         n = len(starts)
-        variable = Term(self, self._allocate(starts[0].shape, 2 * n + self.degree, n), False)
+        variable = Term(self, self._variable_rows(starts[0].shape, n), False)
         self._orders[int(variable.addresses.flat[0])] = n
         self._variables.append(_record(ops.DISTANCE if ends_at_zero else ops.VARIABLE, _entries([variable, *starts])))
         self._field_needs |= _needs(starts)
@@ -59,7 +59,7 @@ class Tape:
         starts = [self.term(value) for value in initial]
         if starts[0].shape != (2,):
             return self.variable(*starts)
-        unwritten = self._allocate((), 2 * len(starts) + self.degree, len(starts))
+        unwritten = self._variable_rows((), len(starts))
         self.unwritten.add(int(unwritten))
         difference = self.variable(*(start[1] - start[0] for start in starts))
         return Term(self, [unwritten, difference.addresses], False)
@@ -146,16 +146,19 @@ class Tape:
         streams = [stream(field | report, True), stream(field, False), stream(report, False)]
         streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
-        setup, field, report, forces, variables = itertools.accumulate(map(len, parts[:-1]), initial=0)
+        positions = itertools.accumulate(map(len, parts[:-1]), initial=0)
         return Program(
             np.concatenate(parts),
-            Layout(setup, field, report, forces, variables, self.degree, self.order, self.scratch, self.size),
+            Layout._make([*positions, self.degree, self.order, self.scratch, self.size]),
             {value: int(term.addresses) for value, term in self._literals.items()},
             np.concatenate([*self.input_addresses, np.empty(0, np.int32)]),
             np.concatenate([term.addresses.ravel() for term in terms], dtype=np.int32),
             [term.shape for term in terms],
             self.reported_derivatives,
         )
+
+    def _variable_rows(self, shape: tuple[int, ...], order: int) -> np.ndarray:
+        return self._allocate(shape, 2 * order + self.degree, order)
 
     def _allocate(self, shape: tuple[int, ...], slots: int, first: int = 0) -> np.ndarray:
         start, self.size = self.size + first, self.size + math.prod(shape) * slots
