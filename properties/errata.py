@@ -197,7 +197,8 @@ def one_rate_for_all_players(case: Case, solve: Solver) -> Bounds:
     yield from map(assume, (case.sizes == (2, 2), case.order == 2, case.derivatives is None))
     yield from (assume(deviation_losses(case.payoffs, (0, 0), k)[0] > 0) for k in case.players)
     fallen = [against_action(start - log_x, 0)[0] for start, log_x in zip(case.log_x0, solve(case).log_x)]
-    yield equal(*(2 * z / case.times**2 for z in fallen), "player 1's rate, against player 2's")
+    first, second = (2 * z / case.times**2 for z in fallen)
+    yield equal(first, second, "player 1's rate, against player 2's")
 
 
 @refuted(

@@ -9,10 +9,10 @@ from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.examiner import DIGITS, Violation
 from gdcheck.claims.judge import Evaluation, evaluate
+from gdcheck.counterexamples.failure import finite_or_null, worst_failure
+from gdcheck.counterexamples.recording import record_failure
+from gdcheck.counterexamples.script import script
 from gdcheck.errors import InputError
-from gdcheck.evidence.failure import finite_or_null, worst_failure
-from gdcheck.evidence.recording import record_failure
-from gdcheck.evidence.script import script
 from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
 from gdcheck.maths.trees import map_arrays

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck.campaign import counterexample
-from gdcheck.evidence.failure import finite_or_null, worst_failure
+from gdcheck.counterexamples.failure import finite_or_null, worst_failure
 from gdcheck.games.game import Game
 from gdcheck.implementations.allowance import right_answer
 from gdcheck.implementations.bench import Bench, Comparison, arguments

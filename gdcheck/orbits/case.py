@@ -10,7 +10,6 @@ import numpy as np
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.inertial import Inertial, embedded_velocity
 from gdcheck.dynamics.parameters import of_player
-from gdcheck.dynamics.payoffs import Payoffs
 from gdcheck.maths import Array
 from gdcheck.maths.trees import flatten
 
@@ -23,7 +22,7 @@ class Case:
     (T, B), and a vector of shares is (m, 1, B) at the start and (m, T, B) along the orbit.
     """
 
-    payoffs: Payoffs  # (players, m_1, ..., m_N, 1, B)
+    payoffs: Array  # (players, m_1, ..., m_N, 1, B)
     x0: tuple[Array, ...]
     times: Array
     dynamics: Any  # HigherOrder or Inertial

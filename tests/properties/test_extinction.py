@@ -5,9 +5,9 @@ from gdcheck import HigherOrder, NotApplicable, Solver
 from gdcheck.claims.catalogue import built_in
 from gdcheck.claims.judge import HELD, evaluate, judge
 from gdcheck.claims.proof import prove
+from gdcheck.counterexamples.recording import record
+from gdcheck.counterexamples.stored_claim import stored_claim
 from gdcheck.errors import Undecided
-from gdcheck.evidence.recording import record
-from gdcheck.evidence.stored_claim import stored_claim
 from gdcheck.formulas.envelopes import WEAK_ROUND, as_eliminations, envelopes, time_above
 from gdcheck.games import dominance
 from gdcheck.games.classics import CLASSICS

@@ -26,7 +26,7 @@ def command(file: Path, digits: int, prove: bool, claims: Path | None, target: s
 
     from gdcheck.campaign.store import read_stored
     from gdcheck.claims.catalogue import from_source
-    from gdcheck.evidence.replay import replay
+    from gdcheck.counterexamples.replay import replay
 
     for path in filter(None, (file, claims)):
         limits.require_at_most(f"{path}: bytes", path.stat().st_size, limits.FILE_BYTES)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.commands import gdcheck
-from tests.evidence.finding import VARIED, replayed, searched, stored_of
+from tests.counterexamples.finding import VARIED, replayed, searched, stored_of
 
 FIXTURE = Path(__file__).with_name("format_1.json")
 

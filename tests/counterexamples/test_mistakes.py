@@ -3,7 +3,7 @@
 import pytest
 
 from gdcheck.errors import InputError
-from tests.evidence.finding import searched
+from tests.counterexamples.finding import searched
 
 CLAIM = """import math, numpy as np, scipy.special
 from gdcheck import assume, at_most, conjecture, equal, generators, strategies

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck.counterexamples.scalars import Formula, Scalar, apply, in_lane
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.kernels import Kernel, LogKernel, PowerKernel
 from gdcheck.dynamics.payoffs import OnePopulation, Potential
 from gdcheck.errors import InputError
-from gdcheck.evidence.scalars import Formula, Scalar, apply, in_lane
 from gdcheck.maths import Array
 from gdcheck.maths.dual import derivative
 from gdcheck.maths.trees import map_arrays

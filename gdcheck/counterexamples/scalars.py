@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from gdcheck.counterexamples.graph import COMPARISONS, FUNCTIONS, Graph
 from gdcheck.errors import InputError
-from gdcheck.evidence.graph import COMPARISONS, FUNCTIONS, Graph
 from gdcheck.maths.dual import is_container
 from gdcheck.maths.symbolic import Symbolic
 

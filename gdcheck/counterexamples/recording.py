@@ -13,11 +13,11 @@ import numpy as np
 from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.examiner import DIGITS
+from gdcheck.counterexamples import inputs
+from gdcheck.counterexamples.graph import Graph
+from gdcheck.counterexamples.recording_solver import RecordingSolver
+from gdcheck.counterexamples.scalars import NOTEBOOK, Guard, Notebook, Scalar, apply
 from gdcheck.errors import InputError
-from gdcheck.evidence import inputs
-from gdcheck.evidence.graph import Graph
-from gdcheck.evidence.recording_solver import RecordingSolver
-from gdcheck.evidence.scalars import NOTEBOOK, Guard, Notebook, Scalar, apply
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.precise import Digits

@@ -9,7 +9,7 @@ import pytest
 
 from gdcheck.campaign.store import Store
 from gdcheck.campaign.subject import select
-from tests.evidence.finding import VARIED, files_of, replayed, searched, stored_of
+from tests.counterexamples.finding import VARIED, files_of, replayed, searched, stored_of
 
 NAMES = [subject.id.partition(".")[2] for subject in select([str(VARIED)], None)]
 HEADER = "import numpy as np\nfrom gdcheck import *\nfrom gdcheck import generators\n"

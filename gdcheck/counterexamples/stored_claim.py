@@ -6,9 +6,9 @@ import numpy as np
 
 from gdcheck.claims.bound import Bound, Bounds
 from gdcheck.claims.claim import Claim
+from gdcheck.counterexamples import inputs
+from gdcheck.counterexamples.graph import COMPARISONS, Graph
 from gdcheck.errors import InputError, Undecided
-from gdcheck.evidence import inputs
-from gdcheck.evidence.graph import COMPARISONS, Graph
 from gdcheck.orbits.case import Case
 
 _ADVICE = "give the claim itself with --claims FILE.py"

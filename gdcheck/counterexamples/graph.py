@@ -13,8 +13,8 @@ import mpmath
 import numpy as np
 
 from gdcheck import limits, maths
+from gdcheck.counterexamples import systems
 from gdcheck.errors import InputError
-from gdcheck.evidence import systems
 
 MOST_NODES = 300_000
 _CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gdcheck.evidence.recording import Recording
-from gdcheck.evidence.systems import SOLVES
+from gdcheck.counterexamples.recording import Recording
+from gdcheck.counterexamples.systems import SOLVES
 
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 _LEVELS = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "**": POWER}

@@ -10,10 +10,10 @@ from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, HELD, UNMET, judge
 from gdcheck.claims.proof import prove, starts_on_simplex
+from gdcheck.counterexamples.failure import worst_failure
+from gdcheck.counterexamples.stored_claim import stored_claim
+from gdcheck.counterexamples.wording import case_lines, printable
 from gdcheck.errors import InputError, NotApplicable
-from gdcheck.evidence.failure import worst_failure
-from gdcheck.evidence.stored_claim import stored_claim
-from gdcheck.evidence.wording import case_lines, printable
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json
 from gdcheck.orbits.solver import Solver

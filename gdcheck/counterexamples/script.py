@@ -10,11 +10,11 @@ import mpmath
 
 from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
-from gdcheck.evidence.graph import Graph
-from gdcheck.evidence.recording import Recording
-from gdcheck.evidence.scalars import Guard
-from gdcheck.evidence.source import Source
-from gdcheck.evidence.systems import SOLVES
+from gdcheck.counterexamples.graph import Graph
+from gdcheck.counterexamples.recording import Recording
+from gdcheck.counterexamples.scalars import Guard
+from gdcheck.counterexamples.source import Source
+from gdcheck.counterexamples.systems import SOLVES
 
 # A smaller violation is too near SciPy's error, and the script uses mpmath's slower integrator.
 _CLEAR = 1e-7
