@@ -1,6 +1,6 @@
 """What `gdcheck check` found, in words."""
 
-from gdcheck.studies.checking import HELD, NOT_APPLICABLE, VIOLATED, Finding, Verdict
+from gdcheck.implementations.recordings.checking import HELD, NOT_APPLICABLE, VIOLATED, Finding, Verdict
 
 
 def verdict_text(verdict: Verdict, tolerance: float) -> str:

@@ -31,11 +31,11 @@ def command(game_name: str, path: str, tolerance: float, atol: float | None, as_
     Exit status: 0 it fits; 1 it does not; 3 no row could be decided.
     """
     from gdcheck.games.files import load_game
+    from gdcheck.implementations.recordings.checking import HELD, VIOLATED, check
+    from gdcheck.implementations.recordings.uncertainty import Tolerance
     from gdcheck.reporting.verdict_text import verdict_text
-    from gdcheck.studies.checking import HELD, VIOLATED, check
     from gdcheck.studies.orbit_csv import read_orbit
     from gdcheck.studies.setup import read_setups
-    from gdcheck.studies.uncertainty import Tolerance
 
     for option, value in ("--tolerance", tolerance), ("--atol", atol or 0):
         if not 0 <= value <= 0.01:

@@ -7,12 +7,12 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.games.game import Game
 from gdcheck.games.wording import action_name
+from gdcheck.implementations.recordings.explanations import explain
+from gdcheck.implementations.recordings.tracking import Tracker, track
+from gdcheck.implementations.recordings.uncertainty import RAW, SAFETY, Tolerance
 from gdcheck.studies.ceilings import Ceiling, ceilings, speed_limits
-from gdcheck.studies.explanations import explain
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup
-from gdcheck.studies.tracking import Tracker, track
-from gdcheck.studies.uncertainty import RAW, SAFETY, Tolerance
 
 THEOREM_ROWS = 400  # the theorems are tested at this many rows, spread over the file; the dynamics at all
 HELD, VIOLATED, UNDECIDED, NOT_APPLICABLE = "held", "violated", "inconclusive", "not_applicable"

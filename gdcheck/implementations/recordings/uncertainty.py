@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcheck.implementations.allowance import GAIN, OUTPUT_GAIN, TOLERANCE
-from gdcheck.studies.flow import Flow
+from gdcheck.implementations.recordings.flow import Flow
 
 SAFETY = 3  # errors are added in squares, and the set reaches this many times as far
 RAW = 30  # the most that large scores are taken to multiply a solver's relative error

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdcheck.studies.fitting import states_through
-from gdcheck.studies.flow import Flow
+from gdcheck.implementations.recordings.fitting import states_through
+from gdcheck.implementations.recordings.flow import Flow
+from gdcheck.implementations.recordings.uncertainty import SAFETY, States, Tolerance, with_solver_errors
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup, restricted
-from gdcheck.studies.uncertainty import SAFETY, States, Tolerance, with_solver_errors
 
 WIDEST = 0.1  # of a share's allowance, for a row to count as decided
 LEGS = 2_000  # the set is renewed once per unit of 1/pace, but about this often at most

@@ -11,11 +11,11 @@ from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.kernels import PowerKernel
 from gdcheck.games.game import Game
 from gdcheck.implementations.allowance import OURS
-from gdcheck.studies.fitting import gauss_newton
+from gdcheck.implementations.recordings.fitting import gauss_newton
+from gdcheck.implementations.recordings.tracking import track
+from gdcheck.implementations.recordings.uncertainty import Tolerance
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup, listed, pace
-from gdcheck.studies.tracking import track
-from gdcheck.studies.uncertainty import Tolerance
 
 ORDERS = range(1, 7)
 

@@ -5,8 +5,8 @@ from math import factorial
 
 import numpy as np
 
-from gdcheck.studies.flow import Flow
-from gdcheck.studies.uncertainty import States
+from gdcheck.implementations.recordings.flow import Flow
+from gdcheck.implementations.recordings.uncertainty import States
 
 
 def states_through(flow: Flow, times: np.ndarray, slips: np.ndarray, x: np.ndarray, noise: np.ndarray) -> States | None:

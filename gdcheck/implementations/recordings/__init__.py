@@ -1,0 +1,1 @@
+"""`gdcheck check`: following a recorded orbit row by row."""
