@@ -3,12 +3,12 @@
 import hashlib
 import math
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
-from gdcheck.campaign.shard import Shard
-from gdcheck.campaign.subject import Subject
+from gdcheck.campaign.shard import Shard, Task
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import STRATA
@@ -16,23 +16,23 @@ from gdcheck.generators.draw import STRATA
 
 @dataclass(frozen=True)
 class Plan:
-    subjects: list[Subject]
+    tasks: Sequence[Task]
     seed: int
     cases: int | None  # per claim
     seconds: float | None  # in all; exactly one of the two is set
     game: Game | None = None
 
-    def shard(self, subject: Subject, index: int, attempted: int, seconds_left: float | None) -> Shard | None:
+    def shard(self, task: Task, index: int, attempted: int, seconds_left: float | None) -> Shard | None:
         """The next shard of a claim whose earlier ones were asked for so many cases."""
-        size = subject.SHARD_CASES
+        size = task.SHARD_CASES
         if self.cases is None:  # small at first, so that even a short run gets round to every claim
             cases = min(max(size // 25, 1) * 2 ** min(index, 7), 4 * size)
-            return Shard(subject, self.seed, index, cases, min(max(cases // 4, 1), 500), seconds_left, index * STRATA)
+            return Shard(task, self.seed, index, cases, min(max(cases // 4, 1), 500), seconds_left, index * STRATA)
         cases = min(size * (1 if index < 4 else 4), self.cases - attempted)
         batch = min(
             math.ceil(self.cases / STRATA), 500
         )  # its cases share their sizes and order, so there must be several
-        return Shard(subject, self.seed, index, cases, batch, None, math.ceil(attempted / batch)) if cases > 0 else None
+        return Shard(task, self.seed, index, cases, batch, None, math.ceil(attempted / batch)) if cases > 0 else None
 
     def to_json(self) -> dict[str, Any]:
         payoffs = self.game and hashlib.sha256(repr(self.game.shape).encode() + self.game.payoffs.tobytes()).hexdigest()
@@ -42,7 +42,7 @@ class Plan:
             "cases": self.cases,
             "time": self.seconds,
             "game": payoffs,
-            "claims": {subject.id: subject.identity() for subject in self.subjects},
+            "claims": {task.id: task.identity() for task in self.tasks},
         }
 
     def require_same(self, saved: dict[str, Any]) -> None:

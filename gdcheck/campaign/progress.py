@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from gdcheck.campaign.distinct import Seen
-from gdcheck.campaign.shard import ShardResult
+from gdcheck.campaign.shard import ShardResult, Task
 from gdcheck.campaign.store import Store
-from gdcheck.campaign.subject import Subject
 from gdcheck.campaign.tally import Tally
 
 # A claim with a larger share of undecided cases is itself inconclusive.
@@ -28,9 +27,9 @@ class Progress:
     tally: Tally = field(default_factory=Tally)
     seen: Seen = field(default_factory=Seen)
 
-    def take_in(self, subject: Subject, cases: int, result: ShardResult, store: Store) -> None:
+    def take_in(self, task: Task, cases: int, result: ShardResult, store: Store) -> None:
         if result.counterexample:
-            self.counterexample = store.save_counterexample(subject.id, result.counterexample)
+            self.counterexample = store.save_counterexample(task.id, result.counterexample)
         result.tally.cases -= self.seen.count_repeats(np.array(result.decided, np.uint64))
         self.tally.merge(result.tally)
         self.shards, self.attempted = self.shards + 1, self.attempted + cases
@@ -39,7 +38,7 @@ class Progress:
             result.error,
             self.trouble or result.trouble,
         )
-        self.notes = subject.merge_notes(self.notes, result.notes)
+        self.notes = task.merge_notes(self.notes, result.notes)
         self.ended = bool(result.counterexample or result.not_applicable or result.error or result.exhausted)
 
     def entry(self, description: dict[str, Any]) -> dict[str, Any]:

@@ -11,10 +11,11 @@ from typing import Any
 from gdcheck.campaign.plan import Plan
 from gdcheck.campaign.progress import Progress
 from gdcheck.campaign.shard import Shard, ShardResult
-from gdcheck.campaign.store import FORMAT, Store
+from gdcheck.campaign.store import Store
 from gdcheck.campaign.tally import MARGIN_EDGES
 from gdcheck.campaign.workers import Workers
 from gdcheck.errors import InputError
+from gdcheck.storage import FORMAT
 
 TRIES = 3  # per shard, if its worker dies
 REPORT_EVERY = 5  # seconds
@@ -25,8 +26,8 @@ class Campaign:
 
     def __init__(self, plan: Plan, store: Store, resume: bool = False) -> None:
         self.plan, self.store, self.complete = plan, store, False
-        self.progress = {subject.id: Progress() for subject in plan.subjects}
-        self._descriptions = {subject.id: subject.describe() for subject in plan.subjects}
+        self.progress = {task.id: Progress() for task in plan.tasks}
+        self._descriptions = {task.id: task.describe() for task in plan.tasks}
         self._early: dict[tuple[str, int], tuple[Shard, ShardResult]] = {}  # finished ahead of their turn
         saved, earlier_seconds = store.saved_plan() if resume else None, 0.0
         if saved:
@@ -83,30 +84,28 @@ class Campaign:
 
     def _shards(self) -> Iterator[Shard]:
         """Round the claims, one shard each, so that a run that ends early has seen them all alike."""
-        queue = [(s, self.progress[s.id].shards, self.progress[s.id].attempted) for s in self.plan.subjects]
+        queue = [(task, self.progress[task.id].shards, self.progress[task.id].attempted) for task in self.plan.tasks]
         while queue:
             turn = min(index for _, index, _ in queue)
             waiting, queue = queue, []
-            for subject, index, attempted in waiting:
+            for task, index, attempted in waiting:
                 left = None if self.plan.seconds is None else self.plan.seconds - self.seconds
                 if left is not None and left <= 0:
                     return
                 if index > turn:
-                    queue.append((subject, index, attempted))
-                elif not self.progress[subject.id].ended and (
-                    shard := self.plan.shard(subject, index, attempted, left)
-                ):
-                    queue.append((subject, index + 1, attempted + shard.cases))
+                    queue.append((task, index, attempted))
+                elif not self.progress[task.id].ended and (shard := self.plan.shard(task, index, attempted, left)):
+                    queue.append((task, index + 1, attempted + shard.cases))
                     yield shard
 
     def _take_in(self, shard: Shard, result: ShardResult) -> None:
-        subject, progress = shard.subject, self.progress[shard.subject.id]
-        self._early[subject.id, shard.index] = shard, result
-        while not progress.ended and (subject.id, progress.shards) in self._early:
-            shard, result = self._early.pop((subject.id, progress.shards))
-            progress.take_in(subject, shard.cases, result, self.store)
+        task, progress = shard.task, self.progress[shard.task.id]
+        self._early[task.id, shard.index] = shard, result
+        while not progress.ended and (task.id, progress.shards) in self._early:
+            shard, result = self._early.pop((task.id, progress.shards))
+            progress.take_in(task, shard.cases, result, self.store)
             self.store.save_progress(
-                subject.id, {"run": self._run, "seconds": self.seconds, "progress": progress.to_json()}
+                task.id, {"run": self._run, "seconds": self.seconds, "progress": progress.to_json()}
             )
 
     def report(self) -> dict[str, Any]:

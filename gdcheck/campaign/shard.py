@@ -1,10 +1,11 @@
-"""A unit of work on one claim, and its result."""
+"""A task, the shards that it is cut into, and a shard's result."""
 
+import abc
 import threading
 import time
 import zlib
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,18 +15,45 @@ from gdcheck.claims import catalogue
 from gdcheck.claims.examiner import Examined
 from gdcheck.claims.judge import FAILED
 from gdcheck.errors import NotApplicable
-
-if TYPE_CHECKING:
-    from gdcheck.campaign.subject import Subject
+from gdcheck.games.game import Game
 
 _one_shard_at_a_time = threading.Lock()  # a Dask worker has threads, and mpmath's precision is shared between them
+
+
+@dataclass(frozen=True)
+class Task(abc.ABC):
+    """What a campaign does for one line of its report: a claim, or a check of a target. It is sent to the workers."""
+
+    id: str
+    game: Game | None = None
+
+    SHARD_CASES: ClassVar[int] = 2_500
+
+    @abc.abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """The start of its entry in the report."""
+
+    @abc.abstractmethod
+    def identity(self) -> str:
+        """Changes if what is checked does, so that --resume never mixes two campaigns."""
+
+    @abc.abstractmethod
+    def search(self, shard: "Shard", result: "ShardResult") -> None:
+        """Spends the shard's budget, and fills in the result."""
+
+    def merge_notes(self, earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+        """Notes are JSON, and end up in its entry of the report."""
+        return earlier | later
+
+    def explain(self, error: BaseException) -> str:
+        return catalogue.describe_error(error, self.id)
 
 
 @dataclass(frozen=True)
 class Shard:
     """Its cases depend on the seed, the claim and the index alone, so it gives the same result wherever it runs."""
 
-    subject: "Subject"
+    task: Task
     seed: int
     index: int
     cases: int
@@ -35,7 +63,7 @@ class Shard:
 
     @property
     def key(self) -> int:
-        return zlib.crc32(self.subject.id.encode())
+        return zlib.crc32(self.task.id.encode())
 
     def rng(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.key, self.index])
@@ -53,7 +81,7 @@ class ShardResult:
     error: str | None = None
     exhausted: bool = False  # the generator has nothing new to give
     trouble: str | None = None  # why a case could not be settled
-    notes: dict[str, Any] = field(default_factory=dict)  # for subclasses of Subject; see merge_notes
+    notes: dict[str, Any] = field(default_factory=dict)  # for subclasses of Task; see merge_notes
 
     def count(self, batch: Examined) -> None:
         new = np.zeros(len(batch.outcomes), bool)
@@ -71,13 +99,11 @@ def run_shard(shard: Shard) -> ShardResult:
     with _one_shard_at_a_time:
         start = time.perf_counter()
         try:
-            shard.subject.search(shard, result)
+            shard.task.search(shard, result)
         except NotApplicable as reason:
             result.not_applicable = str(reason)
         except (Exception, SystemExit) as error:
-            result.error = catalogue.describe_error(
-                error, shard.subject.file[0] if shard.subject.file else shard.subject.id
-            )
+            result.error = shard.task.explain(error)
         result.tally.seconds = time.perf_counter() - start
     result.fingerprints = set()
     return result

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdcheck.campaign import counterexample
 from gdcheck.campaign.shard import Shard, ShardResult
+from gdcheck.claims.claim import Claim
 from gdcheck.claims.climb import climb
 from gdcheck.claims.examiner import Examined, Examiner
 from gdcheck.claims.mistakes import require_separate
@@ -15,9 +16,9 @@ from gdcheck.generators.draw import RandomDraw
 
 
 class ShardSearch:
-    def __init__(self, shard: Shard, result: ShardResult) -> None:
+    def __init__(self, claim: Claim, is_users: bool, shard: Shard, result: ShardResult) -> None:
         self.shard, self.result, self.rng = shard, result, shard.rng()
-        self.claim, self.game = shard.subject.claim(), shard.subject.game
+        self.claim, self.is_users, self.game = claim, is_users, shard.task.game
         self.examiner = Examiner(self.claim, self.game)
         self.batches = itertools.count(shard.first_batch)
         self.tightest: Examined | None = None
@@ -27,7 +28,7 @@ class ShardSearch:
         return bool(self.result.counterexample or self.result.exhausted)
 
     def run(self) -> None:
-        shard, claim, is_users = self.shard, self.claim, bool(self.shard.subject.file)
+        shard, claim, is_users = self.shard, self.claim, self.is_users
         if is_users and shard.index == 0:
             for attempt in range(4):
                 require_separate(claim, claim.generate(RandomDraw(np.random.default_rng(attempt), 16, self.game)))

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,42 +10,9 @@ from typing import Any
 import filelock
 
 from gdcheck.errors import InputError
+from gdcheck.storage import FORMAT, read_stored, write_atomically
 
-FORMAT = 1
 _REPORTS = ("report.json", "report.html", "junit.xml")
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.unlink(missing_ok=True)  # in a folder from someone else, it may be a link to another file
-        with partial.open("wb") as stream:
-            stream.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-
-
-def read_stored(path: Path, what: str, key: str) -> dict[str, Any]:
-    """A JSON file that gdcheck wrote. Files of this kind are told from others by `key`."""
-    try:
-        stored = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    version = stored.get("format") if isinstance(stored, dict) else None
-    if isinstance(version, int) and version > FORMAT:
-        raise InputError(f"{path}: has format {version}, from a later gdcheck; this one reads format {FORMAT}")
-    if version != FORMAT or key not in stored:
-        raise InputError(f"{path}: not a gdcheck {what}")
-    return stored
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import click
 
 if TYPE_CHECKING:
     from gdcheck.campaign.runner import Campaign
-    from gdcheck.campaign.subject import Subject
+    from gdcheck.campaign.shard import Task
     from gdcheck.games.game import Game
 
 _OPTIONS = (
@@ -64,7 +64,7 @@ class Options:
 
 
 def conduct(
-    subjects: "list[Subject]",
+    tasks: "Sequence[Task]",
     options: Options,
     game: "Game | None",
     default: tuple[int | None, float | None],
@@ -84,12 +84,10 @@ def conduct(
         cases, seconds = options.cases, options.seconds
         if not (cases or seconds):
             cases, seconds = saved["cases"], saved["time"]
-        plan = Plan(subjects, saved["seed"] if options.seed is None else options.seed, cases, seconds, game)
+        plan = Plan(tasks, saved["seed"] if options.seed is None else options.seed, cases, seconds, game)
         amount = f"{plan.cases:,} cases each" if plan.cases else f"{plan.seconds:g} s"
         place = options.scheduler or f"{jobs} worker{'s' * (jobs > 1)}"
-        console.print(
-            f"gdcheck: {len(subjects)} claim{'s' * (len(subjects) > 1)}, {amount}, seed {plan.seed}, on {place}"
-        )
+        console.print(f"gdcheck: {len(tasks)} claim{'s' * (len(tasks) > 1)}, {amount}, seed {plan.seed}, on {place}")
         with workers.cluster(options.scheduler) if options.scheduler else workers.local(jobs) as pool:
             campaign = Campaign(plan, store, options.resume)
             with _interruption() as interrupted, _progress_bar(campaign) as tick:

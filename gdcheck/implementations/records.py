@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from gdcheck import limits
-from gdcheck.campaign.store import read_stored
 from gdcheck.errors import InputError
 from gdcheck.implementations.subject import TargetSubject
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json
+from gdcheck.storage import read_stored
 
 
 @dataclasses.dataclass(frozen=True)

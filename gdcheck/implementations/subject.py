@@ -13,8 +13,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gdcheck.campaign.shard import Shard, ShardResult
-from gdcheck.campaign.subject import Subject
+from gdcheck.campaign.shard import Shard, ShardResult, Task
 from gdcheck.claims import catalogue
 from gdcheck.claims.examiner import Examined
 from gdcheck.claims.judge import FAILED, HELD
@@ -42,7 +41,7 @@ def check_named(name: str, target: Target) -> Check:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TargetSubject(Subject):
+class TargetSubject(Task):
     name: str  # of the check; the id also tells a package's several targets apart
     setup: Setup
     share: float  # of the time that is left, for one shard

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from gdcheck import limits
-from gdcheck.campaign.store import read_stored
 from gdcheck.errors import InputError
 from gdcheck.reporting.summary import Report
+from gdcheck.storage import read_stored
 
 STATUSES = ("violated", "inconclusive", "refuted", "held", "not_applicable")
 # What JSON of the wrong shape raises in code that takes it apart.

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from jinja2 import UndefinedError
 
-from gdcheck.campaign.store import write_atomically
 from gdcheck.errors import InputError
 from gdcheck.reporting.junit import junit_xml
 from gdcheck.reporting.page import report_html
 from gdcheck.reporting.saved import DAMAGE, read_report
 from gdcheck.reporting.summary import Report
+from gdcheck.storage import write_atomically
 
 
 def write_views(report: Report, folder: Path) -> None:

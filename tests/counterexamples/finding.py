@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
+from gdcheck.campaign.claim_task import select
 from gdcheck.campaign.shard import Shard, run_shard
-from gdcheck.campaign.subject import select
 from gdcheck.cli.main import main
 
 VARIED = Path(__file__).with_name("varied_claims.py")
 
 
 def searched(selector, name=None, cases=400):
-    [subject] = [s for s in select([str(selector)], None) if name is None or s.id.endswith(f".{name}")]
-    return run_shard(Shard(subject, 1, 0, cases, 100))
+    [task] = [s for s in select([str(selector)], None) if name is None or s.id.endswith(f".{name}")]
+    return run_shard(Shard(task, 1, 0, cases, 100))
 
 
 @functools.cache

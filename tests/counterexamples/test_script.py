@@ -7,11 +7,11 @@ import sys
 import mpmath
 import pytest
 
+from gdcheck.campaign.claim_task import select
 from gdcheck.campaign.store import Store
-from gdcheck.campaign.subject import select
 from tests.counterexamples.finding import VARIED, files_of, replayed, searched, stored_of
 
-NAMES = [subject.id.partition(".")[2] for subject in select([str(VARIED)], None)]
+NAMES = [task.id.partition(".")[2] for task in select([str(VARIED)], None)]
 HEADER = "import numpy as np\nfrom gdcheck import *\nfrom gdcheck import generators\n"
 
 

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from gdcheck.campaign.subject import select
+from gdcheck.campaign.claim_task import select
 from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
 from gdcheck.reporting.views import redraw
@@ -127,7 +127,7 @@ def test_the_policy_stops_markup_that_got_past_escaping(browser, tmp_path):
 
 
 def test_every_formula_of_the_catalogue_is_typeset(visit, tmp_path):
-    folder, claims = stored_copy(tmp_path), [subject.describe() for subject in select((), None)]
+    folder, claims = stored_copy(tmp_path), [task.describe() for task in select((), None)]
     with edited(folder / "report.json") as report:
         report["claims"] = [report["claims"][-1] | claim for claim in claims]
     page = visit(redraw(folder))

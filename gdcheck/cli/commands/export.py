@@ -20,8 +20,8 @@ def command(
 
     They are first-order orbits, unless --form and --keywords say what else your implementation takes.
     """
-    from gdcheck.campaign.store import read_stored, write_atomically
     from gdcheck.implementations.export import export
+    from gdcheck.storage import read_stored, write_atomically
 
     if file.exists():
         try:

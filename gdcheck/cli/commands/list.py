@@ -10,10 +10,10 @@ import click
 @click.option("--markdown", "form", flag_value="markdown", help="As the manual's catalogue page.")
 def command(selectors: tuple[str, ...], form: str | None) -> int:
     """Show the claims: id, kind, statement and place in the papers."""
-    from gdcheck.campaign.subject import select
+    from gdcheck.campaign.claim_task import select
     from gdcheck.reporting.catalogue_page import catalogue_page
 
-    claims = [subject.describe() for subject in select(selectors, None)]
+    claims = [task.describe() for task in select(selectors, None)]
     if form:
         click.echo(json.dumps(claims, indent=1) if form == "json" else catalogue_page(claims))
         return 0

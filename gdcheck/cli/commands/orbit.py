@@ -37,8 +37,8 @@ def command(
     order 1, starts uniform and at rest, and goes to the standard output. Several orders are drawn side by side, or
     written to FILE-order1.csv, FILE-order2.csv, ...
     """
-    from gdcheck.campaign.store import write_atomically
     from gdcheck.games.files import load_game
+    from gdcheck.storage import write_atomically
     from gdcheck.studies.runs import output_times, run, with_start
     from gdcheck.studies.setup import read_setups
 

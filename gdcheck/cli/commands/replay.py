@@ -24,9 +24,9 @@ def command(file: Path, digits: int, prove: bool, claims: Path | None, target: s
     if target and program:
         raise click.UsageError("give --target or --command, not both")
 
-    from gdcheck.campaign.store import read_stored
     from gdcheck.claims.catalogue import from_source
     from gdcheck.counterexamples.replay import replay
+    from gdcheck.storage import read_stored
 
     for path in filter(None, (file, claims)):
         limits.require_at_most(f"{path}: bytes", path.stat().st_size, limits.FILE_BYTES)

@@ -18,12 +18,12 @@ def command(selectors: tuple[str, ...], **given: Any) -> int:
     options = Options(**given)
     game = options.load_game()
 
-    from gdcheck.campaign.subject import select
+    from gdcheck.campaign.claim_task import select
     from gdcheck.reporting.summary import exit_status
 
-    subjects = select(selectors, game)
-    campaign, report = conduct(subjects, options, game, default=(10_000, None))
-    mistakes = [error for subject in subjects if subject.file and (error := campaign.progress[subject.id].error)]
+    tasks = select(selectors, game)
+    campaign, report = conduct(tasks, options, game, default=(10_000, None))
+    mistakes = [error for task in tasks if task.file and (error := campaign.progress[task.id].error)]
     if mistakes and exit_status(report) != 1:
         raise InputError(mistakes[0])
     return exit_status(report)
