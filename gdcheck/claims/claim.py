@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck.claims.bound import Assumption, Bound
+from gdcheck.dynamics.payoffs import OnePopulation
 from gdcheck.errors import InputError, NotApplicable
 from gdcheck.generators.draw import Draw
 from gdcheck.orbits.case import Case
@@ -38,6 +39,8 @@ class Claim:
 
 
 def _is_game(payoffs: Any, game: np.ndarray) -> bool:
+    if isinstance(payoffs, OnePopulation):
+        payoffs = np.stack([payoffs.matrix, np.swapaxes(payoffs.matrix, 0, 1)])
     return isinstance(payoffs, np.ndarray) and np.array_equal(payoffs, game[..., None, None])
 
 

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gdcheck.cli.motion import named_game
+
 if TYPE_CHECKING:
     from gdcheck.campaign.runner import Campaign
     from gdcheck.campaign.shard import Task
@@ -58,9 +60,8 @@ class Options:
             raise click.UsageError(f"--time must be a finite number of seconds, not {self.seconds}")
 
     def load_game(self) -> "Game | None":
-        from gdcheck.games.files import load_game
-
-        return None if self.game is None else load_game(self.game)
+        """A claim about one population finds its matrix in the strategic form, and the others find two players."""
+        return None if self.game is None else named_game(self.game).strategic_form
 
 
 def conduct(

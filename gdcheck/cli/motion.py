@@ -1,9 +1,14 @@
 """The options that say which dynamics run, and from where. `gdcheck.studies.setup` reads their text."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from gdcheck.terminal import echo
+
+if TYPE_CHECKING:
+    from gdcheck.games.game import Game
 
 _OPTIONS = {
     "order": {"multiple": True, "metavar": "N", "help": "The order of the dynamics. Repeat it, or list: 1,2,3 or 1-3."},
@@ -27,6 +32,16 @@ _OPTIONS = {
         "help": "Of inertial dynamics: each player's x' at the start, written like --start.  [default: at rest]",
     },
 }
+
+
+def named_game(name: str) -> "Game":
+    """The game that a command is given, with a remark if its file could be read in another way."""
+    from gdcheck.games.files import load_game
+
+    game = load_game(name)
+    if game.doubt:
+        echo(f"gdcheck: {name}: {game.doubt}", err=True)
+    return game
 
 
 def motion_options(command: Callable[..., Any]) -> Callable[..., Any]:

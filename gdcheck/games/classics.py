@@ -6,7 +6,8 @@ from gdcheck.games.game import Game
 
 
 def _bimatrix(title: str, first: list, second: list, rows: str, columns: str = "") -> Game:
-    return Game(np.array([first, second]), title, actions=(rows.split(", "), (columns or rows).split(", ")))
+    game = Game(np.array([first, second]), title, actions=(rows.split(", "), (columns or rows).split(", ")))
+    return game.noting(written=" ".join(map(str, game.payoffs.flat)))
 
 
 def _symmetric(title: str, table: list, actions: str) -> Game:
@@ -43,6 +44,7 @@ CLASSICS: dict[str, Game] = {
     "stag-hunt": _symmetric("Stag hunt", [[4, 0], [3, 3]], "Stag, Hare"),
     "battle-of-the-sexes": _bimatrix("Battle of the sexes", [[3, 0], [0, 2]], [[2, 0], [0, 3]], "Opera, Football"),
     "chicken": _symmetric("Chicken", [[0, -1], [1, -10]], "Swerve, Straight"),
+    "hawk-dove": Game(np.array([[-1, 4], [0, 2]]), "Hawk-dove", actions=[("Hawk", "Dove")]),
     "shapley": _symmetric("Shapley's game", [[0, 0, 1], [1, 0, 0], [0, 1, 0]], "A, B, C"),
     "three-player-pennies": _three_player_pennies(),
 }

@@ -28,12 +28,12 @@ class Domination:
 
 def strictly_dominated(payoffs: Any) -> list[Domination]:
     """The actions that some mixture beats against everything."""
-    return _dominated(as_game(payoffs).payoffs, weak=False)
+    return _dominated(as_game(payoffs).strategic_form.payoffs, weak=False)
 
 
 def weakly_dominated(payoffs: Any) -> list[Domination]:
     """The actions that are weakly dominated, but not strictly."""
-    return [found for found in _dominated(as_game(payoffs).payoffs, weak=True) if not found.strict]
+    return [found for found in _dominated(as_game(payoffs).strategic_form.payoffs, weak=True) if not found.strict]
 
 
 def iterated(payoffs: Any, weak_first: bool = False) -> list[Domination]:
@@ -41,7 +41,7 @@ def iterated(payoffs: Any, weak_first: bool = False) -> list[Domination]:
 
     With `weak_first`, round 1 also removes the weakly dominated ones (the Dekel-Fudenberg procedure).
     """
-    u = as_game(payoffs).payoffs
+    u = as_game(payoffs).strategic_form.payoffs
     alive = [np.ones(size, dtype=bool) for size in u.shape[1:]]
     eliminated = []
     for number in count(1):

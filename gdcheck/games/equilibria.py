@@ -21,17 +21,17 @@ def only_best_replies(payoff: np.ndarray, player: int) -> np.ndarray:
 
 def pure_equilibria(payoffs: Any) -> list[tuple[int, ...]]:
     """The profiles at which no player gains by deviating."""
-    return _profiles_in_all([best_replies(u, k) for k, u in enumerate(as_game(payoffs).payoffs)])
+    return _profiles_in_all([best_replies(u, k) for k, u in enumerate(as_game(payoffs).strategic_form.payoffs)])
 
 
 def strict_equilibria(payoffs: Any) -> list[tuple[int, ...]]:
     """The profiles at which every player loses by deviating."""
-    return _profiles_in_all([only_best_replies(u, k) for k, u in enumerate(as_game(payoffs).payoffs)])
+    return _profiles_in_all([only_best_replies(u, k) for k, u in enumerate(as_game(payoffs).strategic_form.payoffs)])
 
 
 def potential(payoffs: Any) -> np.ndarray | None:
     """P with u_k(a) - u_k(b) = P(a) - P(b) whenever only player k moves, and 0 at the first profile; or None."""
-    u = as_game(payoffs).payoffs
+    u = as_game(payoffs).strategic_form.payoffs
     candidate, error = np.zeros(u.shape[1:]), np.zeros(u.shape[1:])
     for k in range(len(u)):
         # Walk from the first profile, one player at a time: those after k have not moved yet.
@@ -48,8 +48,14 @@ def potential(payoffs: Any) -> np.ndarray | None:
 
 def is_zero_sum(payoffs: Any) -> bool:
     """Whether the players' payoffs add up to 0 at every profile."""
-    u = as_game(payoffs).payoffs
+    u = as_game(payoffs).strategic_form.payoffs
     return bool((np.abs(u.sum(axis=0)) <= len(u) * (ROUNDING * np.abs(u)).sum(axis=0)).all())
+
+
+def is_symmetric(payoffs: Any) -> bool:
+    """Whether it is a game [A, A.T], which one population can play."""
+    u = as_game(payoffs).strategic_form.payoffs
+    return len(u) == 2 and np.array_equal(u[0], u[1].T)
 
 
 def _profiles_in_all(masks: list[np.ndarray]) -> list[tuple[int, ...]]:

@@ -33,7 +33,8 @@ def parse_nfg(text: str) -> Game:
 
 
 def nfg_text(game: Game) -> str:
-    """The game in payoff form. `parse_nfg` gives back the same labels and the same bits."""
+    """The game's strategic form, as a list of payoffs. `parse_nfg` gives back the same labels and the same bits."""
+    game = game.strategic_form
 
     def group(labels: object) -> str:
         if isinstance(labels, tuple):

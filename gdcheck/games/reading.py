@@ -4,6 +4,8 @@ import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 from gdcheck import limits
@@ -49,6 +51,12 @@ def payoff(text: str) -> float:
     if not math.isfinite(value) or "_" in text:
         raise InputError(f"the payoff {excerpt(text)} is not a finite float64 number")
     return value
+
+
+def exact_payoff(text: str) -> Fraction:
+    """What `payoff` rounds. A number too small for float64 is 0 here too."""
+    top, _, bottom = text.replace("\N{MINUS SIGN}", "-").partition("/")
+    return Fraction(Decimal(top)) / int(bottom or 1) if payoff(text) else Fraction(0)
 
 
 def excerpt(text: str) -> str:

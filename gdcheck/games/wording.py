@@ -25,7 +25,8 @@ def action_label(game: Game, k: int, a: int) -> str:
 
 
 def action_name(game: Game, k: int, a: int) -> str:
-    return f"{label(game.players[k])}'s {action_label(game, k, a)}"
+    whose = "" if game.one_population else f"{label(game.players[k])}'s "
+    return whose + action_label(game, k, a)
 
 
 def profile_name(game: Game, profile: Sequence[int]) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gdcheck.dynamics.payoffs import OnePopulation
+from gdcheck.games.equilibria import is_symmetric
 from gdcheck.generators.dominated import draw_mixture, plant_dominance, pure, strictly_dominated, weakly_dominated
 from gdcheck.generators.draw import Draw
 from gdcheck.generators.equilibria import basin_radius, game_with_strict_equilibrium, strict_equilibrium
@@ -104,6 +105,8 @@ def inertial(draw: Draw, *, players: Sequence[int] = PLAYERS, actions: Sequence[
 
 
 def one_population(draw: Draw, *, actions: Sequence[int] = ACTIONS, **options: Any) -> Case:
-    """Higher order dynamics of one population."""
+    """Higher order dynamics of one population. The user's game, if there is one, must be symmetric."""
+    if draw.game and is_symmetric(draw.game):
+        return higher_order_case(draw, OnePopulation(draw.game.payoffs[0, ..., None, None].copy()), **options)
     [m] = draw_sizes(draw, (1,), actions)
     return higher_order_case(draw, OnePopulation(draw_entries(draw, "payoffs", (m, m)) * draw_unit(draw)), **options)

@@ -57,7 +57,7 @@ class Draw:
 
     def __init__(self, count: int, game: Game | None = None) -> None:
         self.count = count
-        self.game = game  # if set, the user wants the claim checked on this game
+        self.game = game and game.strategic_form  # if set, the user wants the claim checked on this game
         self.choices = Choices({}, {})
         self._uses: Counter[str] = Counter()
 

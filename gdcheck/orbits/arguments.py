@@ -14,7 +14,7 @@ from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.kernels import LogKernel, PowerKernel
 from gdcheck.dynamics.payoffs import OnePopulation, Payoffs, Potential
 from gdcheck.errors import InputError
-from gdcheck.games.game import payoff_array
+from gdcheck.games.game import Game, payoff_array
 from gdcheck.orbits.case import Case
 
 
@@ -27,6 +27,9 @@ class Arguments:
         self.values_per_orbit = 0
 
     def case(self, payoffs: Any, x0: Any, times: Any, dynamics: Any, derivatives: Any, velocity: Any) -> Case:
+        if isinstance(payoffs, Game):
+            table = payoffs.exact_payoffs if self.exact else payoffs.payoffs
+            payoffs = OnePopulation(table) if payoffs.one_population else table
         if isinstance(payoffs, OnePopulation | Potential) and len(_shape(x0)) == 1:
             x0 = [x0]
         sizes = self._sizes(payoffs, x0, times)

@@ -21,7 +21,7 @@ class Names:
     @classmethod
     def of(cls, sizes: list[int], labels: dict[str, Any] | None) -> "Names":
         """A game's own labels, unless the claim has changed its shape."""
-        if labels and [len(actions) for actions in labels["actions"]] == sizes:
+        if labels and [len(actions) for actions in labels["actions"][: len(sizes)]] == sizes:
             players = [clipped(labels["players"][k], _LABEL) for k in range(len(sizes))]
             return cls(players, [[clipped(action, _LABEL) for action in actions] for actions in labels["actions"]])
         players = [f"Player {k + 1}" for k in range(len(sizes))] if len(sizes) > 1 else ["Population"]

@@ -39,12 +39,12 @@ class Run:
 
 def with_start(setups: Sequence[Setup]) -> tuple[list[Setup], list[str]]:
     """The default start is uniform, unless nothing would move. With remarks for the user."""
-    still = all(_is_still(setup.case()) for setup in setups)
+    still = all(_is_still(setup.between_players().case()) for setup in setups)
     if still and setups[0].x0 is None:
         shape = setups[0].game.shape
         weights = [[1 + k + (a + k) % m for a in range(m)] for k, m in enumerate(shape)]  # unlike, to break symmetry
         x0 = [[Fraction(weight, sum(own)) for weight in own] for own in weights]
-        if not _is_still(replace(setups[0], x0=x0).case()):
+        if not _is_still(replace(setups[0], x0=x0).between_players().case()):
             remark = f"the uniform start is a rest point, so this orbit starts at {shares_text(x0)}; see --start"
             return [replace(setup, x0=x0) for setup in setups], [remark]
     if all(np.count_nonzero(x) == 1 for x in setups[0].case().x0):

@@ -43,6 +43,13 @@ class Setup:
             raise InputError("start: expected one vector of shares per player, not a batch")
         return case.replace(x0=tuple(x / x.sum() for x in case.x0))
 
+    def between_players(self) -> "Setup":
+        """One population as two players who move alike, to whom the theorems apply."""
+        if not self.game.one_population:
+            return self
+        twice = [None if own is None else [*own, *own] for own in (self.x0, self.derivatives, self.velocity)]
+        return Setup(self.game.strategic_form, self.dynamics, *twice)
+
     @property
     def name(self) -> str:
         if isinstance(self.dynamics, HigherOrder):

@@ -1,3 +1,4 @@
+import dataclasses
 import pickle
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import gdcheck
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game, as_game, payoff_array
 
@@ -51,7 +53,7 @@ def test_open_spiel_games():
         ([[None, 2]], "NoneType"),
         ([[10**400, 2]], "float64"),
         ([[1, np.nan]], r"\[0, 1\] is nan"),
-        ([[1, 2], [3, 4]], r"\[A, A.T\]"),
+        ([[1, 2, 3], [4, 5, 6]], "one population a square matrix"),
         (np.zeros((3, 2, 2)), r"\(3, 2, 2\)"),
         (np.zeros((2, 2, 0)), "needs an action"),
         (np.zeros((17,) + (1,) * 17), "players: 17"),
@@ -92,3 +94,18 @@ def test_html_is_escaped_and_short(shape):
 def test_reading_a_game_does_not_import_scipy():
     script = "import sys, gdcheck.games.files; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_square_matrix_is_one_population():
+    game = pickle.loads(pickle.dumps(Game([[3, 0], [5, 1]], actions=[["C", "D"]])))
+    assert game.one_population and game.shape == (2,) and not game.payoffs.flags.writeable
+    assert game.strategic_form.payoffs.tolist() == [[[3, 0], [5, 1]], [[3, 5], [0, 1]]]
+    alone = gdcheck.solve(game, [0.9, 0.1], [0, 1])
+    both = gdcheck.solve(game.strategic_form, [[0.9, 0.1]] * 2, [0, 1])
+    assert len(alone.shares) == 1 and np.allclose(alone.shares[0], both.shares[1], rtol=1e-10, atol=0)
+
+
+def test_fractions_stay_exact():
+    game = Game([[Fraction(1, 3), 0.1]])
+    assert game.exact_payoffs.tolist() == [[Fraction(1, 3), Fraction(0.1)]]
+    assert dataclasses.replace(game, payoffs=-game.payoffs).exact_payoffs[0, 0] == Fraction(-1 / 3)
