@@ -1,6 +1,7 @@
 """A task, the shards that it is cut into, and a shard's result."""
 
 import abc
+import math
 import threading
 import time
 import zlib
@@ -18,6 +19,10 @@ from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
 
 _one_shard_at_a_time = threading.Lock()  # a Dask worker has threads, and mpmath's precision is shared between them
+
+
+class OutOfTime(BaseException):
+    """Ends a shard with what it has. It passes through a search's own handlers."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Shard:
     batch: int  # cases that share a structure
     seconds: float | None = None  # under --time: what was left when the shard was handed out
     first_batch: int = 0  # how many the claim's earlier shards hold
+    examples: int | None = None  # how many of its cases Hypothesis supplies, if the user has said
 
     @property
     def key(self) -> int:
@@ -82,6 +88,12 @@ class ShardResult:
     exhausted: bool = False  # the generator has nothing new to give
     trouble: str | None = None  # why a case could not be settled
     notes: dict[str, Any] = field(default_factory=dict)  # for subclasses of Task; see merge_notes
+    deadline: float = math.inf  # on the worker's clock
+
+    def stop_if_late(self) -> None:
+        """To be called between batches, when no failure is being pursued."""
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
 
     def count(self, batch: Examined) -> None:
         new = np.zeros(len(batch.outcomes), bool)
@@ -95,11 +107,13 @@ class ShardResult:
 
 
 def run_shard(shard: Shard) -> ShardResult:
-    result = ShardResult()
+    result = ShardResult(deadline=time.monotonic() + (math.inf if shard.seconds is None else shard.seconds))
     with _one_shard_at_a_time:
         start = time.perf_counter()
         try:
             shard.task.search(shard, result)
+        except OutOfTime:
+            pass
         except NotApplicable as reason:
             result.not_applicable = str(reason)
         except (Exception, SystemExit) as error:
