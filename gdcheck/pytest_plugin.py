@@ -53,15 +53,15 @@ def check_claim(claim: Any, cases: int, examples: int, seed: int) -> None:
     __tracebackhide__ = True
     import numpy as np
 
-    from gdcheck.claims.examiner import Examined, Examiner
+    from gdcheck.claims.batches import BatchChecker, CheckedBatch
     from gdcheck.claims.judge import HELD, UNDECIDED
     from gdcheck.claims.search import in_bulk, with_hypothesis
     from gdcheck.orbits.plain import case_to_json
 
-    examiner, batches = Examiner(claim), list[Examined]()
-    with_hypothesis(examiner, seed, max(examples, 1), batches.append)
+    checker, batches = BatchChecker(claim), list[CheckedBatch]()
+    with_hypothesis(checker, seed, max(examples, 1), batches.append)
     if not batches[-1].violation:
-        in_bulk(examiner, np.random.default_rng(seed), cases, 50, batches.append)
+        in_bulk(checker, np.random.default_rng(seed), cases, 50, batches.append)
     violation, outcomes = batches[-1].violation, np.concatenate([batch.outcomes for batch in batches])
     held, undecided = np.sum(outcomes == HELD), np.sum(outcomes == UNDECIDED)
     if claim.kind == "refuted":

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck.claims.batches import DIGITS, Violation
 from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.examiner import DIGITS, Violation
 from gdcheck.claims.judge import Evaluation, evaluate
 from gdcheck.counterexamples.failure import finite_or_null, worst_failure
 from gdcheck.counterexamples.recording import record_failure

@@ -13,7 +13,7 @@ import numpy as np
 from gdcheck.campaign.distinct import fingerprints
 from gdcheck.campaign.tally import Tally
 from gdcheck.claims import catalogue
-from gdcheck.claims.examiner import Examined
+from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.judge import FAILED
 from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
@@ -95,7 +95,7 @@ class ShardResult:
         if time.monotonic() > self.deadline:
             raise OutOfTime
 
-    def count(self, batch: Examined) -> None:
+    def count(self, batch: CheckedBatch) -> None:
         new = np.zeros(len(batch.outcomes), bool)
         prints = np.broadcast_to(fingerprints(batch.case), len(new))
         for b, fingerprint in enumerate(prints.tolist()):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.examiner import Examined
+from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET
 from gdcheck.dynamics.kernels import PowerKernel
 from gdcheck.maths.trees import take
@@ -34,7 +34,7 @@ class Tally:
     histogram: list[int] = field(default_factory=lambda: [0] * (len(MARGIN_EDGES) + 1))
     drawn: dict[str, dict[str, int]] = field(default_factory=dict)  # feature: value: cases
 
-    def count(self, batch: Examined, new: np.ndarray) -> None:
+    def count(self, batch: CheckedBatch, new: np.ndarray) -> None:
         """Take in the cases of a batch that had not been drawn before."""
         decided = new & (batch.outcomes <= FAILED)
         self.cases += int(decided.sum())
@@ -45,7 +45,7 @@ class Tally:
         self._add_drawn(_features(batch.case, decided))
         self.note_margins(batch)
 
-    def note_margins(self, batch: Examined) -> None:
+    def note_margins(self, batch: CheckedBatch) -> None:
         self.unconfirmed += batch.unconfirmed
         self.close_calls += batch.close_calls
         b = int(np.argmin(np.where(batch.outcomes <= FAILED, batch.margins, np.inf)))

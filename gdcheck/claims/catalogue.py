@@ -10,7 +10,7 @@ import types
 from pathlib import Path
 
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.mistakes import require_used, with_advice
+from gdcheck.claims.misuse import require_used, with_advice
 from gdcheck.errors import InputError
 
 PACKAGE = "gdcheck_properties"

@@ -5,14 +5,16 @@ It is an evolution strategy on the numbers that a case was generated from, so ev
 
 import numpy as np
 
-from gdcheck.claims.examiner import Examined, Examiner
+from gdcheck.claims.batches import BatchChecker, CheckedBatch
 from gdcheck.claims.search import Report
 from gdcheck.generators.draw import Choices, ReplayDraw
 
 PARENTS, CHILDREN, PATIENCE = 24, 192, 10
 
 
-def climb(examiner: Examiner, rng: np.random.Generator, start: Examined, generations: int, report: Report) -> None:
+def climb(
+    checker: BatchChecker, rng: np.random.Generator, start: CheckedBatch, generations: int, report: Report
+) -> None:
     """From the tightest cases of a batch, until a violation or until the margin stops falling."""
     arrays = start.choices.numbers
     if not arrays:
@@ -29,15 +31,15 @@ def climb(examiner: Examiner, rng: np.random.Generator, start: Examined, generat
             name: array._replace(values=part.reshape(*array.values.shape[:-1], CHILDREN))
             for (name, array), part in zip(arrays.items(), np.split(children, np.cumsum(rows)))
         }
-        examined = examiner.examine(ReplayDraw(Choices(start.choices.structure, numbers), CHILDREN, examiner.game))
-        report(examined)
+        checked = checker.check(ReplayDraw(Choices(start.choices.structure, numbers), CHILDREN, checker.game))
+        report(checked)
         # Below 1e-12 a gain is rounding error, which a tight theorem has plenty of.
-        stalled = 0 if np.any(examined.margins < margins[0] - 1e-12 - abs(margins[0]) / 1000) else stalled + 1
-        if examined.violation or stalled == PATIENCE:
+        stalled = 0 if np.any(checked.margins < margins[0] - 1e-12 - abs(margins[0]) / 1000) else stalled + 1
+        if checked.violation or stalled == PATIENCE:
             return
         # Children come first, so that they replace parents of equal margin and the search drifts across plateaus.
         genes = np.hstack([children, genes])
-        margins = np.concatenate([np.broadcast_to(examined.margins, CHILDREN), margins])
+        margins = np.concatenate([np.broadcast_to(checked.margins, CHILDREN), margins])
 
 
 def _offspring(rng: np.random.Generator, parents: np.ndarray, span: np.ndarray) -> np.ndarray:

@@ -4,22 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gdcheck.claims.examiner import Examined, Examiner
+from gdcheck.claims.batches import BatchChecker, CheckedBatch
 from gdcheck.generators.draw import RandomDraw
 
-Report = Callable[[Examined], None]
+Report = Callable[[CheckedBatch], None]
 
 
-def in_bulk(examiner: Examiner, rng: np.random.Generator, cases: int, batch: int, report: Report) -> None:
+def in_bulk(checker: BatchChecker, rng: np.random.Generator, cases: int, batch: int, report: Report) -> None:
     """Independent random cases. Those of one batch share their structure: sizes, order, kernel family."""
     for start in range(0, cases, batch):
-        examined = examiner.examine(RandomDraw(rng, min(batch, cases - start), examiner.game))
-        report(examined)
-        if examined.violation:
+        checked = checker.check(RandomDraw(rng, min(batch, cases - start), checker.game))
+        report(checked)
+        if checked.violation:
             return
 
 
-def with_hypothesis(examiner: Examiner, seed: int, examples: int, report: Report) -> None:
+def with_hypothesis(checker: BatchChecker, seed: int, examples: int, report: Report) -> None:
     """Hypothesis's edge cases, and its targeted search for the worst margin."""
     import hypothesis
     from hypothesis import strategies as st
@@ -44,15 +44,15 @@ def with_hypothesis(examiner: Examiner, seed: int, examples: int, report: Report
     @hypothesis.given(st.data())
     def search(data: st.DataObject) -> None:
         try:
-            examined = examiner.examine(HypothesisDraw(data.draw, examiner.game))
+            checked = checker.check(HypothesisDraw(data.draw, checker.game))
         except Exception as error:
             errors.append(error)
             raise Stop from None
-        report(examined)
-        if examined.violation:
+        report(checked)
+        if checked.violation:
             raise Stop
-        if np.isfinite(examined.margins[0]):
-            hypothesis.target(-float(examined.margins[0]))
+        if np.isfinite(checked.margins[0]):
+            hypothesis.target(-float(checked.margins[0]))
 
     try:
         search()

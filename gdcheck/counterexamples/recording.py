@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck.claims.batches import DIGITS
 from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.examiner import DIGITS
 from gdcheck.counterexamples import inputs
 from gdcheck.counterexamples.graph import Graph
 from gdcheck.counterexamples.recording_solver import RecordingSolver

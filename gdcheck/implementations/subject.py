@@ -15,7 +15,7 @@ import numpy as np
 
 from gdcheck.campaign.shard import Shard, ShardResult, Task
 from gdcheck.claims import catalogue
-from gdcheck.claims.examiner import Examined
+from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.judge import FAILED, HELD
 from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
@@ -125,7 +125,7 @@ class TargetSubject(Task):
         history, cleared = list(bench.history)[:-1], trial.failed and is_fluke(trial.worst, bench)
         failed = trial.failed and not cleared
         outcomes, margins = np.array([FAILED if failed else HELD]), np.array([trial.margin])
-        result.count(Examined(trial.case, Choices({}, {}), outcomes, margins, close_calls=int(cleared)))
+        result.count(CheckedBatch(trial.case, Choices({}, {}), outcomes, margins, close_calls=int(cleared)))
         if not failed:
             if self.name.startswith("agreement"):
                 result.notes["largest_error"] = max(result.notes.get("largest_error", 0), _error(trial, bench))

@@ -6,8 +6,8 @@ import pytest
 
 import gdcheck
 from gdcheck import at_least, at_most, conjecture, generators
+from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.climb import CHILDREN, climb
-from gdcheck.claims.examiner import Examiner
 from gdcheck.claims.judge import HELD
 from gdcheck.generators.draw import RandomDraw
 from tests import commands
@@ -15,10 +15,10 @@ from tests.claims.rare_failure import speed_limit
 
 
 def climbed(claim, seed, generations=100):
-    rng, examiner, batches = np.random.default_rng(seed), Examiner(claim), []
-    start = examiner.examine(RandomDraw(rng, 250))
+    rng, checker, batches = np.random.default_rng(seed), BatchChecker(claim), []
+    start = checker.check(RandomDraw(rng, 250))
     assert (start.outcomes == HELD).all()
-    climb(examiner, rng, start, generations, batches.append)
+    climb(checker, rng, start, generations, batches.append)
     return batches
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from gdcheck import Solver, assume, at_least, at_most, conjecture, equal, generators
+from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.catalogue import catalogue
-from gdcheck.claims.examiner import Examiner
 from gdcheck.claims.judge import FAILED, HELD, UNDECIDED, UNMET, judge
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.plain import case_from_json, case_to_json
@@ -48,10 +48,10 @@ def test_an_orbit_that_the_solver_gave_up_on_is_undecided_even_if_the_claim_skip
 
 def test_a_failure_that_cannot_be_checked_precisely_is_not_a_violation():
     claim = conjecture(given=generators.higher_order)(lambda case, _: at_most(np.spacing(case.x0[0][0]) + 1, 0))
-    examiner = Examiner(claim, close_calls=1)
-    batch = examiner.examine(RandomDraw(np.random.default_rng(0), 2))
+    checker = BatchChecker(claim, close_calls=1)
+    batch = checker.check(RandomDraw(np.random.default_rng(0), 2))
     assert (batch.violation, batch.unconfirmed, batch.outcomes.tolist()) == (None, 2, [UNDECIDED] * 2)
-    assert "TypeError" in examiner.trouble
+    assert "TypeError" in checker.trouble
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_failure_that_cannot_be_checked_precisely_is_not_a_violation():
 def test_a_stored_case_of_every_claim_holds_at_50_digits(claim):
     cases = [claim.generate(RandomDraw(np.random.default_rng(seed), 1)) for seed in range(8)]
     stored = case_from_json(case_to_json(min(cases, key=lambda case: sum(case.sizes) * case.order)))
-    assert Examiner(claim).confirm(stored).outcomes.tolist() == [HELD]
+    assert BatchChecker(claim).confirm(stored).outcomes.tolist() == [HELD]
 
 
 def test_pytest_runs_a_users_claims(tmp_path):

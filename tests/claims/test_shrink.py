@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gdcheck import at_most, generators
-from gdcheck.claims.examiner import Examiner
+from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.judge import FAILED
 from gdcheck.formulas import deviation_losses, gaps
 from gdcheck.generators.draw import RandomDraw
@@ -29,8 +29,8 @@ SMALLEST = {
 
 
 def witness(claim, seed=0):
-    rng, examiner = np.random.default_rng(seed), Examiner(claim)
-    violation = next(filter(None, (examiner.examine(RandomDraw(rng, 250)).violation for _ in range(200))))
+    rng, checker = np.random.default_rng(seed), BatchChecker(claim)
+    violation = next(filter(None, (checker.check(RandomDraw(rng, 250)).violation for _ in range(200))))
     assert violation.confirmation.outcomes[0] == FAILED
     return violation.case
 

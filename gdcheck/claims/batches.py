@@ -8,7 +8,7 @@ import numpy as np
 from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, SKIPPED, UNDECIDED, Judgement, judge
-from gdcheck.claims.mistakes import with_advice
+from gdcheck.claims.misuse import with_advice
 from gdcheck.claims.shrink import Shrinker
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, Draw
@@ -28,7 +28,7 @@ class Violation:
 
 
 @dataclass
-class Examined:
+class CheckedBatch:
     """A batch. FAILED now means confirmed, and at most one case has that outcome."""
 
     case: Case
@@ -41,7 +41,7 @@ class Examined:
 
 
 @dataclass
-class Examiner:
+class BatchChecker:
     claim: Claim
     game: Game | None = None
     solver: Any = field(default_factory=Solver)
@@ -49,10 +49,10 @@ class Examiner:
     close_calls: int = 16  # how many more may be settled; the rest are inconclusive
     trouble: str | None = None  # why the last one could not be
 
-    def examine(self, draw: Draw) -> Examined:
+    def check(self, draw: Draw) -> CheckedBatch:
         case = self.claim.generate(draw)
         judgement = judge(self.claim, case, self.solver)
-        batch = Examined(case, draw.choices, judgement.outcomes, judgement.margins)
+        batch = CheckedBatch(case, draw.choices, judgement.outcomes, judgement.margins)
         failed = judgement.outcomes == FAILED
         open_cases = np.flatnonzero(failed | (judgement.outcomes == UNDECIDED))
         suspects = {int(b): judgement.margins[b] for b in open_cases[np.argsort(judgement.margins[open_cases])]}
