@@ -3,6 +3,8 @@
 from gdcheck.errors import InputError
 
 FILE_BYTES = 32 * 2**20
+UNPACKED_BYTES = 2 * FILE_BYTES  # of a workbook, an .npz or a .mat file
+FILE_PARTS = 1_000  # the files or variables in one of those
 PLAYERS = 16
 PAYOFF_ENTRIES = 1_000_000
 ORDER = 12

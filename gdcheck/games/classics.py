@@ -7,7 +7,7 @@ from gdcheck.games.game import Game
 
 def _bimatrix(title: str, first: list, second: list, rows: str, columns: str = "") -> Game:
     game = Game(np.array([first, second]), title, actions=(rows.split(", "), (columns or rows).split(", ")))
-    return game.noting(written=" ".join(map(str, game.payoffs.flat)))
+    return game.noting(written=",".join(map(str, game.payoffs.flat)))
 
 
 def _symmetric(title: str, table: list, actions: str) -> Game:

@@ -1,10 +1,9 @@
-"""Games from .nfg, JSON and .npy files, or by name. A file's first characters give its format, whatever its name."""
+"""Games from files, or by name. A file's first bytes give its format, whatever its name."""
 
-import io
+import difflib
 import json
 import os
 import re
-import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,29 +13,37 @@ from numpy.lib import format as npy
 
 from gdcheck import limits
 from gdcheck.errors import InputError
+from gdcheck.games import arrays, tables, workbooks
 from gdcheck.games.classics import CLASSICS
-from gdcheck.games.game import Game, require_game_shape
+from gdcheck.games.game import Game, payoff_array, written_game
 from gdcheck.games.nfg import parse_nfg
-from gdcheck.games.reading import contents, decoded, excerpt, payoff
+from gdcheck.games.reading import contents, decoded, excerpt
 
 FORMAT = 1
 JSON_VALUES = 2 * limits.PAYOFF_ENTRIES  # the payoffs, and as many again for lists and labels
+KEYS = ("format", "title", "players", "actions", "payoffs", "cells")
 
 
 def read_game(path: str | Path) -> Game:
-    """The game in a Gambit .nfg, JSON or NumPy .npy file, or in a saved counterexample."""
+    """The game in a CSV, Excel, JSON, Gambit .nfg, .npy, .npz or .mat file, or in a saved counterexample."""
     with contents(path) as data:
         if data.startswith(npy.MAGIC_PREFIX):
-            return _npy_game(data)
+            return arrays.array_game(arrays.npy_array(data))
+        if re.match(rb"MATLAB \d\.\d MAT-file", data):
+            return arrays.mat_game(data)
+        if workbooks.is_workbook(data):
+            return tables.table_game(workbooks.sheets(data))
+        if data.startswith(workbooks.ZIP):
+            return arrays.npz_game(workbooks.opened_archive(data))
         text = decoded(data)
         start = text.lstrip()[:40]
-        if start[0] in "[{":
+        if start[0] in "[{" or '"payoffs":' in text:
             return _json_game(text)
-        if start.upper().startswith("NFG"):
+        if re.match(r"(?i)NFG\b", start):
             return parse_nfg(text)
-        if start.startswith("EFG"):
+        if start.startswith("EFG "):
             raise InputError("this game is in extensive form; export its strategic form (.nfg) from Gambit")
-        raise InputError(f"expected a game in .nfg, JSON or .npy format, but the file starts with {excerpt(start)}")
+        return tables.text_game(text)
 
 
 def load_game(name_or_path: str | Path) -> Game:
@@ -49,63 +56,74 @@ def load_game(name_or_path: str | Path) -> Game:
     return read_game(name_or_path)
 
 
-def _npy_game(data: bytes) -> Game:
-    stream = io.BytesIO(data)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-            shape, fortran_order, dtype = read_header(stream)
-    except Exception:  # NumPy evaluates the header as a Python literal, which can fail in many ways
-        raise InputError("the .npy header is damaged") from None
-    if dtype.kind not in "biuf":
-        raise InputError(f"the array holds {dtype.name} values, not real numbers; save it with dtype=float")
-    require_game_shape(shape)
-    body, size = stream.read(), int(np.prod(shape)) * dtype.itemsize
-    if len(body) != size:
-        raise InputError(f"the header promises {size:,} bytes of payoffs, but the file has {len(body):,}")
-    return Game(np.frombuffer(body, dtype).reshape([*map(int, shape)], order="F" if fortran_order else "C"))
-
-
 def _json_game(text: str) -> Game:
     limits.require_at_most("JSON values", sum(map(text.count, ",[{")), JSON_VALUES)
-    try:
-        document = json.loads(text, parse_int=float, object_pairs_hook=_without_repeats)
+    try:  # numbers stay text, so that 0.1 can mean 1/10
+        document = json.loads(text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_members)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply") from None
     if isinstance(document, list):
         document = {"payoffs": document}
-    if (version := _label(document.get("format", FORMAT))) != str(FORMAT):
+    if (version := _label(document.get("format", str(FORMAT))).removesuffix(".0")) != str(FORMAT):
         raise InputError(f"the format is {excerpt(version)}, but this gdcheck reads format {FORMAT}")
     if "payoffs" not in document and isinstance(document.get("case"), dict):
-        document = {"payoffs": document["case"].get("payoffs")}
-    if not isinstance(document.get("payoffs"), list):
+        return _counterexample_game(document)
+    for key in document.keys() - KEYS:
+        if meant := difflib.get_close_matches(key.lower(), set(KEYS) - document.keys(), 1, 0.8):
+            raise InputError(f'the key {excerpt(key)} is unknown; write "{meant[0]}"')
+    if ("payoffs" in document) == ("cells" in document):
+        raise InputError('expected "payoffs", with one table for each player, or "cells", with all payoffs in each')
+    if "cells" in document:
+        cells, doubt = np.moveaxis(_json_cells(document["cells"]), -1, 0), ""
+    else:
+        cells, doubt = arrays.players_first(_json_cells(document["payoffs"]))
+    labelled = document.keys() & {"format", "players", "actions"}  # by somebody who has read the manual
+    return written_game(cells, *_json_labels(document)).noting(doubt="" if labelled else doubt)
+
+
+def _counterexample_game(document: dict[str, Any]) -> Game:
+    """Its payoffs are floats, and mean their binary values."""
+    payoffs, labels = document["case"].get("payoffs"), document.get("labels")
+    if isinstance(payoffs, dict) and "matrix" not in payoffs:
+        raise InputError("this counterexample's payoffs are a function of the shares, not a table")
+    game = Game(written_game(_json_cells(payoffs["matrix"] if isinstance(payoffs, dict) else payoffs)).payoffs)
+    title, players, actions = _json_labels(labels if isinstance(labels, dict) else {})
+    if game.one_population:
+        players, actions = [], actions[:1]
+    return Game(game.payoffs, title, players, actions) if tuple(map(len, actions)) == game.shape else game
+
+
+def _json_labels(document: dict[str, Any]) -> tuple[str, list[str], list[list[str]]]:
+    actions = _list(document.get("actions"), "actions")
+    if actions and all(isinstance(label, str) for label in actions):  # of one population
+        actions = [actions]
+    players = [*map(_label, _list(document.get("players"), "players"))]
+    return _label(document.get("title")), players, [[*map(_label, _list(own, "actions"))] for own in actions]
+
+
+def _json_cells(tables: Any) -> np.ndarray:
+    if not isinstance(tables, list):
         raise InputError('expected "payoffs": a list with one table for each player')
-    players = [_label(label) for label in _list(document.get("players"), "players")]
-    actions = [[_label(label) for label in _list(own, "actions")] for own in _list(document.get("actions"), "actions")]
-    return Game(_json_payoffs(document["payoffs"]), _label(document.get("title")), players, actions)
-
-
-def _json_payoffs(tables: list) -> Any:
-    """The same lists with "1/3" read as a number, and with true and null refused."""
-    level = [tables]
-    while level:
+    words, level = [], [tables]
+    while level:  # each word leaves a 0 behind, so that only the shape remains
         deeper = []
         for row in level:
-            for i, entry in enumerate(row):
-                if type(entry) is list:
-                    deeper.append(entry)
-                elif type(entry) is str:
-                    row[i] = payoff(entry)
-                elif type(entry) is not float:
-                    raise InputError(f"payoffs: expected numbers, found {_kind(entry)}")
+            if set(map(type, row)) <= {str}:
+                words += row
+                row[:] = [0.0] * len(row)
+            elif odd := [entry for entry in row if not isinstance(entry, list | str)]:
+                raise InputError(f"payoffs: expected numbers, found {_kind(odd[0])}")
+            else:
+                deeper += [entry for entry in row if isinstance(entry, list)]
+                row[:] = [entry if isinstance(entry, list) else 0.0 for entry in row]
         level = deeper
-    return tables
+    return np.array(words, object).reshape(payoff_array(tables).shape)
 
 
 def _kind(value: Any) -> str:
-    kinds: dict[type, str] = {list: "a list", dict: "an object", str: "text"}
+    kinds: dict[type, str] = {list: "a list", dict: "an object", str: "one value"}
     return kinds.get(type(value)) or json.dumps(value)
 
 
@@ -120,10 +138,10 @@ def _label(value: Any) -> str:
         raise InputError(f"expected a label or a number, found {_kind(value)}")
     if isinstance(value, str):
         return value.encode(errors="replace").decode()  # JSON can spell half a surrogate pair, which cannot be printed
-    return "" if value is None else json.dumps(value).removesuffix(".0")
+    return "" if value is None else json.dumps(value)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict:
+def _members(pairs: list[tuple[str, Any]]) -> dict:
     if len(members := dict(pairs)) < len(pairs):
         raise InputError(f"the key {excerpt(Counter(key for key, _ in pairs).most_common(1)[0][0])} is given twice")
     return members

@@ -13,7 +13,7 @@ import numpy as np
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.games.reading import exact_payoff
+from gdcheck.games.reading import exact_payoff, rounded_payoffs
 
 SHOWN_ACTIONS = 12  # per side of a displayed table
 SHOWN_TABLES = 8
@@ -31,7 +31,7 @@ class Game:
     players: Sequence[str] = ()
     actions: Sequence[Sequence[str]] = ()
     # Neither survives `dataclasses.replace`, which may change the payoffs.
-    written: str = field(default="", init=False)  # the payoffs before rounding, in C order, between spaces
+    written: str = field(default="", init=False)  # the payoffs before rounding, in C order, between commas
     doubt: str = field(default="", init=False)  # how its file was read, if there was another way
 
     def __post_init__(self) -> None:
@@ -81,7 +81,7 @@ class Game:
     @functools.cached_property
     def exact_payoffs(self) -> np.ndarray:
         """As fractions. In a file 0.1 is 1/10, while a float that was given in Python is its binary value."""
-        entries = map(exact_payoff, self.written.split()) if self.written else map(Fraction, self.payoffs.flat)
+        entries = map(exact_payoff, self.written.split(",")) if self.written else map(Fraction, self.payoffs.flat)
         return np.fromiter(entries, object).reshape(self.payoffs.shape)
 
     def noting(self, *, written: str | None = None, doubt: str | None = None) -> "Game":
@@ -143,6 +143,16 @@ def as_game(source: Any, title: str = "", players: Sequence[str] = (), actions: 
     return game.noting(written=source.written)
 
 
+def written_game(
+    cells: np.ndarray, title: str = "", players: Sequence[str] = (), actions: Sequence[Sequence[str]] = ()
+) -> Game:
+    """A Game from payoffs as a file spells them, such as 0.1 or 1/3."""
+    require_game_shape(cells.shape)
+    words = cells.ravel().tolist()
+    game = Game(rounded_payoffs(words).reshape(cells.shape), title, players, actions)
+    return game.noting(written=",".join(words))
+
+
 def payoff_array(source: Any) -> np.ndarray:
     """Finite float64 payoffs from a Game, arrays or lists, a nashpy game, or an OpenSpiel matrix or tensor game.
 
@@ -184,7 +194,7 @@ def _fractions_among(source: Any) -> str:
     entries = np.asarray(source, object).ravel()
     if not any(type(entry) is Fraction for entry in entries):
         return ""
-    return " ".join(str(entry if type(entry) in (int, Fraction) else Fraction(float(entry))) for entry in entries)
+    return ",".join(str(entry if type(entry) in (int, Fraction) else Fraction(float(entry))) for entry in entries)
 
 
 def _as_floats(array: np.ndarray) -> np.ndarray:

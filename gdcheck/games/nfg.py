@@ -9,7 +9,7 @@ import numpy as np
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.games.game import Game, require_game_shape
+from gdcheck.games.game import Game, require_game_shape, written_game
 from gdcheck.games.reading import excerpt, payoff
 
 # Possessive quantifiers keep every match linear in the text, however it is damaged.
@@ -26,10 +26,10 @@ def parse_nfg(text: str) -> Game:
         if cursor.accept(r"\{"):
             table = _outcome_form(cursor, len(players), profiles)
         else:
-            table = np.array(cursor.rest(payoff, len(players) * profiles, "payoffs"))
+            table = np.array(cursor.rest(_checked, len(players) * profiles, "payoffs"), object)
     except InputError as error:
         raise InputError(f"line {cursor.line()}: {error}") from None
-    return Game(table.ravel().reshape((len(players), *shape), order="F"), title, players, actions)
+    return written_game(table.ravel().reshape((len(players), *shape), order="F"), title, players, actions)
 
 
 def nfg_text(game: Game) -> str:
@@ -67,15 +67,15 @@ def _header(cursor: "_Cursor") -> tuple[str, list[str], list[list[str]], list[in
 
 def _outcome_form(cursor: "_Cursor", players: int, profiles: int) -> np.ndarray:
     limits.require_at_most("payoff entries", players * cursor.text.count("{", cursor.at), limits.PAYOFF_ENTRIES)
-    values = [0.0] * players  # outcome 0 pays nothing
+    values = ["0"] * players  # outcome 0 pays nothing
     while outcome := OUTCOME.match(cursor.text, cursor.at):
         cursor.at = outcome.end()
         words = outcome[1].replace(",", " ").split(maxsplit=players)
         if len(words) != players:
             raise InputError(f"an outcome needs one payoff for each of {players} players, not {excerpt(outcome[1])}")
-        values += map(payoff, words)
+        values += map(_checked, words)
     cursor.expect(r"\}", 'an outcome such as { "name" 1, 2 }, or the } after the last')
-    outcomes = np.reshape(values, (-1, players))
+    outcomes = np.array(values, object).reshape(-1, players)
 
     def outcome_number(word: str) -> int:
         if word.isdecimal() and len(word) < 30 and (number := int(word)) < len(outcomes):
@@ -83,6 +83,11 @@ def _outcome_form(cursor: "_Cursor", players: int, profiles: int) -> np.ndarray:
         raise InputError(f"{excerpt(word)} is not an outcome number from 0 to {len(outcomes) - 1}")
 
     return outcomes[cursor.rest(outcome_number, profiles, "outcome numbers")]
+
+
+def _checked(word: str) -> str:
+    payoff(word)
+    return word
 
 
 def _unquoted(string: str) -> str:
@@ -120,10 +125,10 @@ class _Cursor:
         self.expect(r"\}", f"a label in quotes, or the }} after the {what}")
         return [_unquoted(string) for string in re.findall(STRING, strings, re.DOTALL)]
 
-    def rest(self, convert: Callable[[str], float], count: int, what: str) -> list:
+    def rest(self, convert: Callable[[str], object], count: int, what: str) -> list:
         """Exactly `count` words, up to the end of the text."""
         words = self.text[self.at :].replace(",", " ").split(maxsplit=count)
-        values: list[float] = []
+        values: list[object] = []
         try:
             values += map(convert, words[:count])
             if len(words) != count:

@@ -1,6 +1,5 @@
 """Finding the table of numbers in a text file, whichever program or spreadsheet saved it."""
 
-import csv
 import re
 from dataclasses import dataclass
 
@@ -8,14 +7,12 @@ import numpy as np
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.games.reading import excerpt
+from gdcheck.games.reading import COMMENT, SEPARATORS, cells_of, excerpt
 
-SEPARATORS = ";\t,| "  # a space stands for any run of white space
-# A spreadsheet's #DIV/0! or #N/A is a cell, not a comment.
-COMMENT = re.compile(r'[\s"]*+(?!#(?:N/A|[A-Z/0]+[!?]|#+[,;\t]))(#|%|//)+')
 MISSING = {"", "na", "n/a", "#n/a", "#num!", "missing"}
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*+|[.,]\d+)([ed][-+]?\d+)?", re.IGNORECASE)
 TIME = re.compile(r"(t|times?|timestamp)(\s*[(\[].*)?", re.IGNORECASE)
+ACTION = re.compile(r"action|strategy|variable|name|type|species", re.IGNORECASE)
 # Decimal commas, a typeset minus and Fortran's exponent are numbers. Python's 1_000 is not.
 SPELLINGS = str.maketrans(",\N{MINUS SIGN}d_", ".-e?")
 TITLE_LINES, SPARE_COLUMNS = 100, 1000
@@ -60,36 +57,52 @@ def find_table(text: str, columns: int) -> Table:
     limits.require_at_most("lines", text.count("\n"), limits.OUTPUT_TIMES + TITLE_LINES)
     filled = [(number, line) for number, line in enumerate(text.split("\n"), start=1) if line.strip(SEPARATORS + '"')]
     body = [(number, line) for number, line in filled if not COMMENT.match(line)]
-    separators = (_separator_of_numbers(line, columns) for _, line in body[:TITLE_LINES])
-    start, separator = next(((i, found) for i, found in enumerate(separators) if found), (0, ""))
+    start, separator = _under_long_header(body[:TITLE_LINES]) or _first_row_of_numbers(body, columns)
     if not separator:
         raise InputError(f"found no row of {columns} numbers: a time, and a share for each action of each player")
     lines = [number for number, _ in body[start:]]
-    first_row = _cells(body[start][1], separator)
+    first_row = cells_of(body[start][1], separator)
     if len(_trimmed(first_row)) > columns + SPARE_COLUMNS:
         raise InputError(f"line {lines[0]}: far more than {columns} columns; write one row per time, not one column")
     titles = [line for number, line in filled if number < lines[0]][-TITLE_LINES:]
     above = [line.lstrip("#%/ ") for line in titles]  # NumPy writes its header as a comment
-    header = _header([_trimmed(_cells(line, separator)) for line in above], first_row)
+    header = _header([_trimmed(cells_of(line, separator)) for line in above], first_row)
     width = len(header or _trimmed(first_row))
 
     rows = []
     for number, line in body[start:]:
-        cells = _cells(line, separator)
+        cells = cells_of(line, separator)
         if len(cells) < width or "".join(cells[width:]).strip():
             raise InputError(f"line {number}: expected {width} columns, found {len(_trimmed(cells))}: {excerpt(line)}")
         rows.append(cells[:width])
     return Table(header, rows, lines)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if '"' not in line:
-        return line.split() if separator == " " else line.split(separator)
-    try:
-        line = " ".join(line.split()) if separator == " " else line
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # a cell too long to be a number or a name
-        return [line]
+def _under_long_header(body: list[tuple[int, str]]) -> tuple[int, str] | None:
+    """The rows of a long table can be mostly words, so it is known by its header."""
+    for i, (_, line) in enumerate(body[:-1]):
+        for separator in SEPARATORS:
+            if is_long_header([name.strip() for name in cells_of(line[:SAMPLE_CHARACTERS], separator)]):
+                return i + 1, separator
+    return None
+
+
+def is_long_header(names: list[str]) -> bool:
+    return len(names) > 2 and any(map(TIME.fullmatch, names)) and any(map(ACTION.fullmatch, names))
+
+
+def _first_row_of_numbers(body: list[tuple[int, str]], columns: int) -> tuple[int, str]:
+    """And its separator. A title has fewer than half as many numbers as the last rows have."""
+    last = [_sample(line, separator)[1] for _, line in body[-3:] for separator in SEPARATORS]
+    usual = min(columns, max([2, *map(len, last)]))
+    separators = (_separator_of_numbers(line, usual) for _, line in body[:TITLE_LINES])
+    return next(((i, found) for i, found in enumerate(separators) if found), (0, ""))
+
+
+def _sample(line: str, separator: str) -> tuple[list[str], list[str]]:
+    """The line's first cells, and the numbers among them."""
+    cells = [cell for cell in map(str.strip, cells_of(line[:SAMPLE_CHARACTERS], separator)[:SAMPLE_CELLS]) if cell]
+    return cells, [cell for cell in cells if len(cell) < 2 * limits.DIGITS and _is_number(cell)]
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -100,9 +113,7 @@ def _separator_of_numbers(line: str, columns: int) -> str:
     """The separator that cuts the line into numbers, or nothing if it is a title or a header."""
     best, most = "", 0.5
     for separator in SEPARATORS:
-        sample = _cells(line[:SAMPLE_CHARACTERS], separator)[:SAMPLE_CELLS]
-        cells = [cell for cell in map(str.strip, sample) if cell]
-        numbers = [cell for cell in cells if len(cell) < 2 * limits.DIGITS and _is_number(cell)]
+        cells, numbers = _sample(line, separator)
         if 2 * len(numbers) <= min(columns, SAMPLE_CELLS):
             continue
         # pandas names columns 0, 1, 2, ... by default, and a header may name actions by number: t, 1, 2, 1, 2.

@@ -8,9 +8,13 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from gdcheck import limits
 from gdcheck.errors import InputError
+from gdcheck.games import workbooks
 from gdcheck.games.game import Game
 from gdcheck.games.reading import contents, decoded
+from gdcheck.games.ties import ROUNDING
+from gdcheck.studies.long_table import widened
 from gdcheck.studies.number_table import Table, find_table
 from gdcheck.studies.orbit_columns import column_names, find_columns
 from gdcheck.studies.resolution import Printed, resolutions
@@ -25,10 +29,12 @@ class Recording:
     lines: np.ndarray  # (T,): each row's line in the file, from 1
     time_resolution: np.ndarray  # like times
     share_resolution: list[np.ndarray]  # like shares
+    remark: str = ""  # how the columns were read, unless plainly
 
     def rows(self, chosen: slice | np.ndarray) -> "Recording":
         shares, resolution = ([x[chosen] for x in part] for part in (self.shares, self.share_resolution))
-        return Recording(self.times[chosen], shares, self.lines[chosen], self.time_resolution[chosen], resolution)
+        times, lines = self.times[chosen], self.lines[chosen]
+        return Recording(times, shares, lines, self.time_resolution[chosen], resolution, self.remark)
 
 
 def write_orbit(
@@ -50,22 +56,35 @@ def write_orbit(
 
 
 def read_orbit(path: str | Path, game: Game) -> Recording:
-    """The orbit in a CSV file. Whether its shares make sense is not judged here."""
+    """The orbit in a CSV file or a workbook. Whether its shares make sense is not judged here."""
     with contents(path) as data:
-        table = find_table(decoded(data), 1 + sum(game.shape))
-        columns = find_columns(table, game)
+        table = widened(find_table(_text(data), 1 + sum(game.shape)), game)
+        layout = find_columns(table, game)
+        columns = [layout.time, *layout.shares]
         table = _without_unused_rows(table, columns)
-        times, *shares = (Printed(*table.numbers(column)) for column in columns)
+        times, *printed = (Printed(*table.numbers(column)) for column in columns)
         table.require_one_decimal_mark(columns)
         _require_increasing(times.values, table.lines)
-        _require_no_gaps(table, columns[1:], np.column_stack([column.finite for column in shares]))
-    time_resolution, share_resolution = resolutions(times, shares)
+        _require_no_gaps(table, columns[1:], np.column_stack([column.finite for column in printed]))
+    time_resolution, printed_resolution = resolutions(times, printed)
+    shares, resolution = ([np.zeros((len(table.rows), m)) for m in game.shape] for _ in range(2))
+    for (k, a), column, known_to in zip(layout.shares.values(), printed, printed_resolution):
+        shares[k][:, a], resolution[k][:, a] = column.values, known_to
+    for k, a in layout.left_out(game):
+        shares[k][:, a], resolution[k][:, a] = 1 - shares[k].sum(axis=1), resolution[k].sum(axis=1) + ROUNDING
+    return Recording(times.values, shares, np.array(table.lines), time_resolution, resolution, layout.remark)
 
-    def per_player(series: list[np.ndarray]) -> list[np.ndarray]:
-        return np.split(np.column_stack(series), np.cumsum(game.shape)[:-1], axis=1)
 
-    values = per_player([column.values for column in shares])
-    return Recording(times.values, values, np.array(table.lines), time_resolution, per_player(share_resolution))
+def _text(data: bytes) -> str:
+    if not workbooks.is_workbook(data):
+        return decoded(data)
+    sheets = workbooks.sheets(data)
+    if len(sheets) > 1:
+        raise InputError(f"the workbook has {len(sheets)} sheets in use; save the orbit's sheet alone")
+    rows = next(iter(sheets.values()))
+    width = max(map(len, rows))
+    limits.require_at_most("cells", width * len(rows), workbooks.CELLS)
+    return "\n".join("\t".join(" ".join(cell.split()) for cell in row + [""] * (width - len(row))) for row in rows)
 
 
 def _without_unused_rows(table: Table, columns: list[int]) -> Table:

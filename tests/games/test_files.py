@@ -55,9 +55,10 @@ def test_edge_files(name, expected):
 
 
 @pytest.mark.parametrize("text", TEXTS, ids=["payoffs", "outcomes", "json"])
-@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("\n ", "\r")])
-def test_text_as_people_save_it(read, text, mark, newline):
-    game = read(mark + text.replace("\n", newline), "GAME.NFG.TXT")
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("", "\r\n"), ("\n ", "\r")])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_as_people_save_it(read, text, mark, newline, encoding):
+    game = read((mark + text.replace("\n", newline)).encode(encoding), "GAME.NFG.TXT")
     assert game.payoffs.tolist() == PAYOFFS
     assert (game.title, game.players, game.actions) == ("Café", ("Zoë", "Bob"), (("a", "b", "ç"), ("d", "e")))
 
@@ -92,12 +93,12 @@ REFUSALS = {
     "version 1": "NFG 2 R",
     "extensive form": 'EFG 2 R "tree"',
     "empty": " \n",
-    "line 1: this is not UTF-8": TEXTS[0].encode("cp1252"),
-    "save the file as UTF-8": TEXTS[0].encode("utf-16"),
+    "save the file as UTF-8": TEXTS[0].encode("utf-16-le"),
+    'write "actions"': '{"payoffs": [[1]], "Action": [["a"]]}',
     "nested too deeply": "[" * 10**5,
     "too deep": "[" * 100 + "]" * 100,
     "JSON values": "[" + "1," * 5 * 10**6 + "1]",
-    "is inf": "[[1, " + "9" * 10**6 + "]]",
+    "is not a finite": "[[1, " + "9" * 10**6 + "]]",
     "found true": "[[1, true]]",
     "line 2, column 1: not valid JSON": "[[1, 2]\n[",
     "format is '2'": '{"format": 2, "case": {"payoffs": [[1]]}}',
@@ -105,7 +106,7 @@ REFUSALS = {
     'expected "payoffs"': '{"A": [[1]]}',
     r"\(1, 2\).*\(2, 1\)": "[[[1, 2]], [[1], [2]]]",
     "holds object": npy(np.array([[1, None]])),
-    "holds complex": npy(np.array([[1j]])),
+    "found complex": npy(np.array([[1j]])),
     "2,000,000,000,000 is over": npy(np.zeros((2, 1, 1))).replace(b"1, 1), }" + b" " * 12, b"1000000, 1000000), }"),
     "promises 96 bytes": npy(np.array(PAYOFFS))[:-1],
     "header is damaged": npy(np.array(PAYOFFS))[:30],

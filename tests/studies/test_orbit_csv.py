@@ -3,6 +3,7 @@ import io
 
 import mpmath
 import numpy as np
+import openpyxl
 import pytest
 
 from gdcheck.errors import InputError
@@ -43,6 +44,15 @@ def indexed(labels):
     return "".join(f"{label},{row}\n" for label, row in zip(labels, ROWS))
 
 
+def long(players="12", actions="12", header="t,player,action,share\n"):
+    keys = [f"{player},{action}" for player in players for action in actions]
+    return header + "".join(f"{t},{key},{x}\n" for t, *row in csv.reader(ROWS) for key, x in zip(keys, row))
+
+
+def under(header, order=range(5)):
+    return f"{header}\n{reordered(order, BODY)}"
+
+
 FORMS = {
     "clean": CLEAN,
     "no header": BODY,
@@ -74,6 +84,23 @@ FORMS = {
     "time last": reordered([1, 2, 3, 4, 0], "Time (s),a,b,c,d\n" + BODY),
     "action labels": reordered([0, 2, 1, 3, 4], "t,Cooperate,Defect,Cooperate,Defect\n" + BODY),
     "numbered actions": "t,1,2,1,2\n" + BODY,
+    "long": long(),
+    "long without a header": long("01", "01", header=""),
+    "long with words, backwards": reordered([1, 2, 0, 3], long(["Row", "Col"], GAME.actions[0])),
+    "long with player 2 first": long().split("\n")[0]
+    + "\n"
+    + "".join(sorted(long(header="").splitlines(True), key=lambda line: line.split(",")[1] == "1")),
+    "melted": long("xy", header="time,variable,value\n").replace("x,", "x").replace("y,", "y"),
+    "an extra column": each_line(lambda line: line + ",0.37", BODY),
+    "a column of text": each_line(lambda line: line + ",ok", under("t,a,b,c,d")),
+    "second player first": under("t,y1,y2,x1,x2", [0, 3, 4, 1, 2]),
+    "interleaved": under("t,x1,y1,x2,y2", [0, 1, 3, 2, 4]),
+    "numbers are players": under("t,x1,y1,x2,y2"),
+    "counted backwards": under("t,x_2,x_1,y_2,y_1", [0, 2, 1, 4, 3]),
+    "numbered throughout": under("t,x3,x4,x1,x2", [0, 3, 4, 1, 2]),
+    "players and labels": under("t,P2 Defect,P2 Cooperate,P1 Defect,P1 Cooperate", [0, 4, 3, 2, 1]),
+    "initials": under("t,row_D,col_D,row_C,col_C", [0, 2, 4, 1, 3]),
+    "pandas repeats": under("t,Defect,Cooperate,Defect.1,Cooperate.1", [0, 2, 1, 4, 3]),
     "unused rows": CLEAN + "NaN,NaN,NaN,NaN,NaN\n",
 }
 
@@ -81,6 +108,46 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_orbit(read, form):
     assert values(read(FORMS[form])).tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        reordered([0, 1, 3], BODY),
+        under("t,x,y", [0, 1, 3]),
+        under("t,y,x", [0, 3, 1]),
+        under("t,Defect,Cooperate", [0, 2, 3]),
+        reordered([0, 4, 1]),
+    ],
+)
+def test_a_share_of_each_player_may_be_left_out(read, text):
+    recording = read(text)
+    assert np.allclose(values(recording), VALUES, rtol=0, atol=1e-15)
+    assert (recording.share_resolution[0] > 1e-6).all()
+
+
+def test_a_reading_that_is_not_plain_is_told(read):
+    assert read(CLEAN).remark == ""
+    assert read(FORMS["an extra column"]).remark == "not read as shares: column 6"
+    assert "'y1' is Player 2's Cooperate" in read(FORMS["second player first"]).remark
+
+
+@pytest.mark.parametrize("text", ["t,Dove,Hawk\n0,0.1,0.9\n1,0.2,0.8", "0,0.9\n1,0.8", "t,x\n0,0.9\n1,0.8"])
+def test_one_population(read, text):
+    assert np.allclose(values(read(text, CLASSICS["hawk-dove"])), [[0, 0.9, 0.1], [1, 0.8, 0.2]])
+
+
+def test_what_excel_saves(tmp_path):
+    game = Game(GAME.payoffs, actions=[["Coopérer", "Trahir"]] * 2)
+    text = under("t,Trahir,Coopérer,Coopérer,Trahir", [0, 2, 1, 3, 4])
+    for encoding in "cp1252", "utf-16", "utf-8-sig":
+        (tmp_path / "orbit").write_text(text, encoding)
+        assert values(read_orbit(tmp_path / "orbit", game)).tolist() == VALUES
+    book = openpyxl.Workbook()
+    for row in HEADER.split(","), *VALUES:
+        book.active.append(row)
+    book.save(tmp_path / "orbit")
+    assert values(read_orbit(tmp_path / "orbit", GAME)).tolist() == VALUES
 
 
 @pytest.mark.parametrize("missing", ["nan", "NaN", "NA", "", "#N/A", "missing"])
@@ -99,7 +166,13 @@ REFUSALS = {
     "line 1, column 1: 'O' is not a number": "O" + BODY[1:],
     "line 5: expected 5 columns, found 3": CLEAN + "3,0.1,0.9",
     "line 5: expected 5 columns, found 6": CLEAN + "3,0.1,0.9,0.1,0.9,7",
-    "line 1: 3 columns, but a 2x2 game needs 5": reordered([0, 1, 3], BODY),
+    r"line 1: 4 columns, but this game \(2x2\) needs 5": reordered([0, 1, 2, 3], BODY),
+    "these shares add up to 1": reordered([0, 1, 2], BODY),
+    "'x2' may be a last share": "t,x2,y2\n" + reordered([0, 2, 4], BODY),
+    "an order in which the shares do not sum to 1": "t,V1,V3,V2,V4\n" + BODY,
+    "more than one column could be the time": "step,Zeit,a,b,c,d\n" + indexed([0, 10, 20]),
+    "line 10: '2 2' has no share at time '2'": long().removesuffix("2,2,2,0.99999\n"),
+    "line 14: '1 1' has a second share": long() + "0,1,1,0.5",
     "line 1: 6 columns, but": reordered([0, 1, 2, 3, 4, 4], BODY),
     "one row per time": "0,0.5,1,2,3,4,5\n" + "0.5,0.5,0.5,0.5,0.5,0.5,0.5\n" * 4,
     "row numbers or times": ",a,b,c,d\n0,0.5,0.5,0.5,0.5\n1,0.5,0.5,0.5,0.5\n",
@@ -109,9 +182,9 @@ REFUSALS = {
     "line 1 has '0.9' but line 4 has '1,000'": BODY + '"1,000",0.5,0.5,0.5,0.5',
     "line 2, column 1: '#DIV/0!' is not": CLEAN.replace("\n0,", "\n#DIV/0!,"),
     "line 3, column 2: a share is missing": CLEAN.replace("0.8125", ""),
-    "6 columns, but a 2x2": "0,0.2,0.3,0.5,0.5,0.5\n1,0.4,0.3,0.3,0.5,0.5\n",
+    "6 columns, but this": "0,0.2,0.3,0.5,0.5,0.5\n1,0.4,0.3,0.3,0.5,0.5\n",
     "far more than 5 columns": "0.5," * 2000,
-    "out of place": reordered([0, 2, 1, 3, 4]).replace("x2", "y"),
+    "out of place": "t,Defect,b,c,d\n" + BODY,
     "names a share twice": reordered([0, 1, 2, 3, 4, 4]),
     "no row of 5 numbers": HEADER,
 }
