@@ -215,7 +215,8 @@ def _one_population(block: Block) -> Game:
     if order := _places(rows, columns):
         cells = cells[:, order]
     elif rows and columns and rows != columns:
-        doubt = f"the rows ({excerpt(', '.join(rows))}) and the columns ({excerpt(', '.join(columns))}) name different actions"
+        down, across = (excerpt(", ".join(labels)) for labels in (rows, columns))
+        doubt = f"the rows ({down}) and the columns ({across}) name different actions"
         if any(map(_is_payoff, rows)) or any(row != column and row in columns for row, column in zip(rows, columns)):
             raise InputError(f"line {block.lines[0]}: {doubt}, but a single table is one population")
         doubt += ". A single table is read as one population; two players need two tables"
