@@ -43,7 +43,7 @@ def _is_strictly_copositive(form: np.ndarray) -> bool:
 
     for size in range(1, len(form) + 1):
         for face in itertools.combinations(range(len(form)), size):
-            rows = [[*(fmpq(*form[i, j].as_integer_ratio()) for j in face), -1] for i in face]
+            rows: list = [[*(fmpq(*form[i, j].as_integer_ratio()) for j in face), -1] for i in face]
             system = fmpq_mat([*rows, [1] * size + [0]])
             if system.det():
                 *weights, value = system.solve(fmpq_mat([[0]] * size + [[1]])).entries()

@@ -11,7 +11,7 @@ from gdcheck.games.dominance import Domination
 from gdcheck.games.equilibria import pure_equilibria
 from gdcheck.games.game import Game
 from gdcheck.games.polytopes import Vertex, vertices
-from gdcheck.games.restricted import payoff_vectors, restricted_equilibria
+from gdcheck.games.restricted import face_of, payoff_vectors, restricted_equilibria
 from gdcheck.games.ties import as_fractions
 
 ALL_UP_TO = 1_500_000  # tableau entries computed, which is about a second
@@ -34,8 +34,7 @@ def nash_equilibria(game: Game, eliminated: Sequence[Domination] = ()) -> Equili
     gone = {(d.player, d.action) for d in eliminated}
     left = [[a for a in range(m) if (k, a) not in gone] for k, m in enumerate(game.shape)]
     choosers = [k for k, own in enumerate(left) if len(own) > 1]
-    cells = np.ix_(*left * 2) if game.one_population else np.ix_(np.arange(len(left)), *left)
-    core = Game(game.payoffs[cells])
+    core = Game(face_of(game, left))
     if len(choosers) > 2:
         found = _several_players(core)
     elif core.payoffs.size > 2 * WALKED_UP_TO**2:
@@ -82,7 +81,7 @@ def _several_players(game: Game) -> Equilibria:
 def _symmetric(matrix: np.ndarray, game: Game) -> Equilibria:
     m = len(matrix)
     found, complete = _labelled(matrix)
-    points = {(x,): zeros for x, zeros in found.items() if len({label % m for label in zeros}) == m}
+    points: dict[Profile, set[int]] = {(x,): zeros for x, zeros in found.items() if len({z % m for z in zeros}) == m}
     if complete:
         return _in_components(points, m)
     return _with_walks(game, ((z.shares,) for [z] in _walks([Vertex.origin(matrix)], m)))
@@ -146,7 +145,7 @@ def _with_walks(game: Game, walked: Iterator[Profile]) -> Equilibria:
 
 def _in_components(points: dict[Profile, set[int]], labels: int) -> Equilibria:
     """Two equilibria are joined by a segment of equilibria if the zeros that they share still cover every label."""
-    ordered = sorted(points, key=lambda point: (sum(map(np.count_nonzero, point)), [[-s for s in x] for x in point]))
+    ordered = sorted(points, key=lambda point: (sum(s > 0 for x in point for s in x), [[-s for s in x] for x in point]))
     shown = ordered[:MOST]
     masks, every = [sum(1 << variable for variable in points[point]) for point in shown], (1 << labels) - 1
     components = [*range(len(shown))]

@@ -16,13 +16,20 @@ def payoff_vectors(game: Game, x: Sequence[np.ndarray]) -> list[np.ndarray]:
     """What each action pays each player. The shares may have leading axes."""
     if game.one_population:
         return [x[0] @ game.payoffs.T]
-    return [_averaged(table, x, k) for k, table in enumerate(game.payoffs)]
+    return [_against_the_others(table, x, k) for k, table in enumerate(game.payoffs)]
 
 
-def _averaged(table: np.ndarray, x: Sequence[np.ndarray], *kept: int) -> np.ndarray:
-    shares = [np.ones_like(own) if k in kept else own for k, own in enumerate(x)]
-    operands = itertools.chain.from_iterable((own, [..., k]) for k, own in enumerate(shares))
-    return np.einsum(table, [*range(table.ndim)], *operands, [..., *kept])
+def _against_the_others(table: np.ndarray, x: Sequence[np.ndarray], player: int) -> np.ndarray:
+    operands: list = [table, [*range(table.ndim)]]
+    for k, own in enumerate(x):
+        operands += [np.ones_like(own) if k == player else own, [..., k]]
+    return np.einsum(*operands, [..., player])
+
+
+def face_of(game: Game, actions: Sequence[Sequence[int]]) -> np.ndarray:
+    """The payoffs of the game in which the players have only these actions."""
+    axes = [*actions, *actions] if game.one_population else [range(len(actions)), *actions]
+    return game.payoffs[np.ix_(*map(np.array, axes))]
 
 
 def faces(shape: Sequence[int]) -> Iterator[tuple[tuple[int, ...], ...]]:
@@ -36,11 +43,10 @@ def restricted_equilibria(game: Game) -> list[list[np.ndarray]]:
     """In float64, on the smallest faces. Of a continuum there is at most one point."""
     if game.payoffs.size > MOST_ENTRIES:
         return []
-    centred = game.payoffs - game.payoffs.mean()
-    scaled, found = centred / (np.abs(centred).max() or 1), []
+    found = []
     for face in itertools.islice(faces(game.shape), MOST_FACES):
-        cells = np.ix_(*face * 2) if game.one_population else np.ix_(np.arange(len(face)), *face)
-        for own in _indifferent(Game(scaled[cells])):
+        centred = (payoffs := face_of(game, face)) - payoffs.mean()
+        for own in _indifferent(Game(centred / (np.abs(centred).max() or 1))):
             found.append([np.bincount(used, x, m) for used, x, m in zip(face, own, game.shape)])
     return found
 
