@@ -16,7 +16,11 @@ Array = Any  # an ndarray of floats or of objects, or a Symbolic
 
 
 def is_float(*values: Array) -> bool:
-    return all(np.asarray(value).dtype != object for value in values)
+    return not _is_traced(*values) and all(np.asarray(value).dtype != object for value in values)
+
+
+def _is_traced(*values: Array) -> bool:
+    return any(isinstance(value, Symbolic) for value in values)
 
 
 def approximately(a: Array) -> np.ndarray:
@@ -38,7 +42,7 @@ def _larger(a: Any, b: Any) -> Any:
 
 
 def maximum(a: Array, b: Array) -> Array:
-    return np.maximum(a, b) if is_float(a, b) else np.frompyfunc(_larger, 2, 1)(a, b)
+    return np.maximum(a, b) if is_float(a, b) or _is_traced(a, b) else np.frompyfunc(_larger, 2, 1)(a, b)
 
 
 def minimum(a: Array, b: Array) -> Array:
@@ -50,13 +54,15 @@ def positive_part(a: Array) -> Array:
 
 
 def where(condition: Array, a: Array, b: Array) -> Array:
-    if is_float(a, b):
+    if is_float(a, b) or _is_traced(condition, a, b):
         return np.where(condition, a, b)
     return np.frompyfunc(lambda chosen, p, q: _like(p, q) if chosen else _like(q, p), 3, 1)(condition, a, b)
 
 
 def largest(a: Array) -> Array:
     """The largest entry of a vector or tensor, at each time and in each case."""
+    if _is_traced(a):
+        return a.max()
     entries = a.reshape(-1, *a.shape[-2:])
     return entries.max(axis=0) if is_float(a) else functools.reduce(maximum, entries)
 
@@ -93,6 +99,9 @@ def stack(entries: Sequence[Array]) -> Array:
 
 
 def logsumexp(vector: Array) -> Array:
+    if _is_traced(vector) and vector.ndim == 1:  # smooth, though its usual formula has a maximum
+        shares = vector.softmax()
+        return dot(shares, vector - np.log(shares))
     top = functools.reduce(maximum, vector)
     return top + np.log(np.exp(vector - top).sum(axis=0))
 

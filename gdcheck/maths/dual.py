@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, dot, is_float, stack
+from gdcheck.maths import Array, dot, is_float, stack, where
 from gdcheck.maths.symbolic import Symbolic
 
 
@@ -65,6 +65,13 @@ class Dual(Symbolic):
 
     def cos(self) -> "Dual":
         return Dual(np.cos(self.value), -np.sin(self.value) * self.slope)
+
+    def heaviside(self) -> "Dual":
+        step = self.value.heaviside() if isinstance(self.value, Symbolic) else self.coerce(1 * (self.value > 0)).value
+        return Dual(step, 0 * step)
+
+    def select(self, chosen: "Dual", otherwise: "Dual") -> "Dual":
+        return Dual(where(self.value, chosen.value, otherwise.value), where(self.value, chosen.slope, otherwise.slope))
 
     def tanh(self) -> "Dual":
         value = np.tanh(self.value)

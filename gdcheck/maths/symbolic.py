@@ -10,21 +10,11 @@ import numpy as np
 
 from gdcheck.errors import InputError
 
-_OPERATORS: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
-    "multiply": operator.mul,
-    "divide": operator.truediv,
-    "power": operator.pow,
-    "matmul": operator.matmul,
-    "negative": operator.neg,
-    "positive": operator.pos,
-}
-_FUNCTIONS = "exp expm1 log log1p log2 log10 sqrt cbrt square reciprocal sin cos tan sinh cosh tanh".split()  # noqa: SIM905
+Axis = int | tuple[int, ...] | None
 
 
 class Symbolic:
-    """An array that supports + - * / exp log sin cos by itself, and gets the other smooth functions from those."""
+    """An array that supports + - * / exp log sin cos and a unit step by itself, and gets the rest from those."""
 
     depth = 0  # of two operands, the deeper one takes the other in
     shape: tuple[int, ...]
@@ -39,6 +29,7 @@ class Symbolic:
     log: Callable[..., Any]
     sin: Callable[..., Any]
     cos: Callable[..., Any]
+    heaviside: Callable[..., Any]  # 1 where the value is positive, and else 0
 
     @staticmethod
     def owner(*operands: Any) -> "Symbolic":
@@ -103,25 +94,71 @@ class Symbolic:
     dot = __matmul__
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        name = ufunc.__name__
+        from gdcheck.maths.numpy_functions import call_ufunc
+
         if "out" in options:
             self.__setitem__()
-        if method != "__call__" or options or not (name in _OPERATORS or name in _FUNCTIONS):
-            raise InputError(f"numpy.{name} cannot be used in an equation; use + - * / ** @, {', '.join(_FUNCTIONS)}")
-        first = Symbolic.owner(*inputs).coerce(inputs[0])
-        return _OPERATORS[name](first, *inputs[1:]) if name in _OPERATORS else getattr(first, name)()
+        return call_ufunc(ufunc.__name__, method, inputs, options)
+
+    def __array_function__(self, function: Callable[..., Any], _: object, arguments: Any, options: Any) -> Any:
+        from gdcheck.maths.numpy_functions import call_function
+
+        return call_function(self, function, arguments, options)
+
+    def select(self, chosen: Self, otherwise: Self) -> Any:
+        """`chosen` where this is 1, and `otherwise` where it is 0."""
+        return self * chosen + (1 - self) * otherwise
+
+    def maximum(self, other: Self) -> Any:
+        return (self > other).select(self, other)
+
+    def minimum(self, other: Self) -> Any:
+        return -(-self).maximum(-other)
+
+    def clip(self, min: Any = None, max: Any = None, out: None = None) -> Any:
+        raised: Any = self if min is None else np.maximum(self, min)
+        return raised if max is None else np.minimum(raised, max)
+
+    def __abs__(self) -> Any:
+        return self.heaviside().select(self, -self)
+
+    def __gt__(self, other: Any) -> Any:
+        return (self - other).heaviside()
+
+    def __lt__(self, other: Any) -> Any:
+        a, b = self._pair(other)
+        return b > a
+
+    def __ge__(self, other: Any) -> Any:
+        return ~(self < other)
+
+    def __le__(self, other: Any) -> Any:
+        return ~(self > other)
+
+    def __ne__(self, other: Any) -> Any:
+        return (self < other) | (self > other)
+
+    def __eq__(self, other: Any) -> Any:
+        return ~(self != other)
+
+    def __invert__(self) -> Any:
+        return 1 - self
+
+    def __and__(self, other: Any) -> Any:
+        a, b = self._pair(other)
+        return a.select(b, a.coerce(0))
+
+    def __or__(self, other: Any) -> Any:
+        a, b = self._pair(other)
+        return a.select(a.coerce(1), b)
+
+    __rand__, __ror__ = __and__, __or__
 
     def sqrt(self) -> Any:
         return (self.log() / 2).exp()
 
     def cbrt(self) -> Any:
-        return self / (self.square().log() / 3).exp()  # of either sign
-
-    def square(self) -> Any:
-        return self * self
-
-    def reciprocal(self) -> Any:
-        return 1 / self
+        return self / ((self * self).log() / 3).exp()  # of either sign
 
     def log2(self) -> Any:
         return self.log() / self.coerce(2).log()
@@ -152,22 +189,40 @@ class Symbolic:
         weights = self.exp()
         return weights / weights.sum(axis=0)
 
-    def sum(self, axis: int | None = None, out: None = None, keepdims: bool = False) -> Any:
-        if keepdims:
-            return self.sum(axis).rearranged(
-                lambda a: np.expand_dims(a, tuple(range(self.ndim)) if axis is None else axis)
-            )
-        if axis is None:
-            return self.reshape(-1).sum(axis=0)
-        terms = self.rearranged(lambda a: np.moveaxis(a, axis, 0))
-        return terms.dot_along_first_axis(self.coerce(1))
+    def _reduced(self, combine: Callable[[Self], Any], axis: Axis, keepdims: bool) -> Any:
+        """`combine` takes away the first axis."""
+        if axis == 0 and not keepdims:
+            return combine(self)
+        axes = tuple(range(self.ndim)) if axis is None else axis if isinstance(axis, tuple) else (axis,)
+        moved = self.rearranged(lambda a: np.moveaxis(a, axes, range(len(axes))))
+        result = combine(moved.reshape(math.prod(moved.shape[: len(axes)]), *moved.shape[len(axes) :]))
+        return result.rearranged(lambda a: np.expand_dims(a, axes)) if keepdims else result
 
-    def mean(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
-        return self.sum(axis) / (self.size if axis is None else self.shape[axis])
+    def sum(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+        return self._reduced(lambda terms: terms.dot_along_first_axis(self.coerce(1)), axis, keepdims)
 
-    def prod(self, axis: int | None = None, out: None = None) -> Any:
-        factors = self.reshape(-1) if axis is None else self.rearranged(lambda a: np.moveaxis(a, axis, 0))
-        return functools.reduce(operator.mul, factors)
+    def mean(self, axis: Axis = None, dtype: None = None, out: None = None, keepdims: bool = False) -> Any:
+        return self._reduced(lambda terms: terms.sum(axis=0) / len(terms), axis, keepdims)
+
+    def prod(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+        return self._reduced(lambda factors: functools.reduce(operator.mul, factors), axis, keepdims)
+
+    def max(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+        return self._reduced(lambda entries: entries.max_along_first_axis(), axis, keepdims)
+
+    def min(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+        return -(-self).max(axis, keepdims=keepdims)
+
+    def max_along_first_axis(self) -> Any:
+        return functools.reduce(lambda a, b: a.maximum(b), self)
+
+    def cumsum(self, axis: int | None = None) -> Any:
+        return np.cumsum(self, axis)  # type: ignore[call-overload]
+
+    def astype(self, kind: type) -> Self:
+        if kind not in (float, np.float64):
+            raise InputError(f"an equation cannot convert its argument to {kind!r}; a comparison is already 0 or 1")
+        return self
 
     @property
     def ndim(self) -> int:
@@ -209,7 +264,8 @@ class Symbolic:
     def __float__(self) -> NoReturn:
         raise InputError("an equation cannot turn its argument into a float; use numpy.exp, not math.exp, and so on")
 
-    def _not_smooth(self, *_: object) -> NoReturn:
-        raise InputError("an equation must be smooth: it cannot use if, abs, max, min or comparisons on its argument")
-
-    __bool__ = __abs__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _not_smooth
+    def __bool__(self) -> NoReturn:
+        raise InputError(
+            "an equation cannot use if, and, or, max() or min() on its argument; "
+            "use numpy.where, &, |, numpy.maximum or numpy.minimum"
+        )

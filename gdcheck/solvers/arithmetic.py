@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gdcheck.solvers.program import Program, Solution, degree_for
+from gdcheck.solvers.program import MAP_STEPS, Program, Solution, degree_for, require_whole_times
 
 
 class Arithmetic(Protocol):
@@ -38,6 +38,8 @@ class Float64:
     def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray) -> Solution:
         from gdcheck.solvers.kernel import integrate
 
+        if program.layout.discrete:
+            require_whole_times(times)
         tables = [array.reshape(-1, array.shape[-1]).astype(float, copy=False) for array in inputs]
         count = max([times.shape[1], *(table.shape[1] for table in tables)])
         shared_addresses = np.array(list(program.literals.values()), np.int32)
@@ -56,6 +58,6 @@ class Float64:
             addresses, np.concatenate(tables) if tables else shared,
             program.outputs, program.reported_derivatives,
             times if times.shape[1] == count else np.broadcast_to(times, (len(times), count)),
-            self.tolerance, self.steps, *solution,
+            self.tolerance, self.steps * (MAP_STEPS if program.layout.discrete else 1), *solution,
         )  # fmt: skip
         return solution

@@ -18,11 +18,23 @@ from flint import arb, ctx
 
 from gdcheck.errors import Undecided
 from gdcheck.solvers.balls import Ball, to_arb
-from gdcheck.solvers.precise import load
+from gdcheck.solvers.precise import load, report
 from gdcheck.solvers.primitives import Memory
-from gdcheck.solvers.program import DISTANCE, END, FINISHED, NOW, ONE, Layout, Program, Solution, degree_for
-from gdcheck.solvers.recurrences import Code, evaluate, record_at
-from gdcheck.solvers.taylor import expand, move
+from gdcheck.solvers.program import (
+    DISTANCE,
+    END,
+    FINISHED,
+    NOW,
+    ONE,
+    SWITCH,
+    Layout,
+    Program,
+    Solution,
+    degree_for,
+    require_whole_times,
+)
+from gdcheck.solvers.recurrences import Code, record_at
+from gdcheck.solvers.taylor import expand, iterate, move
 
 
 class OutOfReach(Undecided):
@@ -60,12 +72,28 @@ class Balls:
         """Raises Undecided unless every orbit is enclosed up to its last time."""
         count = max(array.shape[-1] for array in [times, *inputs])
         values = np.empty((len(program.outputs), len(times), count), object)
+        if program.layout.discrete:
+            require_whole_times(times)
+        follow = self._iterate if program.layout.discrete else self._follow
         with self.precision():
             for case in range(count):
                 wanted = [to_arb(t) for t in times[:, case % times.shape[1]].tolist()]
-                for i, outputs in enumerate(self._follow(program, load(program, inputs, case, to_arb), wanted)):
+                for i, outputs in enumerate(follow(program, load(program, inputs, case, to_arb), wanted)):
                     values[:, i, case] = outputs
         return Solution(values, np.full(count, FINISHED), np.broadcast_to(times[-1], count))
+
+    def _iterate(self, program: Program, c: Memory, times: list[arb]) -> Iterator[list[Ball]]:
+        code, now = program.code.tolist(), 0
+        for wanted in times:
+            while now < wanted:
+                if time.process_time() > self.deadline:
+                    raise OutOfReach(f"time ran out with the orbit enclosed up to t = {now}")
+                if iterate(code, program.layout, c):
+                    raise Undecided(f"the orbit's enclosure is lost at t = {now}")
+                if _meets_kink(code, program.layout, c):
+                    raise Undecided(f"the orbit may be on a kink of the map at t = {now}")
+                now += 1
+            yield [*map(Ball, report(program, code, c))]
 
     def _follow(self, program: Program, c: Memory, times: list[arb]) -> Iterator[list[Ball]]:
         if not all(t.is_finite() for t in times):
@@ -81,7 +109,8 @@ class Balls:
                 if time.process_time() > self.deadline:
                     raise OutOfReach(f"time ran out with the orbit enclosed up to t = {float(now):.6g}")
                 if step <= 1e-9 * float(now) or step < 1e-305:
-                    raise OutOfReach(f"no step past t = {float(now):.6g} can be enclosed; the orbit may escape there")
+                    cause = "meet a kink" if layout.switches else "escape"
+                    raise OutOfReach(f"no step past t = {float(now):.6g} can be enclosed; the orbit may {cause} there")
                 due = next((i for i, t in enumerate(times) if t - now > step), len(times))
                 span = arb(0) if due == len(times) else arb(0).union(step)
                 for t in times[:due]:
@@ -92,8 +121,7 @@ class Balls:
                 step *= min(change, 0.8)
             for t in times[:due]:
                 move(code, layout, c, c[ONE], t - now, program.reported_derivatives)
-                evaluate(code, layout, c, layout.report, NOW)
-                yield [Ball(c[address + NOW]) for address in program.outputs.tolist()]
+                yield [*map(Ball, report(program, code, c))]
             move(code, layout, c, c[ONE], arb(step), layout.order)
             times, now, step = times[due:], now + step, step * change
 
@@ -104,6 +132,16 @@ def _variables(code: Code, layout: Layout) -> Iterator[Variable]:
         kind, first, position, width = record_at(code, position)
         for i in range(first, position, width):
             yield Variable(code[i], width - 1, layout.degree + width - 2, kind == DISTANCE)
+
+
+def _meets_kink(code: Code, layout: Layout, c: Memory) -> bool:
+    """Whether the state's balls leave a branch of the field open."""
+    position = layout.field
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        if kind == SWITCH and not all(c[code[i]].is_exact() for i in range(first, position, width)):
+            return True
+    return False
 
 
 def _attach_remainder(
@@ -125,6 +163,8 @@ def _attach_remainder(
             slack = guess.rad() / 16 + 4 * allowed * ((v.last / reach) ** r + guess.abs_upper())
             box[slot] = around[slot] = guess + slack * arb(0, 1)
     expand(code, layout, around, c[ONE])
+    if _meets_kink(code, layout, around):
+        return False, 0.25
 
     excess, trial = arb(0), c.copy()
     for v, allowed in zip(variables, tolerances):

@@ -10,13 +10,13 @@ from numba import float64, int32, int64, types
 from gdcheck.solvers.compiling import announced_compilation, cached_jit
 from gdcheck.solvers.lanes import LANES, WIDTH, pointer_to
 from gdcheck.solvers.primitives import anywhere, where
-from gdcheck.solvers.program import ESCAPED, FINISHED, NOT_FINITE, NOW, OUT_OF_STEPS, STALLED, ZERO, Layout
+from gdcheck.solvers.program import FINISHED, NOT_FINITE, NOW, OUT_OF_STEPS, ZERO, Layout
 from gdcheck.solvers.recurrences import evaluate
-from gdcheck.solvers.steps import GROWTH, a_share_vanishes, accurate_step, until_escape, without_excursion
-from gdcheck.solvers.taylor import begin, discard_series, expand, move
+from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
+from gdcheck.solvers.taylor import begin, discard_series, expand, iterate, move
 
 # Slots past the program's own memory, one value per lane.
-TIME, HORIZON, UNIT, FRESH, NEXT_OUTPUT, DUE, ESCAPING, STUCK, LANE_SLOTS = range(9)
+TIME, HORIZON, UNIT, FRESH, NEXT_OUTPUT, DUE, IDLE, FAILURE, LANE_SLOTS = range(9)
 _TABLE = types.Array(float64, 2, "A", readonly=True)
 SIGNATURE = types.void(
     int32[::1], types.UniTuple(int64, len(Layout._fields)), int32[::1], _TABLE, int32[::1], _TABLE, int32[::1], int64,
@@ -65,27 +65,38 @@ def _define(sources: str) -> Callable[..., None]:
                     horizon = times[last, waiting]
                     lanes[TIME, lane], lanes[HORIZON, lane], lanes[FRESH, lane] = 0, horizon, 1
                     lanes[UNIT, lane], lanes[NEXT_OUTPUT, lane] = horizon / GROWTH or 1.0, times[0, waiting]
-                    case[lane], written[lane], steps[lane] = waiting, 0, 0
+                    case[lane], written[lane], steps[lane], lanes[IDLE, lane] = waiting, 0, 0, 0
                     waiting, running = waiting + 1, running + 1
             time, unit, fresh = own[TIME], own[UNIT], own[FRESH]
             if anywhere(fresh):
                 begin(code, layout, c, fresh)
 
-            expand(code, layout, c, unit)
-            tau = accurate_step(code, layout, c, unit, own[HORIZON], fresh, tolerance, 2.0**-53)
-            room = (own[HORIZON] - time) / unit
-            tau = without_excursion(code, layout, c, where(room < tau, room, tau), tolerance)
-            tau, own[ESCAPING] = until_escape(code, layout, c, tau, 54)
-            finite = tau == tau
-            reached = where(finite, where(tau == room, own[HORIZON], time + tau * unit), time)
-            if anywhere(1 - finite):  # the series overflowed: stay here, and expand again in a smaller unit
-                discard_series(code, layout, c, finite)
+            if layout.discrete:
+                reached, tau, next_unit, failure = time, c[ZERO], unit, c[ZERO]
+                while not anywhere((own[NEXT_OUTPUT] <= reached) + failure):
+                    running_lanes = reached < own[NEXT_OUTPUT]
+                    failure = iterate(code, layout, c) * running_lanes * NOT_FINITE
+                    reached += running_lanes * (failure == 0)
+                    failure = where(running_lanes * (reached > budget), OUT_OF_STEPS, failure)
+                finite = failure == 0
+            else:
+                expand(code, layout, c, unit)
+                tau, reached, next_unit, own[IDLE], failure = next_step(
+                    code, layout, c, time, unit, own[HORIZON], own[IDLE], tolerance, 2.0**-53, 54
+                )
+                finite = tau == tau
+                if anywhere(1 - finite):  # the series overflowed: stay here, and expand again in a smaller unit
+                    failure = where(finite, failure, (unit < 1e-284) * why_not_finite(code, layout, c))
+                    tau, reached = where(finite, tau, 0), where(finite, reached, time)
+                    next_unit = where(finite, next_unit, unit * 1e-6)
+                    discard_series(code, layout, c, finite)
 
             while True:
                 own[DUE] = due = (own[NEXT_OUTPUT] <= reached) * finite
                 if not anywhere(due):
                     break
-                move(code, layout, c, unit, where(due, (own[NEXT_OUTPUT] - time) / unit, c[ZERO]), reported_derivatives)
+                if not layout.discrete:
+                    move(code, layout, c, unit, where(due, (own[NEXT_OUTPUT] - time) / unit, 0), reported_derivatives)
                 evaluate(code, layout, c, layout.report, NOW)
                 for lane in range(WIDTH):
                     if lanes[DUE, lane]:
@@ -95,12 +106,9 @@ def _define(sources: str) -> Callable[..., None]:
                         written[lane] += 1
                         lanes[NEXT_OUTPUT, lane] = times[written[lane], column] if written[lane] <= last else np.nan
 
-            move(code, layout, c, unit, (reached - time) / unit, layout.order)
-            own[TIME], own[FRESH] = reached, fresh * (1 - finite)
-            own[UNIT] = where(finite, where(reached > time, reached - time, unit * GROWTH), unit * 1e-6)
-            own[STUCK] = stuck = (reached == time) * (tau < 1)
-            if anywhere(stuck * (time < own[HORIZON])):
-                own[ESCAPING] += stuck * a_share_vanishes(code, layout, c)
+            if not layout.discrete:
+                move(code, layout, c, unit, tau, layout.order)
+            own[TIME], own[UNIT], own[FRESH], own[FAILURE] = reached, next_unit, c[ZERO], failure
 
             for lane in range(WIDTH):
                 b = case[lane]
@@ -109,13 +117,9 @@ def _define(sources: str) -> Callable[..., None]:
                     continue
                 if written[lane] > last:
                     status[b] = FINISHED
-                elif lanes[ESCAPING, lane]:
-                    status[b] = ESCAPED
-                elif lanes[STUCK, lane]:
-                    status[b] = STALLED
-                elif lanes[UNIT, lane] < 1e-290:
-                    status[b] = NOT_FINITE
-                elif steps[lane] >= budget:
+                elif lanes[FAILURE, lane]:
+                    status[b] = lanes[FAILURE, lane]
+                elif steps[lane] >= budget and not layout.discrete:
                     status[b] = OUT_OF_STEPS
                 else:
                     continue
@@ -130,7 +134,7 @@ def _define(sources: str) -> Callable[..., None]:
 
 
 def _compile() -> Callable[..., None]:
-    files = ("program", "recurrences", "taylor", "steps", "lanes", "kernel")
+    files = ("program", "recurrences", "taylor", "steps", "events", "lanes", "kernel")
     digest = hashlib.sha256(b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in files)).hexdigest()
     with announced_compilation():
         return cached_jit(_define(digest), SIGNATURE)

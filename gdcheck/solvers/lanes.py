@@ -112,12 +112,19 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     _define(getattr(operator, "i" + _name), _arithmetic(_instruction))
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "eq": "=="}.items():
     _define(getattr(operator, _name), _comparison(_symbol))
-for _function, _name in {abs: "fabs", math.floor: "floor", primitives.sin: "sin", primitives.cos: "cos"}.items():
-    _define(_function, _llvm(_name))
-_define(where, lambda builder, mask, a, b: builder.select(_is_set(builder, mask), a, b))
+for _function in (math.floor, primitives.sin, primitives.cos, primitives.sqrt):
+    _define(_function, _llvm(_function.__name__))
+_define(abs, _llvm("fabs"))
+for _function in (where, primitives.select):
+    _define(_function, lambda builder, mask, a, b: builder.select(_is_set(builder, mask), a, b))
+_define(primitives.heaviside, lambda builder, a: _comparison(">")(builder, a, _FLOATS(0.0)))
+_define(primitives.is_nan, lambda builder, a: builder.select(builder.fcmp_ordered("ord", a, a), _FLOATS(0), _FLOATS(1)))
 _define(primitives.maximum, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 _define(
-    primitives.flush, lambda builder, a: builder.select(builder.fcmp_ordered("<", a, _FLOATS(1e-100)), _FLOATS(0), a)
+    primitives.flush,
+    lambda builder, a, limit: builder.select(
+        builder.fcmp_ordered("<", _llvm("fabs")(builder, a), limit), _FLOATS(0), a
+    ),
 )
 _define(primitives.anywhere, _any_set, types.boolean)
 _define(_zero_like, lambda builder, a: _FLOATS(0.0))

@@ -13,9 +13,9 @@ import numpy as np
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.primitives import Memory, Number
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
-from gdcheck.solvers.recurrences import evaluate
-from gdcheck.solvers.steps import GROWTH, a_share_vanishes, accurate_step, until_escape, without_excursion
-from gdcheck.solvers.taylor import begin, expand, move
+from gdcheck.solvers.recurrences import Code, evaluate
+from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
+from gdcheck.solvers.taylor import begin, expand, iterate, move
 
 
 @functools.cache
@@ -47,6 +47,12 @@ def load(program: Program, inputs: list[np.ndarray], case: int, number: Callable
     return c
 
 
+def report(program: Program, code: Code, c: Memory) -> list[Number]:
+    """The outputs, at the present state."""
+    evaluate(code, program.layout, c, program.layout.report, NOW)
+    return [c[address + NOW] for address in program.outputs.tolist()]
+
+
 @dataclass(frozen=True)
 class Digits:
     digits: int = 50
@@ -72,11 +78,14 @@ class Digits:
         count = max(array.shape[-1] for array in [times, *inputs])
         values = np.full((len(program.outputs), len(times), count), math.nan, object)
         status, end = np.empty(count, np.int64), np.empty(count, object)
+        if program.layout.discrete:
+            ops.require_whole_times(times)
+        follow = self._iterate if program.layout.discrete else self._follow
         with gmpy2.context(precision=self.bits):
             for case in range(count):
                 c = load(program, inputs, case, self._to_mpfr)
                 wanted = [self._to_mpfr(t) for t in times[:, case % times.shape[1]].tolist()]
-                status[case], end[case] = self._follow(program, c, wanted, values[:, :, case])
+                status[case], end[case] = follow(program, c, wanted, values[:, :, case])
         convert = np.frompyfunc(self._to_mpf, 1, 1)
         with np.errstate(invalid="ignore"):
             return Solution(convert(values), status, convert(end))
@@ -85,28 +94,35 @@ class Digits:
         code, layout = program.code.tolist(), program.layout
         tolerance, ulp = gmpy2.exp10(-self.digits - 2), gmpy2.exp2(-self.bits)
         time, horizon, written = c[ops.ZERO], times[-1], 0
-        unit = horizon / GROWTH or c[ops.ONE]
-        for step in range(self.steps):
+        unit, idle = horizon / GROWTH or c[ops.ONE], c[ops.ZERO]
+        for _ in range(self.steps):
             expand(code, layout, c, unit)
-            tau = accurate_step(code, layout, c, unit, horizon, step == 0, tolerance, ulp)
+            tau, reached, next_unit, idle, failure = next_step(
+                code, layout, c, time, unit, horizon, idle, tolerance, ulp, self.bits
+            )
             if gmpy2.is_nan(tau):
-                return ops.NOT_FINITE, time
-            room = (horizon - time) / unit
-            tau = without_excursion(code, layout, c, min(room, tau), tolerance)
-            tau, escaping = until_escape(code, layout, c, tau, self.bits)
-            reached = horizon if tau == room else time + tau * unit
+                return int(why_not_finite(code, layout, c)), time
             while written < len(times) and times[written] <= reached:
                 move(code, layout, c, unit, (times[written] - time) / unit, program.reported_derivatives)
-                evaluate(code, layout, c, layout.report, NOW)
-                values[:, written] = [c[address + NOW] for address in program.outputs.tolist()]
+                values[:, written] = report(program, code, c)
                 written += 1
-            if written == len(times):
-                return ops.FINISHED, reached
-            if escaping or reached == time:
-                return ops.ESCAPED if escaping or a_share_vanishes(code, layout, c) else ops.STALLED, reached
-            move(code, layout, c, unit, (reached - time) / unit, layout.order)
-            time, unit = reached, reached - time
+            if written == len(times) or failure:
+                return ops.FINISHED if written == len(times) else int(failure), reached
+            move(code, layout, c, unit, tau, layout.order)
+            time, unit = reached, next_unit
         return ops.OUT_OF_STEPS, time
+
+    def _iterate(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> tuple[int, Number]:
+        code, time = program.code.tolist(), c[ops.ZERO]
+        for row, wanted in enumerate(times):
+            while time < wanted:
+                if time >= self.steps * ops.MAP_STEPS:
+                    return ops.OUT_OF_STEPS, time
+                if iterate(code, program.layout, c):
+                    return ops.NOT_FINITE, time
+                time += 1
+            values[:, row] = report(program, code, c)
+        return ops.FINISHED, time
 
     def _to_mpfr(self, value: Any) -> Number:
         value = _context(self.bits).convert(value)

@@ -60,10 +60,28 @@ def where(condition: Any, a: Number, b: Number) -> Number:
     return a if condition else b
 
 
+def sqrt(a: Number) -> Number:
+    return gmpy2.sqrt(a)
+
+
+def heaviside(a: Number) -> Number:
+    """1 if a is positive, and else 0. Of a ball that leaves this open, a ball around both."""
+    number = type(a)
+    return number(1) if a > 0 else number(0).union(1) if hasattr(a, "union") and not a <= 0 else number(0)
+
+
+def select(switch: Number, a: Number, b: Number) -> Number:
+    return b if switch == 0 else a if switch != 0 else a.union(b)
+
+
+def is_nan(a: Number) -> Any:
+    return a.is_nan()
+
+
 def anywhere(condition: Any) -> bool:
     return bool(condition)
 
 
-def flush(share: Number) -> Number:
-    """In float64, zero for a share so small that its products would be subnormal, and a hundred times slower."""
-    return share
+def flush(a: Number, limit: float) -> Number:
+    """In float64, zero if a is smaller than the limit: subnormal numbers have few digits, and are very slow."""
+    return a

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gdcheck.errors import InputError
+
 END = 0
 LINEAR = 1  # result, constant term, then pairs (constant weight, operand)
 PRODUCT = 2  # result, constant term, then pairs (operand, operand)
@@ -23,14 +25,31 @@ SINE = 6  # result, operand; the row after the result is the cosine
 SOFTMAX = 7  # result, operand; the row after the result is its logarithm
 LOGISTIC = 8  # result x = 1/(1 + exp(-operand)), operand; the next two rows are 1 - x and x (1 - x)
 MAXIMUM = 9  # result, then operands; constants only
-VARIABLE = 10  # variable, then its initial derivatives
-DISTANCE = 11  # a VARIABLE that ends the orbit when it reaches 0
+SWITCH = 10  # result, operand: 1 if the operand is positive and else 0, frozen over a step (see events.py)
+SELECT = 11  # result, a 0 or 1, the operand for 1, the operand for 0
+LARGER = 12  # a SELECT of the larger operand, which is NaN if either is
+FRICTION = 13  # result f + w v/t, then f, v, t, constant w; only as v's own derivative. The next row is v/t.
+# Variables: the variable, then its initial derivatives.
+VARIABLE = 14  # its error is small both absolutely and beside its own size
+SCORE = 15  # only its absolute error matters
+DISTANCE = 16  # it ends the orbit when it reaches 0
 
 ZERO, ONE = 0, 1  # addresses; from ONE upwards, slot j holds 1/j
 NOW = -1  # from a row's address to its reported value
 
 # How an orbit ended.
-FINISHED, ESCAPED, STALLED, NOT_FINITE, OUT_OF_STEPS = range(5)
+FINISHED, ESCAPED, STALLED, NOT_FINITE, OUT_OF_STEPS, SLIDING, NOT_AT_REST = range(7)
+CAUSES = {
+    ESCAPED: "it reaches the boundary",
+    STALLED: "its steps shrank to nothing, so the equation is singular there, or has a kink where a root, power or "
+    "logarithm reaches 0 (a kink that is written with abs or maximum is followed)",
+    NOT_FINITE: "the equation overflows or is not defined there, as with a division by 0, or at the kink where a root, "
+    "power or logarithm reaches 0",
+    OUT_OF_STEPS: "it took too many steps; shorten the time or scale the payoffs down",
+    SLIDING: "it slides along a discontinuity of the field, which points back to it from both sides",
+    NOT_AT_REST: "a friction r/t is infinite at t = 0, so it needs r >= 0 and a start at rest",
+}
+MAP_STEPS = 100  # a map may take so many times more steps than a flow, since each is that much cheaper
 
 
 class Layout(NamedTuple):
@@ -45,6 +64,9 @@ class Layout(NamedTuple):
     order: int  # the highest order of a variable
     scratch: int  # address of free slots; the table of 1/j ends here
     size: int  # of the memory
+    discrete: int  # whether the forces are the next state of a map
+    switches: int  # how many the field has
+    relative: int  # whether there is a VARIABLE
 
 
 class Program(NamedTuple):
@@ -61,6 +83,12 @@ class Solution(NamedTuple):
     values: np.ndarray  # (output entries, times, cases); NaN once the orbit has ended
     status: np.ndarray  # (cases,)
     end: Any  # (cases,): the time reached
+
+
+def require_whole_times(times: np.ndarray) -> None:
+    steps = times.astype(float)
+    if (steps % 1).any():
+        raise InputError(f"times: a map has whole numbers as times, not {steps[steps % 1 != 0][0]:g}")
 
 
 def degree_for(log_tolerance: float, order: int) -> int:

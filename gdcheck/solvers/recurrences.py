@@ -13,9 +13,12 @@ from gdcheck.solvers.primitives import (
     cos,
     exp,
     flush,
+    heaviside,
+    is_nan,
     log,
     maximum,
     one_over,
+    select,
     sin,
     where,
     zero,
@@ -23,18 +26,25 @@ from gdcheck.solvers.primitives import (
 from gdcheck.solvers.program import (
     END,
     EXP,
+    FRICTION,
+    LARGER,
     LINEAR,
     LOG,
     LOGISTIC,
+    NOW,
     ONE,
     PRODUCT,
     QUOTIENT,
+    SELECT,
     SINE,
     SOFTMAX,
+    SWITCH,
     Layout,
 )
 
 Code = Any
+NEGLIGIBLE = 1e-100  # products of smaller shares would be subnormal
+BAND, BRANCH = 0, NOW  # in the row after a SWITCH: how near 0 its operand counts as 0, and its value there
 portable = register_jitable(error_model="numpy", _nrt=False)
 inlined = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
 
@@ -71,13 +81,24 @@ def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> N
                 c[y] = log(c[a])
             elif kind == LOGISTIC:
                 ahead = c[a] > 0
-                odds = flush(exp(where(ahead, 0 - c[a], c[a])))
+                odds = flush(exp(where(ahead, 0 - c[a], c[a])), NEGLIGIBLE)
                 larger = 1 / (1 + odds)
                 smaller = odds * larger
                 c[y], c[y + row] = where(ahead, larger, smaller), where(ahead, smaller, larger)
                 c[y + 2 * row] = smaller * larger
             elif kind == SINE:
                 c[y], c[y + row] = sin(c[a]), cos(c[a])
+            elif kind == SWITCH:
+                c[y] = heaviside(c[a])
+                if at == 0:
+                    c[y] = where(abs(c[a]) < c[y + row + BAND], c[y + row + BRANCH], c[y])
+            elif kind in (SELECT, LARGER):
+                chosen, otherwise = c[code[i + 2] + at], c[code[i + 3] + at]
+                c[y] = select(c[a], chosen, otherwise)
+                if kind == LARGER:
+                    c[y] = where(is_nan(chosen), chosen, c[y])
+            elif kind == FRICTION:
+                _friction(code, c, i, 0, row)
             else:
                 c[y] = c[a]
                 for j in range(i + 2, i + width):
@@ -93,7 +114,7 @@ def _softmax(code: Code, c: Memory, first: int, stop: int, at: int, to_logarithm
     for i in range(first, stop, 2):
         x = code[i] + at
         c[x + to_logarithm] = c[code[i + 1] + at] - top
-        c[x] = flush(exp(c[x + to_logarithm]))
+        c[x] = flush(exp(c[x + to_logarithm]), NEGLIGIBLE)
         total += c[x]
     inverse, log_total = c[ONE] / total, log(total)
     for i in range(first, stop, 2):
@@ -146,8 +167,12 @@ def coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
             while i < position:
                 _logistic_coefficients(c, code[i], code[i + 1], k, row)
                 i += width
-        else:
-            _rare_coefficients(code, c, kind, i, position, k, row)
+        elif kind in (SELECT, LARGER):
+            while i < position:
+                c[code[i] + k] = select(c[code[i + 1]], c[code[i + 2] + k], c[code[i + 3] + k])
+                i += width
+        elif kind != SWITCH:
+            _rare_coefficients(code, c, kind, i, position, width, k, row)
 
 
 @inlined
@@ -183,17 +208,28 @@ def _logistic_coefficients(c: Memory, x: int, a: int, k: int, row: int) -> None:
 
 
 @portable
-def _rare_coefficients(code: Code, c: Memory, kind: int, first: int, stop: int, k: int, row: int) -> None:
-    for i in range(first, stop, 3 if kind == QUOTIENT else 2):
+def _rare_coefficients(code: Code, c: Memory, kind: int, first: int, stop: int, width: int, k: int, row: int) -> None:
+    for i in range(first, stop, width):
         y, a = code[i], code[i + 1]
         if kind == QUOTIENT:  # b y = a
             b = code[i + 2]
             c[y + k] = (c[a + k] - convolve(c, y, b + k, k, False)[0]) / c[b]
         elif kind == LOG:  # a y' = a'
             c[y + k] = (c[a + k] - convolve(c, y + 1, a + k - 1, k - 1, True)[0] * c[k]) / c[a]
+        elif kind == FRICTION:
+            _friction(code, c, i, k, row)
         else:  # sin' = a' cos, cos' = -a' sin
             c[y + k] = convolve(c, a + 1, y + row + k - 1, k, True)[0] * c[k]
             c[y + row + k] = zero(c) - convolve(c, a + 1, y + k - 1, k, True)[0] * c[k]
+
+
+@portable
+def _friction(code: Code, c: Memory, entry: int, k: int, row: int) -> None:
+    """v' = f + w v/t. At t = 0 and v = 0, coefficient k of v/t is that of v' over k + 1."""
+    y, f, v, t, w = code[entry], code[entry + 1], code[entry + 2], code[entry + 3], c[code[entry + 4]]
+    c[y + row + k] = ratio = (c[v + k] - c[t + 1] * c[y + row + k - 1] if k else c[v]) / c[t]
+    regular = (c[t] == 0) * where(w < 0, c[v] == 0, w == 0)
+    c[y + k] = where(regular, c[f + k] * (k + 1) / (k + 1 - w), c[f + k] + w * ratio)
 
 
 @inlined

@@ -2,11 +2,83 @@
 
 from typing import Any
 
+from gdcheck.solvers.events import PATIENCE, measure_rounding, until_escape, until_switch, while_positive
 from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, maximum, rough_log, where
-from gdcheck.solvers.program import DISTANCE, END, EXP, LOG, LOGISTIC, ONE, SOFTMAX, ZERO, Layout
+from gdcheck.solvers.program import (
+    DISTANCE,
+    END,
+    ESCAPED,
+    EXP,
+    FRICTION,
+    LOG,
+    LOGISTIC,
+    NOT_AT_REST,
+    NOT_FINITE,
+    NOW,
+    ONE,
+    SLIDING,
+    SOFTMAX,
+    STALLED,
+    SWITCH,
+    VARIABLE,
+    ZERO,
+    Layout,
+)
 from gdcheck.solvers.recurrences import Code, portable, record_at
 
 GROWTH = 16  # a step is at most this many times the one before
+
+
+@portable
+def next_step(
+    code: Code,
+    layout: Layout,
+    c: Memory,
+    time: Number,
+    unit: Number,
+    horizon: Number,
+    idle: Number,
+    tolerance: Any,
+    ulp: Any,
+    bits: int,
+) -> tuple[Number, Number, Number, Number, Number]:
+    """The step's length, which is NaN if the series is not finite, and the time that it reaches. Then the next unit, the
+    number of switches in a row that got nowhere, and the status that the orbit ends with, or 0.
+    """
+    room = (horizon - time) / unit
+    tau = accurate_step(code, layout, c, unit, horizon, time == 0, tolerance, ulp)
+    tau = without_excursion(code, layout, c, where(room < tau, room, tau), tolerance)
+    if layout.switches:
+        measure_rounding(code, layout, c)
+    if layout.switches or layout.relative:
+        tau = _relatively_accurate(code, layout, c, tau, tolerance)
+    inside = until_escape(code, layout, c, tau, bits)
+    smooth = while_positive(code, layout, c, inside, inside < tau, ulp)
+    length = smooth
+    if layout.switches:
+        length, idle = until_switch(code, layout, c, smooth, idle, ulp)
+    switched = length < smooth
+    reached = where(length == room, horizon, time + length * unit)
+    stuck = (reached == time) * (length < 1) * (time < horizon) * (1 - switched)
+    status = where(idle > PATIENCE + layout.switches, SLIDING * c[ONE], c[ZERO])
+    if anywhere(stuck):
+        status = where(stuck, where(_a_share_vanishes(code, layout, c), ESCAPED * c[ONE], STALLED * c[ONE]), status)
+    status = where((inside < tau) * (length == inside), ESCAPED * c[ONE], status)
+    # Rounding a switch to a time that a number can hold would carry the state past it.
+    length = where(switched, length, (reached - time) / unit)
+    unit = where(switched, unit * smooth, where(reached > time, reached - time, unit * GROWTH))
+    return length, reached, unit, idle, status
+
+
+@portable
+def why_not_finite(code: Code, layout: Layout, c: Memory) -> Number:
+    position, status = layout.field, NOT_FINITE * c[ONE]
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == FRICTION else first, width):
+            v, t, w = c[code[i + 2]], c[code[i + 3]], c[code[i + 4]]
+            status = where((t == 0) * where(w < 0, abs(v) > 0, w > 0), NOT_AT_REST * c[ONE], status)
+    return status
 
 
 @portable
@@ -18,9 +90,10 @@ def accurate_step(
     The error is absolute, because a score's error is its share's relative error, however large the score. An error in a
     higher derivative is weighed by what it does to the variable over half the horizon.
     """
-    # From rest only every n-th coefficient is non-zero, and every 2n-th if the start is also symmetric.
+    # From rest only every n-th coefficient is non-zero, and every 2n-th if the start is also symmetric. A user's
+    # equations may be of any order, though they are written as first-order ones.
     degree, usual = layout.degree, layout.order + 1
-    window = max(usual, 2 * layout.order) if anywhere(first_step) else usual
+    window = max(usual, 2 * layout.order, layout.relative * degree // 2) if anywhere(first_step) else usual
     sizes = layout.scratch
     for j in range(window):
         c[sizes + j] = c[ZERO]
@@ -53,14 +126,53 @@ def accurate_step(
             a = code[i + 1]
             for j in range(1, degree if anywhere(c[a] == 0) else 1):
                 values += where((c[a] == 0) * (abs(c[a + j]) > 0), c[code[i]], c[ZERO])
-    inverse_radius, check = c[ZERO] - 1000, 0 * values
+    inverse_radius, check, seen = c[ZERO] - 1000, 0 * values, c[ZERO]
     for j in range(window):
         power = degree - j
         estimate = rough_log(c[sizes + j] * c[power] * tolerance) * c[power]
         inverse_radius = maximum(inverse_radius, estimate if j < usual else where(first_step, estimate, inverse_radius))
         check += 0 * c[sizes + j] if j < usual else c[ZERO]
+        seen += c[sizes + j]
     tau = exp(rough_log(tolerance * c[ONE]) * c[degree] - inverse_radius)
-    return where(tau > GROWTH, GROWTH * c[ONE], tau) + check
+    tau = where(tau > GROWTH, GROWTH * c[ONE], tau)
+    if layout.relative:  # a series that shows nothing, as that of t^30 does at 0, shows more a little later
+        tau = where(first_step * (seen == 0), 1e-3 / maximum(unit, c[ONE]), tau)
+    return tau + check
+
+
+@portable
+def _relatively_accurate(code: Code, layout: Layout, c: Memory, tau: Number, tolerance: Any) -> Number:
+    """Shorten the step until the error of each VARIABLE, and of each switch's operand, is small beside its size."""
+    for _ in range(20):
+        worst, power = c[ZERO], c[ONE]
+        for _ in range(layout.degree - 2):
+            power *= tau
+        position = layout.variables
+        while code[position] != END:
+            kind, first, position, width = record_at(code, position)
+            for i in range(first, position if kind == VARIABLE else first, width):
+                worst = maximum(worst, _tail(c, code[i], layout.degree, tau, c[ZERO]) * power * tau)
+        position = layout.field
+        while layout.switches and code[position] != END:
+            kind, first, position, width = record_at(code, position)
+            for i in range(first, position if kind == SWITCH else first, width):
+                a = code[i + 1]
+                worst = maximum(worst, _tail(c, a, layout.degree - 1, tau, abs(c[a + NOW])) * power)
+        excess = worst / (16 * tolerance)  # the last terms are themselves summed; the error is less
+        if not anywhere(excess > 1):
+            break
+        tau = where(excess > 1, tau * 0.95 * exp(rough_log(excess) / (1 - layout.degree)), tau)
+    return tau
+
+
+@portable
+def _tail(c: Memory, y: int, last: int, tau: Number, floor: Number) -> Number:
+    """The last two terms of a series, without their factor tau^(last - 1), over its first half."""
+    size = c[ZERO]
+    for j in range(last // 2, -1, -1):
+        size = size * tau + abs(c[y + j])
+    ratio = (abs(c[y + last - 1]) + abs(c[y + last]) * tau) / (size + floor)
+    return where(0 * ratio == 0, ratio, c[ZERO])
 
 
 @portable
@@ -86,7 +198,7 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
 
 
 @portable
-def a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Any:
+def _a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Any:
     """Where steps have shrunk to nothing: whether a log share still falls within one, as it does at an escape."""
     position, fall = layout.field, c[ZERO]
     while code[position] != END:
@@ -97,29 +209,3 @@ def a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Any:
             x, rise = code[i], c[code[i + 1] + 1]
             fall = maximum(maximum(c[x] * rise, 0 - c[x + layout.degree + 1] * rise), fall)
     return fall > 1e-3
-
-
-@portable
-def until_escape(code: Code, layout: Layout, c: Memory, tau: Number, bits: int) -> tuple[Number, Any]:
-    """Cut the step where a distance first reaches 0, and say whether one does."""
-    whole, position = tau, layout.variables
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == DISTANCE else first, width):
-            crosses = _polynomial(c, code[i], layout.degree, tau) < 0
-            if anywhere(crosses):
-                inside, outside = c[ZERO], tau
-                for _ in range(bits):
-                    middle = (inside + outside) * 0.5
-                    ahead = _polynomial(c, code[i], layout.degree, middle) > 0
-                    inside, outside = where(ahead, middle, inside), where(ahead, outside, middle)
-                tau = where(crosses, inside, tau)
-    return tau, tau < whole
-
-
-@portable
-def _polynomial(c: Memory, address: int, degree: int, tau: Number) -> Number:
-    value = c[address + degree]
-    for j in range(degree - 1, -1, -1):
-        value = value * tau + c[address + j]
-    return value

@@ -16,13 +16,15 @@ from gdcheck.solvers import program as ops
 from gdcheck.solvers.program import Layout, Program
 from gdcheck.solvers.term import Term, common_shape
 
-_ROWS = {ops.SINE: 2, ops.SOFTMAX: 2, ops.LOGISTIC: 3}
+_ROWS = {ops.SINE: 2, ops.SOFTMAX: 2, ops.LOGISTIC: 3, ops.SWITCH: 2, ops.FRICTION: 2}
+_CLOCK = 1  # the bit of `needs` that stands for the time
 
 
 class Tape:
-    """Records a system y^(n) = f(y). Arrays that the equations mention become further inputs."""
+    """Records a system y^(n) = f(t, y), or a map. Arrays that the equations mention become further inputs."""
 
-    def __init__(self, degree: int, order: int, *, batched: bool) -> None:
+    def __init__(self, degree: int, order: int, *, batched: bool, discrete: bool = False) -> None:
+        self.discrete, degree = discrete, 1 if discrete else degree
         self.degree, self.order, self.row = degree, order, degree + 1
         self.batched = batched  # whether such arrays end in the axes (time, case)
         self.scratch = degree + order + 2
@@ -33,21 +35,29 @@ class Tape:
         self.unwritten: set[int] = set()  # rows that stay zero
         self.zero, self.one = Term(self, ops.ZERO, True), Term(self, ops.ONE, True)
         self._literals: dict[float, Term] = {0: self.zero, 1: self.one}
-        self._instructions: list[tuple[bytes, bool]] = []
+        self._instructions: list[tuple[bytes, bool]] = [(b"", False)]  # the first stands for the time
         self._recorded: dict[tuple[int, bool, tuple[int, ...], bytes], Term] = {}
         self._orders: dict[int, int] = {}
         self._forces: list[tuple[int, np.ndarray]] = []  # order, entries
         self._variables: list[bytes] = []
         self._field_needs = 0
+        self._switches: dict[int, int] = {}  # bit of `needs`: how many
+        self._relative = False
         self.reported_derivatives = 1
+        self.time = Term(self, self._variable_rows((), 1), False, _CLOCK)
 
-    def variable(self, *initial: Any, ends_at_zero: bool = False) -> Term:
-        """An unknown of order n, from its first n derivatives at time 0."""
+    def variable(self, *initial: Any, ends_at_zero: bool = False, absolute: bool = False) -> Term:
+        """An unknown of order n, from its first n derivatives at time 0.
+
+        It keeps its digits however small it gets. If only its `absolute` error matters, steps are longer and cheaper.
+        """
         starts = [self.term(value) for value in initial]
         n = len(starts)
         variable = Term(self, self._variable_rows(starts[0].shape, n), False)
         self._orders[int(variable.addresses.flat[0])] = n
-        self._variables.append(_record(ops.DISTANCE if ends_at_zero else ops.VARIABLE, _entries([variable, *starts])))
+        kind = ops.DISTANCE if ends_at_zero else ops.SCORE if absolute else ops.VARIABLE
+        self._variables.append(_record(kind, _entries([variable, *starts])))
+        self._relative |= kind == ops.VARIABLE
         self._field_needs |= _needs(starts)
         return variable
 
@@ -58,18 +68,23 @@ class Tape:
         """
         starts = [self.term(value) for value in initial]
         if starts[0].shape != (2,):
-            return self.variable(*starts)
+            return self.variable(*starts, absolute=True)
         unwritten = self._variable_rows((), len(starts))
         self.unwritten.add(int(unwritten))
-        difference = self.variable(*(start[1] - start[0] for start in starts))
+        difference = self.variable(*(start[1] - start[0] for start in starts), absolute=True)
         return Term(self, [unwritten, difference.addresses], False)
 
     def drive(self, variable: Term, highest_derivative: Any) -> None:
+        """For a map, give the next value."""
         force = self.term(highest_derivative).varying()
         if force.shape not in (variable.shape, ()):
             raise InputError(f"an equation gives shape {force.shape} for a variable of shape {variable.shape}")
+        friction = None if self.discrete or force.pole is None else force.pole.friction_on(variable)
+        force = _distributed(force if friction is None else friction[0].varying())
         if int(variable.addresses.flat[0]) in self.unwritten:
-            variable, force = variable[1], self._difference(force)
+            variable, force = variable[1], self._difference(force) if force.shape else self.zero.varying()
+        if friction is not None:
+            force = self.record(ops.FRICTION, [force, variable, self.time, friction[1]])
         # A force that is a sum goes straight into the variable's row, and is not stored.
         entries, needs = force.sum_of or (_entries([self.zero, self.zero, self.one, force]), force.needs)
         entries = np.broadcast_to(entries.T, (*variable.shape[::-1], len(entries))).T.copy()
@@ -129,6 +144,12 @@ class Tape:
             self._instructions.append((_record(kind, entries), constant))
         return self._recorded[key]
 
+    def switch(self, operand: Term) -> Term:
+        result = self.record(ops.SWITCH, [operand])
+        if not result.constant:
+            self._switches[result.needs.bit_length() - 1] = result.size
+        return result
+
     def with_logarithm(self, value: Term, logarithm: Term) -> Term:
         known = [(address, logarithm.needs) for address in logarithm.addresses.ravel().tolist()]
         self.logarithms.update(zip(value.addresses.ravel().tolist(), known))
@@ -143,13 +164,19 @@ class Tape:
             ]
 
         field, report = self._field_needs, _needs(terms)
+        if (field | report) & _CLOCK:
+            self._variables.append(_record(ops.SCORE, _entries([self.time, self.zero])))
+            tick = [self.one, self.time] if self.discrete else []
+            self._forces.append((1, _entries([self.time, self.one, *tick])))
+        switches = sum(count for bit, count in self._switches.items() if field >> bit & 1)
         streams = [stream(field | report, True), stream(field, False), stream(report, False)]
         streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
         positions = itertools.accumulate(map(len, parts[:-1]), initial=0)
+        traits = self.discrete, switches, self._relative
         return Program(
             np.concatenate(parts),
-            Layout._make([*positions, self.degree, self.order, self.scratch, self.size]),
+            Layout._make([*positions, self.degree, self.order, self.scratch, self.size, *map(int, traits)]),
             {value: int(term.addresses) for value, term in self._literals.items()},
             np.concatenate([*self.input_addresses, np.empty(0, np.int32)]),
             np.concatenate([term.addresses.ravel() for term in terms], dtype=np.int32),
@@ -163,6 +190,20 @@ class Tape:
     def _allocate(self, shape: tuple[int, ...], slots: int, first: int = 0) -> np.ndarray:
         start, self.size = self.size + first, self.size + math.prod(shape) * slots
         return np.arange(start, self.size + first, slots, dtype=np.int32).reshape(shape)
+
+
+def _distributed(force: Term) -> Term:
+    """A constant times a sum, as one sum."""
+    if force.scaled is None or force.scaled[1].shape != force.shape:
+        return force
+    factor, total = force.scaled[0], _distributed(force.scaled[1])
+    if total.sum_of is None:
+        return force
+    entries, needs = total.sum_of[0].copy(), total.sum_of[1]
+    weights = [1, *range(2, len(entries), 2)]
+    scaled = factor * Term(force.tape, entries[weights], True, needs)
+    entries[0], entries[weights] = ops.ZERO, scaled.addresses
+    return force.tape.record_entries(ops.LINEAR, entries, False, needs | scaled.needs)
 
 
 def _entries(operands: list[Term]) -> np.ndarray:

@@ -9,6 +9,8 @@ from typing import Any
 from gdcheck.solvers.primitives import (
     Memory,
     Number,
+    flush,
+    is_nan,
     one_over,
     where,
     zero,
@@ -17,9 +19,10 @@ from gdcheck.solvers.program import (
     END,
     NOW,
     ONE,
+    SWITCH,
     Layout,
 )
-from gdcheck.solvers.recurrences import Code, coefficients, combination, evaluate, inlined, portable, record_at
+from gdcheck.solvers.recurrences import BAND, Code, coefficients, combination, evaluate, inlined, portable, record_at
 
 
 @portable
@@ -32,6 +35,25 @@ def begin(code: Code, layout: Layout, c: Memory, fresh: Any) -> None:
         for i in range(first, position, width):
             for r in range(width - 1):
                 c[code[i] + NOW - r] = where(fresh, c[code[i + 1 + r]], c[code[i] + NOW - r])
+    position = layout.field
+    while layout.switches and code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == SWITCH else first, width):
+            band = code[i] + layout.degree + 1 + BAND
+            c[band] = where(fresh, zero(c), c[band])
+
+
+@portable
+def iterate(code: Code, layout: Layout, c: Memory) -> Any:
+    """One step of a map. Returns whether the new state is undefined."""
+    expand(code, layout, c, c[ONE])
+    position, undefined = layout.variables, zero(c)
+    while code[position] != END:
+        _, first, position, width = record_at(code, position)
+        for i in range(first, position, width):
+            c[code[i] + NOW] = value = c[code[i] + 1]
+            undefined = where(is_nan(value), c[ONE], undefined)
+    return undefined
 
 
 @portable
@@ -92,7 +114,7 @@ def move(code: Code, layout: Layout, c: Memory, unit: Number, tau: Number, deriv
                 for j in range(layout.degree + order - 1, r - 1, -1):
                     slope = slope * tau + value
                     value = value * tau + (c[y + j] * _falling_factorial(j, r) if r else c[y + j])
-                c[y + NOW - r] = value * scale
+                c[y + NOW - r] = flush(value * scale, 1e-307)
                 if r + 1 < order:
                     c[y + NOW - r - 1] = slope * scale * per_unit
             scale *= per_unit * per_unit

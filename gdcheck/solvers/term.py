@@ -3,7 +3,7 @@
 import functools
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,13 +17,41 @@ if TYPE_CHECKING:
 common_shape = functools.lru_cache(1024)(np.broadcast_shapes)
 
 
+class Pole(NamedTuple):
+    """regular + weight * base / t, with a constant weight: the form that friction r/t takes."""
+
+    regular: "Term"
+    weight: "Term"
+    base: "Term"
+
+    def times(self, factor: "Term") -> "Pole | None":
+        if factor.constant:
+            return Pole(self.regular * factor, self.weight * factor, self.base)
+        if factor.pole or not self.base.constant:
+            return None
+        weight, base = factor.scaled or (factor.tape.one, factor)
+        return Pole(self.regular * factor, self.weight * self.base * weight, base)
+
+    def friction_on(self, variable: "Term") -> "tuple[Term, Term] | None":
+        """The regular part and the weight, if the base is this variable."""
+        if not np.array_equal(self.base.addresses, variable.addresses):
+            return None
+        if self.weight.shape and int(variable.addresses.flat[0]) in variable.tape.unwritten:
+            return None
+        return self.regular, self.weight
+
+
 class Term(Symbolic):
     """An array of addresses in the solver's memory. `needs` has a bit set for each instruction that it depends on."""
+
+    sum_of: tuple[np.ndarray, int] | None = None  # the entries and needs of the LINEAR instruction that it is
+    scaled: "tuple[Term, Term] | None" = None  # the constant and the varying term whose product it is
+    square_of: "Term | None" = None
+    pole: Pole | None = None
 
     def __init__(self, tape: "Tape", addresses: Any, constant: bool, needs: int = 0) -> None:
         self.tape, self.addresses, self.constant, self.needs = tape, np.asarray(addresses), constant, needs
         self.shape = self.addresses.shape
-        self.sum_of: tuple[np.ndarray, int] | None = None  # the entries and needs of the LINEAR instruction that it is
 
     def coerce(self, other: Any) -> "Term":
         return self.tape.term(other)
@@ -35,14 +63,28 @@ class Term(Symbolic):
         return self.tape.record(ops.LINEAR, [self], constant=False) if self.constant else self
 
     def plus(self, other: "Term", sign: int) -> "Term":
-        tape = self.tape
-        if other is tape.zero:
+        if other is self.tape.zero:
             return self
+        total = self._plus(other, sign)
+        if self.pole and not other.pole:
+            total.pole = self.pole._replace(regular=self.pole.regular.plus(other, sign))
+        elif other.pole and not self.pole:
+            total.pole = Pole(self.plus(other.pole.regular, sign), other.pole.weight * sign, other.pole.base)
+        return total
+
+    def _plus(self, other: "Term", sign: int) -> "Term":
+        tape = self.tape
         if self.constant:
             return tape.record(ops.LINEAR, [self, tape.term(sign), other])
         if other.constant:
             return tape.record(ops.LINEAR, [other if sign > 0 else -other, tape.one, self])
-        return tape.record(ops.LINEAR, [tape.zero, tape.one, self, tape.term(sign), other])
+        a, b = self, other
+        if sign < 0 and (same := a.addresses == b.addresses).any():  # on balls, a - a would not be exactly 0
+            zero = tape.zero.varying()
+            a, b = (
+                Term(tape, np.where(same, zero.addresses, x.addresses), False, x.needs | zero.needs) for x in (a, b)
+            )
+        return tape.record(ops.LINEAR, [tape.zero, tape.one, a, tape.term(sign), b])
 
     def times(self, other: "Term") -> "Term":
         tape = self.tape
@@ -51,8 +93,15 @@ class Term(Symbolic):
         if other is tape.zero or self is tape.zero:  # keeps derivatives of users' functions short
             shape = common_shape(self.shape, other.shape)
             return tape.zero.rearranged(lambda a: np.broadcast_to(a, shape)) if shape else tape.zero
-        kind = ops.LINEAR if self.constant or other.constant else ops.PRODUCT
-        return tape.record(kind, [tape.zero, *((self, other) if self.constant else (other, self))])
+        a, b = (self, other) if self.constant else (other, self)
+        product = tape.record(ops.LINEAR if a.constant else ops.PRODUCT, [tape.zero, a, b])
+        if a is b:
+            product.square_of = a
+        elif a.constant and not b.constant:
+            product.scaled = (a, b)
+        if pole := a.pole or b.pole:
+            product.pole = pole.times(b if a.pole else a)
+        return product
 
     def dot_along_first_axis(self, other: "Term") -> "Term":
         a, b = (self, other) if self.constant else (other, self)
@@ -66,7 +115,28 @@ class Term(Symbolic):
     def over(self, other: "Term") -> "Term":
         if other.constant and not self.constant:
             return self * (1 / other)
-        return self.tape.record(ops.QUOTIENT, [self if other.constant else self.varying(), other])
+        tape = self.tape
+        quotient = tape.record(ops.QUOTIENT, [self if other.constant else self.varying(), other])
+        rate, clock = other.scaled or (tape.one, other)
+        if clock is tape.time:
+            quotient.pole = Pole(tape.zero, tape.one / rate, tape.one).times(self)
+        return quotient
+
+    def sqrt(self) -> "Term":
+        return super().sqrt() if self.square_of is None else abs(self.square_of)
+
+    def heaviside(self) -> "Term":
+        return self.tape.switch(self)
+
+    def select(self, chosen: "Term", otherwise: "Term", kind: int = ops.SELECT) -> "Term":
+        operands = [self, chosen, otherwise]
+        constant = all(operand.constant for operand in operands)
+        return self.tape.record(kind, operands if constant else [operand.varying() for operand in operands])
+
+    def maximum(self, other: "Term") -> "Term":
+        if self.constant and other.constant:
+            return self.tape.record(ops.MAXIMUM, [self, other])
+        return (self > other).select(self, other, ops.LARGER)
 
     def exp(self) -> "Term":
         return self.tape.with_logarithm(self.tape.record(ops.EXP, [self]), self)
@@ -104,11 +174,10 @@ class Term(Symbolic):
     def next_row(self) -> "Term":
         return self.rearranged(lambda a: a + self.tape.row)
 
-    def max(self, axis: int) -> "Term":
+    def max_along_first_axis(self) -> "Term":
         if not self.constant:
-            self._not_smooth()
-        operands = np.moveaxis(self.addresses, axis, 0)
-        entries = np.concatenate([0 * operands[:1], operands], dtype=np.int32)
+            return super().max_along_first_axis()
+        entries = np.concatenate([0 * self.addresses[:1], self.addresses], dtype=np.int32)
         return self.tape.record_entries(ops.MAXIMUM, entries, True, self.needs)
 
     def reported_derivative(self, r: int) -> "Term":

@@ -1,0 +1,187 @@
+"""Where a step must end early: at a kink, at an escape, or before a logarithm's operand vanishes.
+
+A SWITCH keeps its branch over a step, so that the field is smooth there, and the step ends where the switch's operand
+first gets to the other side of 0. An operand that is within rounding of 0 is on neither side. Its switch keeps the
+branch that it has until the operand's series leaves that band, which settles ties and lets an orbit rest on a kink.
+"""
+
+from typing import Any
+
+from gdcheck.solvers.primitives import Memory, Number, anywhere, maximum, select, sqrt, where, zero
+from gdcheck.solvers.program import (
+    DISTANCE,
+    END,
+    EXP,
+    LARGER,
+    LINEAR,
+    LOG,
+    LOGISTIC,
+    NOW,
+    ONE,
+    PRODUCT,
+    QUOTIENT,
+    SELECT,
+    SINE,
+    SOFTMAX,
+    SWITCH,
+    Layout,
+)
+from gdcheck.solvers.recurrences import BAND, BRANCH, Code, portable, record_at
+
+PATIENCE = 60  # switches in a row that get nowhere, beyond one for each switch, after which the orbit is sliding
+_TIE_BREAKS = 8  # of those, how many may stay at the very same time
+
+
+@portable
+def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
+    """Put in each row's slot NOW its value's rounding error, in ulps of 1. A variable has its own size there already."""
+    position, row = layout.field, layout.degree + 1
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position, width):
+            y, a = code[i], code[i + 1]
+            size, inherited = abs(c[y]), zero(c) if kind in (LINEAR, PRODUCT) else abs(c[a + NOW])
+            if kind in (LINEAR, PRODUCT):
+                size = abs(c[a])
+                for j in range(i + 2, i + width, 2):
+                    size += abs(c[code[j]] * c[code[j + 1] + NOW])
+                    if kind == PRODUCT:
+                        size += abs(c[code[j] + NOW] * c[code[j + 1]])
+            elif kind == QUOTIENT:
+                size = (inherited + size * abs(c[code[i + 2] + NOW])) / abs(c[code[i + 2]])
+            elif kind == LOG:
+                size += inherited / c[a]
+            elif kind == SINE:
+                size, c[y + row + NOW] = size + inherited, 1 + inherited
+            elif kind in (SELECT, LARGER):
+                size = select(c[a], c[code[i + 2] + NOW], c[code[i + 3] + NOW])
+            elif kind in (EXP, SOFTMAX, LOGISTIC):
+                size = where(size > 0, size * (1 + inherited), size)
+                if kind == SOFTMAX:
+                    c[y + row + NOW] = abs(c[y + row]) + 1 + inherited
+                elif kind == LOGISTIC:
+                    c[y + row + NOW] = where(c[y + row] > 0, c[y + row] * (1 + inherited), zero(c))
+            c[y + NOW] = size
+
+
+@portable
+def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Number, ulp: Any) -> tuple[Number, Number]:
+    """Cut the step at the first switch, and set the branches for the next one. `idle` counts switches that got nowhere."""
+    last, row, whole, tied = layout.degree - 1, layout.degree + 1, tau, zero(c)
+    position = layout.field
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == SWITCH else first, width):
+            a, side = code[i + 1], 2 * c[code[i]] - 1
+            travel = _travel(c, a, last, whole)
+            c[code[i] + row + BRANCH] = noise = 16 * ulp * (abs(c[a + NOW]) + ulp * travel)  # kept for below
+            clearance = maximum(side * c[a], zero(c)) + noise
+            if anywhere(clearance < travel):
+                crossing = _first_fall(c, a, last, side, clearance, noise / 2, tau, ulp)
+                within_band = _travel(c, a, last, crossing) < 4 * noise + 2 * c[code[i] + row + BAND]
+                tied = where(crossing < tau, within_band * c[ONE], tied)
+                tau = crossing
+    stays = tied * (idle < _TIE_BREAKS)
+    position = layout.field
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == SWITCH else first, width):
+            y, a = code[i], code[i + 1]
+            side, noise, value, error = 2 * c[y] - 1, c[y + row + BRANCH], c[a + last], abs(c[a + last])
+            for j in range(last - 1, -1, -1):
+                value, error = value * tau + c[a + j], error * tau + 16 * ulp * abs(c[a + j])
+            crossed = side * value < 0 - maximum(0 - side * c[a], zero(c)) - noise / 4
+            band = maximum(tied * c[y + row + BAND], 2 * noise + error)
+            c[y + row + BRANCH] = where(crossed, 1 - c[y], c[y])
+            c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
+    idle = where(stays + tied * (tau < 1e-4 * whole), idle + 1, where(tau == tau, zero(c), idle))
+    return where(stays, zero(c), tau), idle
+
+
+@portable
+def while_positive(code: Code, layout: Layout, c: Memory, tau: Number, escapes: Any, ulp: Any) -> Number:
+    """End the step before a logarithm's operand has shrunk a thousandfold, unless that is the escape which ends it.
+
+    Nothing else would notice where it touches 0: the series of sqrt(z^2) is that of z, on both sides.
+    """
+    position, watched = layout.field, where(escapes, 0.75 * tau, tau)
+    safe = watched
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == LOG else first, width):
+            a = code[i + 1]
+            safe = _first_fall(c, a, layout.degree - 1, c[ONE], 0.9995 * c[a], 0.0005 * c[a], safe, ulp)
+    return where(safe < watched, safe, tau)
+
+
+@portable
+def _travel(c: Memory, a: int, last: int, tau: Number) -> Number:
+    """A bound on how far a series moves within the step."""
+    total = zero(c)
+    for j in range(last, 0, -1):
+        total = (total + abs(c[a + j])) * tau
+    return total
+
+
+@portable
+def _first_fall(
+    c: Memory, a: int, last: int, side: Number, height: Number, near: Number, tau: Number, ulp: Any
+) -> Number:
+    """The first time at which q = height + side (a - a(0)) is `near` 0, or tau if it stays above.
+
+    Each advance is to the root of a parabola that lies below q, so none can pass over a dip, however brief.
+    """
+    fall = zero(c)
+    for j in range(last, 0, -1):
+        fall = (fall + maximum(0 - side * c[a + j], zero(c))) * tau
+    searching = (height < fall) * (height > 0) * (0 * fall == 0)
+    at, reach = where(searching, zero(c), tau), tau
+    for _ in range(200):
+        if not anywhere(searching):
+            break
+        value, slope, upward, downward, ahead = zero(c), zero(c), zero(c), zero(c), at + reach
+        for j in range(last, 0, -1):
+            term = side * c[a + j]
+            slope, value = slope * at + value, value * at + term
+            if j > 1:
+                rising = maximum(term, zero(c))
+                upward = upward * at + rising * (j * (j - 1))
+                downward = downward * ahead + (rising - term) * (j * (j - 1))
+        slope, value, bend = slope * at + value, value * at + height, maximum(downward - upward, zero(c))
+        searching = searching * (value > near - 4 * ulp * at * where(slope < 0, slope, zero(c)))
+        slope, bend = slope / value, bend / value  # or the squares of tiny operands would underflow
+        root = sqrt(slope * slope + 2 * bend)
+        advance = where(slope < 0, 2 / (root - slope), (root + slope) / bend)
+        advance, reach = (
+            where(advance < reach, advance, reach),
+            where(advance < reach, sqrt(advance * reach), 4 * reach),
+        )
+        at = where(searching, where(at + advance < tau, at + advance, tau), at)
+        searching, reach = searching * (at < tau), where(reach < tau - at, reach, tau - at)
+    return at
+
+
+@portable
+def until_escape(code: Code, layout: Layout, c: Memory, tau: Number, bits: int) -> Number:
+    """Cut the step where a distance first reaches 0."""
+    position = layout.variables
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == DISTANCE else first, width):
+            crosses = _polynomial(c, code[i], layout.degree, tau) < 0
+            if anywhere(crosses):
+                inside, outside = zero(c), tau
+                for _ in range(bits):
+                    middle = (inside + outside) * 0.5
+                    ahead = _polynomial(c, code[i], layout.degree, middle) > 0
+                    inside, outside = where(ahead, middle, inside), where(ahead, outside, middle)
+                tau = where(crosses, inside, tau)
+    return tau
+
+
+@portable
+def _polynomial(c: Memory, address: int, degree: int, tau: Number) -> Number:
+    value = c[address + degree]
+    for j in range(degree - 1, -1, -1):
+        value = value * tau + c[address + j]
+    return value
