@@ -8,17 +8,15 @@ import numpy as np
 from gdcheck.claims.batches import DIGITS, Violation
 from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import Evaluation, evaluate
-from gdcheck.counterexamples.failure import finite_or_null, worst_failure
+from gdcheck.counterexamples.failure import worst_failure
 from gdcheck.counterexamples.recording import record_failure
 from gdcheck.counterexamples.script import script
+from gdcheck.counterexamples.solved import differences, drawn, solved_cases
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
-from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, case_to_json
-from gdcheck.orbits.solver import Solver
 
 FORMAT = 1
 
@@ -27,7 +25,7 @@ def describe(claim: Claim) -> dict[str, str]:
     return {name: getattr(claim, name) for name in ("id", "kind", "statement", "source", "formula", "corrected")}
 
 
-def record(claim: Claim, violation: Violation, game: Game | None) -> dict[str, Any]:
+def record(claim: Claim, violation: Violation, game: Game | None, solved: list[Case]) -> dict[str, Any]:
     evaluation = violation.confirmation.evaluation
     return {
         "format": FORMAT,
@@ -36,7 +34,8 @@ def record(claim: Claim, violation: Violation, game: Game | None) -> dict[str, A
         "labels": game and {"title": game.title, "players": game.players, "actions": game.actions},
         "digits": DIGITS,
         "failure": worst_failure(evaluation, violation.case, DIGITS),
-        "orbit": _orbit(claim, violation),
+        "solved": differences(solved, violation.case),
+        "orbit": drawn(solved[0]) if solved else None,
         "diagnosis": None,
     }
 
@@ -45,7 +44,9 @@ def files(stored: dict[str, Any], case: Case) -> dict[str, str]:
     """The text of each file of a counterexample, by its ending."""
     texts = {".json": json.dumps(stored, allow_nan=False) + "\n"}
     if isinstance(case.payoffs, np.ndarray):
-        labels = stored["labels"] or {"title": f"Counterexample to {stored['claim']['id']}"}
+        labels = stored["labels"] or {}
+        fits = [*map(len, labels.get("actions", ()))] == [*case.sizes]
+        labels = labels if fits else {"title": f"Counterexample to {stored['claim']['id']}"}
         texts[".nfg"] = nfg_text(Game(case.payoffs[..., 0, 0], **labels))
     return texts
 
@@ -53,35 +54,15 @@ def files(stored: dict[str, Any], case: Case) -> dict[str, str]:
 def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict[str, str]:
     """The files of a claim's counterexample, with its recorded expression and a script, or why those are missing."""
     built_in = claim.check.__module__.startswith(f"{PACKAGE}.")  # a user's file may be named like one of ours
-    stored = record(claim, violation, game)
+    solved = solved_cases(claim, violation.case)
+    stored = record(claim, violation, game, solved)
     stored |= {"in_catalogue": built_in, "expression": None, "no_script": None}
     texts = {}
     try:
-        recording = record_failure(claim, case_from_json(stored["case"]), stored["failure"])
+        recording = record_failure(claim, case_from_json(stored["case"], like=violation.case), stored["failure"])
         stored["expression"] = json.loads(json.dumps(recording.to_json(), allow_nan=False))
         texts[".py"] = script(claim, recording, stored["failure"])
     except Exception as error:  # a claim is anybody's code, and the counterexample must be saved whatever it does
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         stored["no_script"] = " ".join(f"the claim could not be recorded: {cause}".split())
-    return files(stored, violation.case) | texts
-
-
-def _orbit(claim: Claim, violation: Violation) -> dict[str, Any] | None:
-    """The first orbit that the claim asked for, on a grid fine enough to draw."""
-    if not violation.confirmation.evaluation.first_solved:
-        return None
-    try:
-        return _drawn(violation.confirmation.evaluation)
-    except TypeError:  # a response or potential has captured 50-digit numbers
-        return _drawn(evaluate(claim, violation.case, Solver()))
-
-
-def _drawn(evaluation: Evaluation) -> dict[str, Any]:
-    assert evaluation.first_solved is not None
-    solved = map_arrays(lambda array: array[..., :1].astype(float), evaluation.first_solved.replace(facts={}))
-    times = np.linspace(0, solved.times.max(), 161)[:, None]
-    shares = Solver()(solved.replace(times=times)).x
-    return {
-        "times": times[:, 0].tolist(),
-        "shares": [finite_or_null(x[..., 0].T.astype(float).round(7)) for x in shares],
-    }
+    return files(stored, next(iter(solved), violation.case)) | texts

@@ -9,7 +9,6 @@ import numpy as np
 
 from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET
-from gdcheck.dynamics.kernels import PowerKernel
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_to_json
@@ -76,8 +75,8 @@ def _features(case: Case, chosen: np.ndarray) -> dict[str, dict[str, int]]:
     least = np.minimum.reduce(np.broadcast_arrays(*(x.min(axis=0)[0] for x in case.x0), np.ones(len(chosen))))[chosen]
     on_face, near_face = int(np.sum(least == 0)), int(np.sum(least < 1e-6))
     moving = np.zeros(len(chosen), bool)
-    for motion in case.velocity or case.derivatives or ():
-        moving |= motion.reshape(-1, motion.shape[-1]).any(axis=0)
+    for motion in (*(case.velocity or ()), *(case.derivatives or ())):
+        moving |= motion is not None and motion.reshape(-1, motion.shape[-1]).any(axis=0)
     in_motion = int(np.sum(moving & chosen))
     features = {
         "players": {str(len(case.sizes)): total},
@@ -85,11 +84,6 @@ def _features(case: Case, chosen: np.ndarray) -> dict[str, dict[str, int]]:
         "start": {"interior": total - near_face, "near a face": near_face - on_face, "on a face": on_face},
         "motion": {"at rest": total - in_motion, "moving": in_motion},
     }
-    if not case.is_inertial:
-        return features | {"order": {str(case.order): total}}
-    kernel = case.kernels[0]
-    family, well_posed = (
-        "power" if isinstance(kernel, PowerKernel) else "logarithmic",
-        int(np.sum(kernel.well_posed & chosen)),
-    )
-    return features | {"kernel": {f"{family}, well-posed": well_posed, f"{family}, ill-posed": total - well_posed}}
+    for feature, values in case.rules[0].features().items():
+        features[feature] = Counter(np.broadcast_to(np.ravel(values), len(chosen))[chosen].tolist())
+    return features

@@ -1,4 +1,4 @@
-"""An expression graph, and the only operations that one can hold. Recording and replaying both evaluate it here.
+"""An expression graph, and the only operations that one can hold. RecordedClaim and replaying both evaluate it here.
 
 A number is an array of shape (1, 1), as in a Case, so one graph runs at any precision and on interval balls.
 """
@@ -13,8 +13,9 @@ import mpmath
 import numpy as np
 
 from gdcheck import limits, maths
-from gdcheck.counterexamples import systems
+from gdcheck.counterexamples import release_0_1, systems
 from gdcheck.errors import InputError
+from gdcheck.maths.symbolic import Symbolic
 
 MOST_NODES = 300_000
 _CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
@@ -27,6 +28,7 @@ COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+SOLVES, _PARTS = systems.SOLVES | release_0_1.SOLVES, systems.PARTS | release_0_1.PARTS
 # Each takes the values of the operands, and then the node's data.
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -42,14 +44,17 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in FUNCTIONS},
     "gamma": maths.gamma,
     "lower_gamma": maths.lower_gamma,
-    "hyp1f1": np.frompyfunc(lambda z, a, b: z.hyp1f1(a, b), 3, 1),
+    "hyp1f1": lambda z, _, b: maths.exprel(z, b - 1) * math.factorial(min(b, 100) - 1),
     "determinant": lambda rows: maths.determinant(np.array(rows)),
+    "heaviside": lambda a: a.heaviside() if isinstance(a, Symbolic) else 0 * a + int(a > 0),
+    "softmax": lambda scores: maths.softmax(maths.stack(scores)),
+    "entry": operator.getitem,
     "list": lambda *entries: list(entries),
     "none": lambda: None,
-    **systems.PARTS,
+    **_PARTS,
 }
-_TO_NUMBER = {"determinant", "output"}
-_COMPOUND = {"list", "none", "function", *_TO_NUMBER, *systems.PARTS, *systems.SOLVES}
+_TO_NUMBER = {"determinant", "output", "entry"}
+_COMPOUND = {"list", "none", "function", "softmax", *_TO_NUMBER, *_PARTS, *SOLVES}
 _COSTLY = {"**", "exp", "expm1", "gamma", "lower_gamma", "hyp1f1", *_CIRCULAR}
 _OPEN = object()  # the value of a node in the body of a function
 
@@ -106,19 +111,20 @@ class Graph:
         op, operands, data = node
         if op == "number":  # infinities are stored as text
             [number] = data
-            return self.solver.lift(np.array([[float(number) if isinstance(number, str) else number]], object))
+            is_long = isinstance(number, int) and abs(number) > 2**53
+            return self.solver.lift(np.array([[number]], object if is_long else float))
         if op == "accuracy":
             return self.solver.lift(np.array([[self.solver.accuracy]]))
         if op == "case":
             return self.arrays[data[0]][data[1:]].reshape(1, 1)
         if op == "function":
             return functools.partial(self._call, *operands)
-        if op != "argument" and op not in _OPERATIONS and op not in systems.SOLVES:
+        if op != "argument" and op not in _OPERATIONS and op not in SOLVES:
             raise InputError(f"there is no operation named {op!r}")
         if op == "argument" or any(map(self.is_open, operands)):
             return _OPEN
         values = [self.values[index] for index in operands]
-        return systems.SOLVES[op](self.solver, *values, *data) if op in systems.SOLVES else _apply(node, values)
+        return SOLVES[op](self.solver, *values, *data) if op in SOLVES else _apply(node, values)
 
     def _call(self, body: int, **arguments: Any) -> Any:
         values: dict[int, Any] = {}

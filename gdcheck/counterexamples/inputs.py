@@ -1,21 +1,20 @@
 """The parts of a case by name, such as `x0.1` or `facts.p`: what the leaves of a graph refer to."""
 
-import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from gdcheck.maths.trees import attributes
 from gdcheck.orbits.case import Case
 
 
 def _parts(value: Any, name: str) -> Iterator[tuple[str, Any]]:
-    if dataclasses.is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    value = value if (parts := attributes(value)) is None else parts
     if isinstance(value, dict | tuple | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _parts(child, f"{name}.{key}" if name else str(key))
-    elif value is not None:
+    elif value is not None and not callable(value):
         yield name, value
 
 

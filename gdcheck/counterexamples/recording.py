@@ -24,7 +24,7 @@ from gdcheck.solvers.precise import Digits
 
 
 @dataclass
-class Recording:
+class RecordedClaim:
     graph: Graph
     structure: dict[str, Any]
     guards: list[Guard]
@@ -54,11 +54,11 @@ class Recording:
         }
 
 
-def record(claim: Claim, case: Case, solver: Solver) -> Recording:
+def record(claim: Claim, case: Case, solver: Solver) -> RecordedClaim:
     """Of one case. Comparisons, and so branches, follow the values that `solver` gives."""
     case = solver.lift(case)
     notebook = Notebook(Graph(inputs.arrays(case), solver))
-    recording = Recording(notebook.graph, inputs.structure(case), notebook.guards)
+    recording = RecordedClaim(notebook.graph, inputs.structure(case), notebook.guards)
     token = NOTEBOOK.set(notebook)
     try:
         with np.errstate(all="ignore"), _noting_names(claim, recording):
@@ -77,7 +77,7 @@ def record(claim: Claim, case: Case, solver: Solver) -> Recording:
     return recording
 
 
-def record_failure(claim: Claim, case: Case, failure: dict[str, Any]) -> Recording:
+def record_failure(claim: Claim, case: Case, failure: dict[str, Any]) -> RecordedClaim:
     """Checked against the two sides that the claim gave on ordinary numbers."""
     recording = record(claim, case, Solver(Digits(DIGITS)))
     bound = recording.bounds[failure["bound"]]
@@ -103,7 +103,7 @@ def _in_nodes(bound: Bound, notebook: Notebook) -> Bound:
 
 
 @contextlib.contextmanager
-def _noting_names(claim: Claim, recording: Recording) -> Iterator[None]:
+def _noting_names(claim: Claim, recording: RecordedClaim) -> Iterator[None]:
     """So that the script can call things what the claim's author did."""
     file = getattr(getattr(claim.check, "__code__", None), "co_filename", None)
 

@@ -1,26 +1,25 @@
 """The solver that a claim is handed while it is recorded: its outputs are symbols of the problem that it was set."""
 
 import functools
+import re
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from gdcheck.counterexamples.scalars import Formula, Scalar, apply, in_lane
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
-from gdcheck.dynamics.kernels import Kernel, LogKernel, PowerKernel
-from gdcheck.dynamics.payoffs import OnePopulation, Potential
-from gdcheck.errors import InputError
+from gdcheck.dynamics.interface import Dynamics
+from gdcheck.dynamics.payoffs import Nonlinear, OnePopulation
 from gdcheck.maths import Array
-from gdcheck.maths.dual import derivative
-from gdcheck.maths.trees import map_arrays
+from gdcheck.maths.trees import map_arrays, take
+from gdcheck.orbits import regimes
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.tracing import Integrands
+from gdcheck.orbits.equations import Equations, StateView, problem_of
+from gdcheck.orbits.tracing import Integrands, listed
 from gdcheck.orbits.trajectory import Trajectory
 
 Shapes = list[tuple[int, ...]]
+Quantities = dict[str, list[Any]]  # each player's shape, or None
 
 
 class _Recorded(Trajectory):
@@ -40,21 +39,19 @@ class RecordingSolver:
 
     def __call__(self, case: Case, integrate: Integrands | None = None, *, shares_only: bool = False) -> Trajectory:
         lanes = range(case.replace(facts={}).count)
-        problems, shapes = zip(*(_problem(case, integrate, lane) for lane in lanes))
+        problems, shapes, quantities = zip(*(_problem(case, integrate, lane) for lane in lanes))
         outputs = functools.partial(_outputs, problems, len(case.times))
-        name, leading = ("w", ()) if case.is_inertial else ("scores", (case.order,))
         escape_time, end, statuses = (
             [apply("output", [problem], name) for problem in problems] for name in ("escape_time", "end", "status")
         )
-        orbit = _Recorded(
-            case.times,
-            [outputs(("log_x", k), (m,)) for k, m in enumerate(case.sizes)],
-            np.array([escape_time], object),
-            np.empty(0),
-            np.array(end, object),
-            [outputs((name, k), (*leading, m)) for k, m in enumerate(case.sizes)],
-            _split(outputs(("integrals",), (_size(shapes[0]),)), shapes[0]),
-        )
+        x, log_x = ([outputs((name, k), (m,)) for k, m in enumerate(case.sizes)] for name in ("x", "log_x"))
+        own = {
+            name: [None if shape is None else outputs((_alias(name), k), shape) for k, shape in enumerate(each)]
+            for name, each in quantities[0].items()
+        }
+        integrals = _split(outputs(("integrals",), (_size(shapes[0]),)), shapes[0])
+        escapes, ends = np.array([escape_time], object), np.array(end, object)
+        orbit = _Recorded(case.times, log_x, escapes, np.empty(0), ends, own | {"x": x}, integrals)
         orbit.statuses = statuses
         return orbit
 
@@ -72,49 +69,64 @@ class RecordingSolver:
         return _split(_outputs(problems, len(times), ("y",), (_size(shapes),)), shapes)
 
 
-def _problem(case: Case, integrate: Integrands | None, lane: int) -> tuple[Scalar, Shapes]:
-    """The node of one case of a batch, and the shapes of the integrands."""
-    scope, dynamics = Formula(0, lane, []), case.dynamics
-
-    def each(per_player: Sequence[Array] | None) -> list[Any] | None:
-        return None if per_player is None else [in_lane(value, lane) for value in per_player]
+def _problem(case: Case, integrate: Integrands | None, lane: int) -> tuple[Scalar, Shapes, Quantities]:
+    """The node of one case of a batch, with the shapes of the integrands and of the dynamics' own quantities."""
+    scope = Formula(0, lane, [])
+    [(regime, _)] = regimes.split(take(case.replace(facts={}), [lane]))
+    equations = Equations(problem_of(case), regime, scope.coerce)
 
     def vectors(name: str) -> list[Formula]:
         return [scope.argument((name, k), (m,)) for k, m in enumerate(case.sizes)]
 
-    if isinstance(case.payoffs, Potential):
-        payoffs = apply("gradient", [_function([case.payoffs.payoff_vector(k, vectors("x")) for k in case.players])])
-    elif isinstance(case.payoffs, OnePopulation):
-        payoffs = apply("one_population", [in_lane(case.payoffs.matrix, lane)])
+    if isinstance(game := equations.game.payoffs, Nonlinear):
+        payoffs = apply("gradient", [_function([game.payoff_vector(k, vectors("x")) for k in case.players])])
     else:
-        payoffs = apply("game", [in_lane(case.payoffs, lane)])
-    names = ("x", "u", "v", "w") if case.is_inertial else ("x", "u", "scores")
-    state = SimpleNamespace(t=scope.argument(("t",), ()), **{name: vectors(name) for name in names})
-    integrands = [scope.coerce(value) for value in integrate(state)] if integrate else []
-    common = [payoffs, each(case.x0), _times(case.times, lane), _function(_flat(integrands)) if integrands else None]
+        payoffs = apply("one_population", [game.matrix]) if isinstance(game, OnePopulation) else apply("game", [game])
+    starts = [equations.start(k) for k in case.players]
+    names = [_state_names(rule, start) for rule, start in zip(equations.rules, starts)]
+    states = [[scope.argument((name,), y.shape) for name, y in zip(*pair)] for pair in zip(names, starts)]
+    quantities = equations.quantities(states, derived=bool(integrate))
+    shapes = {name: [None if own is None else own.shape for own in each] for name, each in quantities.items()}
+    players = [_player(equations, k, starts[k], states[k], names[k], quantities) for k in case.players]
 
-    if type(dynamics) is Inertial:
-        kernels = [_kernel(kernel, scope) for kernel in case.kernels]
-        problem = apply("inertial", [*common, kernels, each(case.frictions), each(case.velocity)])
-    elif type(dynamics) is HigherOrder:
-        arguments = [[scope.argument((name,), (m,)) for name in "ux"] for m in case.sizes]
-        responses = dynamics.response and [_function(0 * u + dynamics.response(u, x)) for u, x in arguments]
-        derivatives = each(case.derivatives) if case.order > 1 else None
-        problem = apply("higher_order", [*common, each(case.rates), derivatives, responses], case.order)
-    else:
-        raise InputError(f"it solves dynamics of its own class, {type(dynamics).__name__}; use solve.ode for those")
-    return problem, [integrand.shape for integrand in integrands]
+    integrands = []
+    if integrate:
+        own = {
+            name: [None if shape is None else scope.argument((_alias(name), k), shape) for k, shape in enumerate(each)]
+            for name, each in shapes.items()
+        }
+        state = StateView(own, t=scope.argument(("t",), ()), **{name: vectors(name) for name in ("x", "log_x", "u")})
+        integrands = [scope.coerce(value) for value in listed(integrate(state))]
+    x0, summed = [in_lane(x, lane) for x in case.x0], _function(_flat(integrands)) if integrands else None
+    problem = apply("orbit", [payoffs, x0, _times(case.times, lane), summed, players])
+    return problem, [integrand.shape for integrand in integrands], shapes
 
 
-def _kernel(kernel: Any, scope: Formula) -> Scalar:
-    if type(kernel) is PowerKernel:
-        return apply("power_kernel", [in_lane(kernel.p, scope.lane)])
-    if type(kernel) is LogKernel:
-        return apply("log_kernel", [in_lane(kernel.s, scope.lane)])
-    if type(kernel) is not Kernel:
-        raise InputError(f"it uses a kernel of its own class, {type(kernel).__name__}; use Kernel(metric=...)")
-    x = scope.argument(("x",), ())
-    return apply("metric", [_function(kernel.g(x)), _function(derivative(kernel.g)(x))])
+def _player(
+    equations: Equations, k: int, start: Sequence[Formula], state: list[Formula], names: list[str], own: Quantities
+) -> Scalar:
+    """The rule as it acts on the face that is in play, with u and the shares over all actions."""
+    rule, scope, support = equations.rules[k], state[0], equations.game.supports[k]
+    x = equations.game.extend(k, equations.shares(k, rule.on_simplex(state)))
+    u = equations.in_play(k, rule.incentives(scope.argument(("u",), x.shape), x))
+    advanced = rule.advance(scope.argument(("t",), ()), u, rule.on_simplex(state))
+    shares = None if type(rule).shares is Dynamics.shares and all(support) else _function(x)
+    quantities = {_alias(name): each[k] for name, each in own.items() if each[k] is not None}
+    operands = [start, shares, _function(advanced), _function([*quantities.values()])]
+    traits = rule.escapes, rule.ends_at_zero, rule.absolute_error
+    method = "step" if rule.discrete else "field"
+    return apply("player", operands, method, " ".join(names), " ".join(quantities), *traits)
+
+
+def _state_names(rule: Dynamics, start: Sequence[Formula]) -> list[str]:
+    """The author's, where they are letters, which cannot be taken for any other name in a script."""
+    given = [*Dynamics.quantities(rule, *start)]
+    letters = [name if re.fullmatch("[a-sv-zA-Z]", name) else f"y{i}" for i, name in enumerate(given)]
+    return letters + [f"{letters[0] if letters else 'y'}_{i}" for i in range(len(letters), len(start))]
+
+
+def _alias(name: str) -> str:
+    return name if re.fullmatch("[a-zA-Z]|scores", name) else "own_" + re.sub(r"\W", "_", ascii(name)[1:-1])
 
 
 def _function(body: Any) -> Scalar:

@@ -5,20 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from gdcheck.claims import catalogue
 from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, HELD, UNMET, judge
 from gdcheck.claims.proof import prove, starts_on_simplex
 from gdcheck.counterexamples.failure import worst_failure
+from gdcheck.counterexamples.solved import differences, solved_cases
 from gdcheck.counterexamples.stored_claim import stored_claim
-from gdcheck.counterexamples.wording import case_lines, printable
+from gdcheck.counterexamples.wording import case_lines
 from gdcheck.errors import InputError, NotApplicable
+from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.plain import case_from_json
+from gdcheck.orbits.plain import case_from_json, holds_code
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.precise import Digits
+from gdcheck.terminal import printable
 
+_RECORDED = "as recorded in this file"
 _OFF_SIMPLEX = "the shares of a start must sum to 1, and a velocity to 0, to 13 digits"
 
 
@@ -36,21 +42,50 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
     trouble = None
     for claim, origin in _claims(stored, case, own):
         try:
+            if origin != _RECORDED:
+                case = _with_code_of(claim, stored["case"])
             verdict = _judged(claim, case, digits)
             verdict = _proved(claim, case, verdict) if rigorous else verdict
+            lines = _described(stored, claim, case, origin)
         except (ArithmeticError, NotApplicable) as reason:
             verdict = Replayed(None, [f"Undecided: {str(reason) or type(reason).__name__}."])
+            lines = [*case_lines(stored["case"], stored.get("solved"))]
         except Exception as error:  # the file may have been edited, or the claim may now ask for other facts
             cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             trouble = trouble or f"{claim.id}, {origin}, cannot be evaluated on this case: {cause}"
             continue
         source = f", {claim.source}" if claim.source else ""
         heading = [f"{claim.id} ({origin}{source})", f"  {claim.statement}", ""]
-        return Replayed(verdict.fails, [*map(printable, [*heading, *case_lines(case), "", *verdict.lines])])
+        return Replayed(verdict.fails, [*map(_one_line, [*heading, *lines, "", *verdict.lines])])
     if trouble:
-        raise InputError(printable(trouble))
+        raise InputError(_one_line(trouble))
     unknown = f"Undecided: the file does not hold the claim {described['id']}; give it with --claims FILE.py."
-    return Replayed(None, [*map(printable, [*case_lines(case), "", unknown])])
+    return Replayed(None, [*map(_one_line, [*case_lines(stored["case"], stored.get("solved")), "", unknown])])
+
+
+def stored_orbit(stored: dict[str, Any]) -> Case:
+    """The first orbit that the claim of a counterexample solves, ready for a Solver; the case, if it solves none."""
+    first = stored["case"] | (stored.get("asked") or {}) | next(iter(stored.get("solved") or ()), {}) | {"facts": {}}
+    if not stored.get("expression") or ("solved" in stored and not holds_code(first)):
+        return case_from_json(first)
+    case = case_from_json(stored["case"])
+    try:
+        return next(iter(solved_cases(stored_claim(stored["claim"], stored["expression"], case), case)), case)
+    except (KeyError, IndexError, TypeError, AttributeError) as error:
+        raise InputError(f"the stored claim is damaged: {type(error).__name__}: {error}") from None
+
+
+def _described(stored: dict[str, Any], claim: Claim, case: Case, origin: str) -> list[str]:
+    """A recording holds its equations as arithmetic, so their names are those that were stored beside it."""
+    if origin == _RECORDED and "solved" in stored:
+        return [*case_lines(stored["case"], stored["solved"])]
+    return [*case_lines(stored["case"], differences(solved_cases(claim, case), case))]
+
+
+def _with_code_of(claim: Claim, stored: dict[str, Any]) -> Case:
+    """A stored case names the user's dynamics and functions, and the claim's generator shows what they are."""
+    draws = [RandomDraw(np.random.default_rng(seed), 1) for seed in range(50 * holds_code(stored))]
+    return case_from_json(stored, like=[*map(claim.generate, draws)])
 
 
 def _claims(stored: dict[str, Any], case: Case, own: list[Claim] | None) -> Iterator[tuple[Claim, str]]:
@@ -63,7 +98,7 @@ def _claims(stored: dict[str, Any], case: Case, own: list[Claim] | None) -> Iter
         with contextlib.suppress(InputError):
             yield from ((claim, "from the catalogue") for claim in catalogue.built_in(name) if claim.id == name)
     if stored.get("expression"):
-        yield stored_claim(stored["claim"], stored["expression"], case), "as recorded in this file"
+        yield stored_claim(stored["claim"], stored["expression"], case), _RECORDED
 
 
 def _named(claims: list[Claim], name: str) -> Claim:
@@ -72,7 +107,7 @@ def _named(claims: list[Claim], name: str) -> Claim:
     for claim in claims:
         if claim.id.endswith(f".{function}"):
             return claim
-    raise InputError(printable(f"is about {name}, and --claims defines no claim named {function}"))
+    raise InputError(_one_line(f"is about {name}, and --claims defines no claim named {function}"))
 
 
 def _judged(claim: Claim, case: Case, digits: int) -> Replayed:
@@ -103,3 +138,8 @@ def _proved(claim: Claim, case: Case, judged: Replayed) -> Replayed:
     enclosures = [f"  {name:5} in {getattr(proof, name)}" for name in ("left", "right") if getattr(proof, name)]
     fails = {"proved": True, "disproved": False}.get(proof.verdict)
     return Replayed(fails, [*judged.lines, "", f"Interval arithmetic: {proof.verdict}. {proof.reason}", *enclosures])
+
+
+def _one_line(text: str) -> str:
+    """A stored file's text must not pass for a line of ours."""
+    return printable(text).replace("\n", r"\n")

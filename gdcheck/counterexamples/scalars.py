@@ -223,6 +223,16 @@ class Formula(Symbolic):
     def over(self, other: "Formula") -> "Formula":
         return self.rearranged(lambda a: a / other.entries)
 
+    def maximum(self, other: Any) -> "Formula":
+        return self.rearranged(lambda a: np.frompyfunc(Scalar.larger, 2, 1)(a, self.coerce(other).entries))
+
+    def heaviside(self) -> "Formula":
+        return self.rearranged(np.frompyfunc(lambda entry: apply("heaviside", [entry]), 1, 1))
+
+    def softmax(self) -> "Formula":
+        shares = apply("softmax", [self])
+        return self.rearranged(lambda a: np.array([apply("entry", [shares], i) for i in range(len(a))], object))
+
     def __pow__(self, exponent: Any) -> Any:
         if isinstance(exponent, Symbolic):
             return super().__pow__(exponent)

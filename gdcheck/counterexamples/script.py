@@ -11,7 +11,7 @@ import mpmath
 from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
 from gdcheck.counterexamples.graph import Graph
-from gdcheck.counterexamples.recording import Recording
+from gdcheck.counterexamples.recording import RecordedClaim
 from gdcheck.counterexamples.scalars import Guard
 from gdcheck.counterexamples.source import Source
 from gdcheck.counterexamples.systems import SOLVES
@@ -39,19 +39,32 @@ def _quoted(text: str) -> str:
     return ascii(text) if len(lines) < 2 else "(\n" + "".join(f"    {line!a}\n" for line in lines) + ")"
 
 
-def script(claim: Claim, recording: Recording, failure: dict[str, Any]) -> str:
+def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any]) -> str:
     bound = recording.bounds[failure["bound"]]
     left, right, scale = (side[*failure["entry"], failure["row"], 0] for side in (bound.left, bound.right, bound.scale))
     guards = _shown_guards(recording, [left, right], failure["bound"] in recording.conditional)
     roots = [left, right, scale, *(node for guard in guards for node in (guard.left, guard.right))]
     clear = failure["margin"] < -max(_CLEAR, 2 * bound.tolerance)
+    nodes = {index: recording.graph.nodes[index] for index in recording.graph.needed(roots)}
+    methods = {
+        node.data[0] if node.op == "player" else "field" for node in nodes.values() if node.op in ("player", "ode")
+    }
+    # mpmath's integrator is a Taylor method, which a kink or a pole in time would mislead.
+    is_smooth = not any(
+        node.op in ("max", "min", "abs", "heaviside") or node.data == ("t",)
+        for index, node in nodes.items()
+        if recording.graph.is_open(index)
+    )
     render = functools.partial(
         _template().render,
+        maps="step" in methods,
+        flows="field" in methods,
         claim=claim,
         label=str(bound.label),
         relation=bound.relation,
         time=failure["time"],
-        precise=not (clear or bound.error or any(len(path) == 1 for path in _outputs(recording.graph, roots))),
+        precise=is_smooth
+        and not (clear or bound.error or any(len(path) == 1 for path in _outputs(recording.graph, roots))),
         tolerance=f"{bound.tolerance * (1 if clear else CONFIRMATION):g}",
     )
     ops = {node.op for node in recording.graph.nodes}
@@ -83,7 +96,7 @@ def _outputs(graph: Graph, roots: list[int]) -> list[tuple[Any, ...]]:
     return [node.data for node in nodes if node.op == "output"]
 
 
-def _shown_guards(recording: Recording, sides: list[int], conditional: bool) -> list[Guard]:
+def _shown_guards(recording: RecordedClaim, sides: list[int], conditional: bool) -> list[Guard]:
     """The hypotheses, and the comparisons that chose a branch or a `where`, less those that say nothing."""
     graph = recording.graph
     reads_a_state = any(len(path) > 1 for path in _outputs(graph, sides))

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gdcheck.counterexamples.recording import Recording
+from gdcheck.counterexamples.graph import Node
+from gdcheck.counterexamples.recording import RecordedClaim
 from gdcheck.counterexamples.systems import SOLVES
 
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
@@ -19,12 +20,12 @@ _CALLS = {
     "accuracy": "ACCURACY",
     "none": "None",
     "gradient": "{0}",
-    **{op: op + "({all})" for op in ("abs", "max", "min", "game", "one_population", "power_kernel", "log_kernel")},
-    "metric": "({all})",
+    "heaviside": "int({0} > 0)",
+    "entry": "{0}[{1}]",
+    **{op: op + "({all})" for op in ("abs", "max", "min", "softmax", "game", "one_population")},
 }
-_KEYWORDS = {
-    "higher_order": ("payoff", "x0", "until", "integrands", "rates", "derivatives", "responses"),
-    "inertial": ("payoff", "x0", "until", "integrands", "kernels", "friction", "velocity"),
+_KEYWORDS: dict[str, tuple[str | None, ...]] = {
+    "orbit": ("payoff", None, "until", "integrands", "players"),
     "ode": ("field", "start", "until"),
 }
 _PER_PLAYER = re.compile(r"(x0|derivatives|velocity)\.(\d+)")
@@ -51,10 +52,14 @@ def literal(value: Any) -> str:
     )
 
 
+def _call(function: str, options: list[str]) -> Text:
+    return Text(f"{function}(\n" + "".join(f"    {option},\n" for option in options) + ")")
+
+
 class Source:
     """`inputs` and `lines` are the statements that give every root its `text`."""
 
-    def __init__(self, recording: Recording, roots: list[int], reserved: Iterable[str]) -> None:
+    def __init__(self, recording: RecordedClaim, roots: list[int], reserved: Iterable[str]) -> None:
         self.graph, self.nodes, self._names = recording.graph, recording.graph.nodes, recording.names
         self._taken = {*reserved, *keyword.kwlist, *vars(builtins)}
         self.inputs: dict[str, str] = {}  # variable: value
@@ -116,12 +121,22 @@ class Source:
             short = re.sub(r"^(facts|dynamics|payoffs)\.", "", group)
             self._variables[group] = variable = self._fresh(short)
             members = [key for key in self.graph.arrays if key.startswith(f"{group}.")] if per_player else [name]
-            values = ", ".join(f"numbers({literal(self._array(key).tolist())})" for key in members)
-            self.inputs[variable] = f"[{values}]" if per_player else values
+            values = ", ".join(self._numbers(group, key) for key in members)
+            if per_player and members != [f"{group}.{k}" for k in range(len(members))]:  # some players have none
+                values = ", ".join(f"{key.rpartition('.')[2]}: {self._numbers(group, key)}" for key in members)
+                self.inputs[variable] = f"{{{values}}}"
+            else:
+                self.inputs[variable] = f"[{values}]" if per_player else values
         place = index[: self._array(name).ndim]
         subscripts = [per_player[2]] * bool(per_player) if per_player else []
         subscripts += [", ".join(map(str, place))] if place else []
         return self._variables[group] + "".join(f"[{subscript}]" for subscript in subscripts)
+
+    def _numbers(self, group: str, key: str) -> str:
+        values = literal(self._array(key).tolist())
+        if group == "velocity":
+            return f"tangent({values}, {int(self._array(key.replace(group, 'x0')).argmax())})"
+        return f"{'on_simplex' if group == 'x0' else 'numbers'}({values})"
 
     def _array(self, name: str) -> Any:
         array = self.graph.arrays[name][..., 0]
@@ -139,6 +154,13 @@ class Source:
         complete = [(name, (*prefix, i)) for i in range(self._array(name).shape[len(prefix)])]
         return (name, prefix) if parts == complete else None
 
+    def _is_all_of(self, first: int, length: int) -> bool:
+        """Whether a vector with this first entry, a softmax or an argument, is no longer than that."""
+        op, operands, data = self.nodes[first]
+        if op == "entry":
+            return len(self.nodes[self.nodes[operands[0]].operands[0]].operands) == length
+        return op == "argument" and Node(op, (), (*data[:-1], length)) not in self.nodes
+
     def _is_named(self, index: int) -> bool:
         op = self.nodes[index].op
         return index in self._names and op not in ("case", "number", "output", "accuracy")
@@ -149,6 +171,8 @@ class Source:
         simple = (re.fullmatch(r"-?[\w.\[\], ]+", text.code) and op != "list") or op == "function"
         if op in SOLVES:
             name = "solution" if op == "ode" else "orbit"
+        elif op in ("player", "softmax"):
+            name = "player" if op == "player" else "choice"
         elif self._is_named(index) and not simple:
             name, place = self._names[index]
             name = "_".join(map(str, [name, *place])) if self._namesakes[name] > 1 else name
@@ -172,14 +196,19 @@ class Source:
         if op == "output":
             return self._output(operands[0], *data)
         if op in SOLVES:
-            options = [f"{name}={code}" for name, code in zip(_KEYWORDS[op], codes) if code != "None"]
-            options = [*(f"order={n}" for n in data), *options]
-            return Text(f"{op}(\n" + "".join(f"    {option},\n" for option in options) + ")")
+            options = [f"{name}={code}" for name, code in zip(_KEYWORDS[op], codes) if name and code != "None"]
+            return _call("follow" if op == "orbit" else op, options)
+        if op == "player":
+            method, arrays, names, *_ = data
+            start = f"start=dict(zip({arrays.split()!a}, {codes[0]}))"
+            own = f"quantities=({names.split()!a}, {codes[3]})"
+            return _call("Player", [start, f"shares={codes[1]}", f"{method}={codes[2]}", own])
         if op == "list":
             if whole := self._whole(index):
                 return Text(self._entry(whole[0], *whole[1]))
             group = codes[0].removesuffix("[0]") if codes else ""
             complete = group in ("x0", "derivatives", "velocity") and f"{group}.{len(codes)}" not in self.graph.arrays
+            complete |= bool(codes) and self._is_all_of(operands[0], len(operands))
             return Text(
                 group if complete and codes == [f"{group}[{k}]" for k in range(len(codes))] else f"[{', '.join(codes)}]"
             )
@@ -192,8 +221,6 @@ class Source:
                 parts[0] = Text(f"mp.mpf({codes[0]})")
             level = _LEVELS[op]
             return Text(f"{parts[0].at_least(level + (op == '**'))} {op} {parts[1].at_least(level + 1)}", level)
-        if op == "exp" and (share := re.fullmatch(r"(\w+)\.log_(x[\[\]\d]+)", codes[0])):
-            return Text(f"{share[1]}.{share[2]}")
         template = _CALLS.get(op, f"mp.{op.replace('arc', 'a')}({{all}})")
         return Text(template.format(*codes, *data, all=", ".join(codes)))
 
@@ -209,16 +236,19 @@ class Source:
 
     def _role(self, index: int) -> str:
         """What to call a function, from the node that uses it."""
-        op, operands, _ = next(self.nodes[user] for user in self.used if index in self.nodes[user].operands)
-        roles = {"gradient": "minus_gradient", "list": "response", "ode": "field"}
-        return ("metric", "metric_slope")[operands.index(index)] if op == "metric" else roles.get(op, "integrands")
+        op, operands, data = next(self.nodes[user] for user in self.used if index in self.nodes[user].operands)
+        if op == "player":
+            return ("", "shares", data[0], "quantities")[operands.index(index)]
+        return {"gradient": "payoff", "ode": "field"}.get(op, "integrands")
 
     def _function(self, role: str, body: int) -> Text:
         inside, lines = self.graph.needed([body], self.graph.is_open), list[str]()
+        outside = set(self._taken)  # its names are its own, so the next function may use them again
         for index in inside[:-1]:
             self._write(index, lines)
         lines.append(f"return {(self._expression(body) if inside else self.text[body]).code}")
         arguments = sorted({self.nodes[index].data[0] for index in inside if self.nodes[index].op == "argument"})
+        self._taken = outside
         name = self._fresh(role)
         self.lines += ["", f"def {name}({', '.join([*arguments, '**_'])}):", *(f"    {line}" for line in lines), ""]
         return Text(name)

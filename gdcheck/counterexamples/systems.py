@@ -1,74 +1,60 @@
 """The nodes of a graph that call the solver. Each describes one initial value problem."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
-from gdcheck.dynamics.kernels import Kernel, LogKernel, PowerKernel
-from gdcheck.dynamics.payoffs import OnePopulation, Potential
-from gdcheck.maths import Array, stack
+from gdcheck.dynamics.interface import Dynamics, State
+from gdcheck.dynamics.payoffs import OnePopulation, PopulationGame
+from gdcheck.maths import Array
 from gdcheck.orbits.case import Case
 
 Function = Callable[..., Any]
 
 
-class _Gradient(Potential):
-    """Recorded after differentiation: `function(x=x)` lists every player's payoff vector."""
+def _player(
+    start: list,
+    shares: Function | None,
+    advance: Function,
+    quantities: Function,
+    method: str,
+    arrays: str,
+    names: str,
+    escapes: bool,
+    ends_at_zero: bool,
+    absolute_error: bool,
+) -> Dynamics:
+    """A dynamics from its traced methods, which take the state by the names in `arrays`."""
 
-    def payoff_vector(self, k: int, x: Sequence[Array]) -> Array:
-        return x[k].coerce(self.function(x=x)[k])
+    def named(state: Sequence[Array]) -> dict[str, Array]:
+        return dict(zip(arrays.split(), state, strict=True))
+
+    def own_quantities(_: Dynamics, *state: Array) -> dict[str, Array]:
+        return dict(zip(names.split(), map(state[0].coerce, quantities(**named(state))), strict=True))
+
+    def advanced(_: Dynamics, t: Array, u: Array, *state: Array) -> State:
+        return tuple(advance(t=t, u=u, **named(state)))
+
+    members: dict[str, object] = {
+        {"field": "field", "step": "step"}[method]: advanced,
+        "start": lambda _, x: tuple(start),
+        "keeps_faces": lambda _, actions: False,
+        "quantities": own_quantities,
+        "escapes": escapes,
+        "ends_at_zero": ends_at_zero,
+        "absolute_error": absolute_error,
+    }
+    if shares:
+        members["shares"] = lambda _, *state: shares(**named(state))
+    return type("Recorded", (Dynamics,), members)()
 
 
-@dataclass(frozen=True, eq=False)
-class _Metric(Kernel):
-    def __post_init__(self) -> None:
-        """It was checked before it was recorded, and holds numbers that the check's floats do not mix with."""
-
-
-def _arrays(per_player: list | None) -> tuple[Array, ...] | None:
-    return None if per_player is None else tuple(map(np.array, per_player))
-
-
-def _follow(solve: Any, payoffs: Any, x0: list, times: list, integrands: Function | None, **start: Any) -> Any:
-    case = Case(payoffs, tuple(map(np.array, x0)), np.concatenate(times), **start)
+def follow(
+    solve: Any, payoffs: Any, x0: list, times: list, integrands: Function | None, dynamics: Any, **motion: Any
+) -> Any:
+    case = Case(payoffs, tuple(map(np.array, x0)), np.concatenate(times), dynamics, **motion)
     return solve(case, integrands and (lambda state: integrands(**vars(state))))
-
-
-def _higher_order(
-    solve: Any,
-    payoffs: Any,
-    x0: list,
-    times: list,
-    integrands: Function | None,
-    rates: list,
-    derivatives: list | None,
-    responses: list[Function] | None,
-    order: int,
-) -> Any:
-    def response(u: Array, x: Array) -> Array:
-        """A response is not told whose it is, so players with as many actions have the same one."""
-        return stack((responses or [])[[*map(len, x0)].index(len(u))](u=u, x=x))
-
-    dynamics = HigherOrder(order, tuple(rates), response if responses else None)
-    return _follow(solve, payoffs, x0, times, integrands, dynamics=dynamics, derivatives=_arrays(derivatives))
-
-
-def _inertial(
-    solve: Any,
-    payoffs: Any,
-    x0: list,
-    times: list,
-    integrands: Function | None,
-    kernels: list,
-    friction: list,
-    velocity: list | None,
-) -> Any:
-    dynamics = Inertial(tuple(kernels), tuple(friction))
-    return _follow(solve, payoffs, x0, times, integrands, dynamics=dynamics, velocity=_arrays(velocity))
 
 
 def _ode(solve: Any, field: Function, start: list, times: list) -> Any:
@@ -77,22 +63,20 @@ def _ode(solve: Any, field: Function, start: list, times: list) -> Any:
 
 def _output(solution: Any, name: str, *index: int) -> Array:
     """One number of a solution. The last index is the time."""
-    if name == "y":
+    if name == "y" and isinstance(solution, np.ndarray):
         value = solution[index]
-    elif name in ("log_x", "scores", "w", "integrals"):
+    elif name in ("x", "log_x", "integrals", *solution.quantities):
         value = getattr(solution, name)[index[0]][index[1:]]
     else:
         value = {"escape_time": solution.escape_time, "end": solution.end, "status": solution.status}[name]
     return value.reshape(1, 1)
 
 
-SOLVES: dict[str, Function] = {"higher_order": _higher_order, "inertial": _inertial, "ode": _ode}
+SOLVES: dict[str, Function] = {"orbit": follow, "ode": _ode}
 PARTS: dict[str, Function] = {
     "game": lambda payoffs: np.array(payoffs),
     "one_population": lambda matrix: OnePopulation(np.array(matrix)),
-    "gradient": _Gradient,
-    "power_kernel": PowerKernel,
-    "log_kernel": LogKernel,
-    "metric": lambda g, _slope: _Metric(metric=lambda x: g(x=x)),
+    "gradient": lambda vectors: PopulationGame(lambda *x: vectors(x=x)),  # or any other list of payoff vectors
+    "player": _player,
     "output": _output,
 }

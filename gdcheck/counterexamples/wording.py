@@ -1,4 +1,4 @@
-"""One case in plain text, for the terminal."""
+"""A stored case in plain text, for the terminal."""
 
 import math
 from collections.abc import Iterator
@@ -6,53 +6,47 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.dynamics.kernels import PowerKernel
-from gdcheck.dynamics.payoffs import OnePopulation
-from gdcheck.orbits.case import Case
-from gdcheck.orbits.plain import plain
+from gdcheck.wording import dynamics_words, game_words, numerals
 
 _MOST_PROFILES = 100
 
 
-def printable(text: object) -> str:
-    """A stored file's text must not move the cursor, or pass for a line of ours."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+def case_lines(case: dict[str, Any], solved: list[dict[str, Any]] | None) -> Iterator[str]:
+    """`solved` holds the fields in which each orbit of the claim is not the case; None if that is not known."""
+    first = case | (solved[0] if solved else {})
+    yield from _game(first["payoffs"], [len(x) for x in first["x0"]])
+    yield "The claim solves no orbit of the case's dynamics." if solved == [] else dynamics_words(first["dynamics"])
+    yield from _starts(first)
+    for changed in (solved or [])[1:]:
+        other = case | changed
+        yield f"It also solves an orbit with other {', '.join(name for name in other if other[name] != first[name])}:"
+        if other["payoffs"] != first["payoffs"]:
+            yield from _game(other["payoffs"], [len(x) for x in other["x0"]])
+        yield f"  {dynamics_words(other['dynamics'])}"
+        yield from _starts(other) if [*_starts(other)] != [*_starts(first)] else ()
+    if case["facts"]:
+        yield f"Facts, in which players and actions count from 0: {_assignments(dict(sorted(case['facts'].items())))}"
 
 
-def numerals(value: Any) -> str:
-    if isinstance(value, tuple | list) or np.ndim(value):
-        entries = [*map(numerals, value[:12]), *["..."] * (len(value) > 12)]
-        return f"({', '.join(entries)})"
-    return f"{value + 0:.10g}" if isinstance(value, float) else str(value)
-
-
-def case_lines(case: Case) -> Iterator[str]:
-    one = plain(case)
-    yield from _game(one.payoffs, case.sizes)
-    yield "Inertial dynamics." if case.is_inertial else f"Higher order dynamics, of order {case.order}."
-    for k in case.players:
-        start = {"x(0)": one.x0[k]}
-        if case.is_inertial:
-            kernel = plain(case.kernels[k])
-            start |= {"x'(0)": one.velocity[k]} if one.velocity else {}
-            start |= {"power kernel p": kernel.p} if isinstance(kernel, PowerKernel) else {"log kernel s": kernel.s}
-            start["friction"] = plain(case.frictions[k])
-        else:
-            jet = one.derivatives[k] if one.derivatives else ()
-            start |= {"y" + "'" * r + "(0)": y for r, y in enumerate(jet, 1)} | {"rate": plain(case.rates[k])}
-        yield f"  player {k + 1}: {_assignments(start)}"
-    if one.facts:
-        yield f"Facts, in which players and actions count from 0: {_assignments(dict(sorted(one.facts.items())))}"
+def _starts(case: dict[str, Any]) -> Iterator[str]:
+    for k, x in enumerate(case["x0"]):
+        velocity, jet = (case[name] and case[name][k] for name in ("velocity", "derivatives"))
+        motion = {"x'(0)": velocity} if velocity else {"y" + "'" * r + "(0)": y for r, y in enumerate(jet or (), 1)}
+        yield f"  player {k + 1}: {_assignments({'x(0)': x} | motion)}"
 
 
 def _assignments(values: dict[str, Any]) -> str:
     return ", ".join(f"{name} = {numerals(value)}" for name, value in values.items())
 
 
-def _game(payoffs: Any, sizes: tuple[int, ...]) -> Iterator[str]:
+def _game(payoffs: Any, sizes: list[int]) -> Iterator[str]:
     """Player 1 has the rows and player 2 the columns, in one table for each profile of the others."""
-    alone = isinstance(payoffs, OnePopulation)
-    tensor = payoffs.matrix[None] if alone else payoffs if len(sizes) > 1 else payoffs[..., None]
+    alone = isinstance(payoffs, dict)
+    if alone and "matrix" not in payoffs:
+        yield game_words(payoffs)
+        return
+    tensor = np.array([payoffs["matrix"]] if alone else payoffs)
+    tensor = tensor if alone or len(sizes) > 1 else tensor[..., None]
     name = f"One population, {sizes[0]} actions" if alone else f"Game, {' x '.join(map(str, sizes))}"
     if math.prod(tensor.shape[1:]) > _MOST_PROFILES:
         yield f"{name}: the payoffs are in the file."

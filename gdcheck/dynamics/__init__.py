@@ -1,1 +1,1 @@
-"""The equations and kernels, written as in the papers. No solver."""
+"""The dynamics and the games' payoffs, written as in the papers. No solver."""

@@ -1,43 +1,69 @@
-"""The n-th order learning dynamics (LD_n) and (GLD_n) of *Higher Order Game Dynamics*."""
+"""The n-th order learning dynamics (LD_n) and (GLD_n) of *Higher Order Game Dynamics*, and their scheme (3.14)."""
 
-from collections.abc import Sequence
+import dataclasses
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gdcheck import limits
-from gdcheck.dynamics.parameters import of_player, require
-from gdcheck.dynamics.payoffs import Face, Response
+from gdcheck.dynamics.interface import Dynamics, State
+from gdcheck.dynamics.parameters import PER_PLAYER, require_positive, whole_order
+from gdcheck.dynamics.payoffs import Response
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, softmax
+from gdcheck.maths import Array, softmax, stack
 
 
 @dataclass(frozen=True, eq=False)
-class HigherOrder:
-    """x_k = softmax(rates[k] * y_k), where y_k^(order) = u_k(x), or response(u_k(x), x_k) if one is given."""
+class HigherOrder(Dynamics):
+    """x_k = softmax(rates[k] * y_k), where y_k^(order) = u_k(x), or response(u_k(x), x_k) if one is given.
+
+    The state is the scores s = rate * y and their derivatives, which stay accurate where shares underflow.
+    """
 
     order: int = 1
-    rates: Any = 1
+    rates: ArrayLike = dataclasses.field(default=1, metadata=PER_PLAYER)
     response: Response | None = None
 
+    motion, out_of_play = "derivatives", 0
+    is_chain = ignores_common_term = absolute_error = True
+
     def __post_init__(self) -> None:
-        if isinstance(self.order, bool) or not isinstance(self.order, Integral) or self.order < 1:
-            raise InputError(f"order: must be a whole number from 1 up, not {self.order!r}")
-        limits.require_at_most("order", self.order, limits.ORDER)
-        object.__setattr__(self, "order", int(self.order))
+        object.__setattr__(self, "order", whole_order(self.order))
         object.__setattr__(self, "rates", 1 if self.rates is None else self.rates)
-        require("rates", self.rates, lambda rate: rate > 0, "positive and finite")
+        require_positive("rates", self.rates)
         if not (self.response is None or callable(self.response)):
             raise InputError(f"response: expected a function of (u, x), not {self.response!r}")
 
-    def equations(self, system: Any, game: Face, x0: Sequence[Array], bias: Sequence[Array]) -> dict[str, list[Array]]:
-        """In the scores s = rate * y, which stay accurate where shares underflow. bias[k] holds y_k', y_k'', ..."""
-        rates = [of_player(self.rates, k) for k in range(len(x0))]
-        scores = [system.scores(np.log(x), *(rate * y for y in jet)) for x, rate, jet in zip(x0, rates, bias)]
-        x = [softmax(s) for s in scores]
-        everyone = game.extend(x)
-        for k, s in enumerate(scores):
-            system.drive(s, game.restrict(k, game.advantages(k, everyone, rates[k], self.response)))
-        return {"x": x, "scores": scores}
+    def start(self, x: Array, derivatives: Array | None = None) -> State:
+        return np.log(x), *([0 * x] * (self.order - 1) if derivatives is None else derivatives * self.rates)
+
+    def shares(self, s: Array, *derivatives: Array) -> Array:
+        return softmax(s)
+
+    def field(self, t: Array, u: Array, s: Array, *derivatives: Array) -> State:
+        return *derivatives, u * self.rates
+
+    def incentives(self, u: Array, x: Array) -> Array:
+        return u if self.response is None else 0 * u + self.response(u, x)
+
+    def keeps_faces(self, actions: int) -> bool:
+        return True
+
+    def quantities(self, *state: Array) -> dict[str, Array]:
+        return {"scores": stack(state)}
+
+
+@dataclass(frozen=True, eq=False)
+class DiscreteScheme(HigherOrder):
+    """Payoffs are aggregated `order` times in steps of `step_size`: Euler's method on the scores and derivatives."""
+
+    step_size: float = 1.0
+
+    ignores_common_term = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive("step", self.step_size)
+
+    def step(self, t: Array, u: Array, *state: Array) -> State:
+        return tuple(y + self.step_size * slope for y, slope in zip(state, self.field(t, u, *state)))

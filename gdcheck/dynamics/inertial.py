@@ -1,14 +1,15 @@
 """The inertial game dynamics (IGD) of *Inertial Game Dynamics*."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import dataclasses
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gdcheck.dynamics.kernels import DISTANCE, AnyKernel, Frame, PowerKernel
-from gdcheck.dynamics.parameters import of_player, require
-from gdcheck.dynamics.payoffs import Face
+from gdcheck.dynamics.interface import Dynamics, State
+from gdcheck.dynamics.kernels import DISTANCE, AnyKernel, Frame, Kernel, PowerKernel
+from gdcheck.dynamics.parameters import PER_PLAYER, require_not_negative
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, dot
 
@@ -22,37 +23,59 @@ def embedded_velocity(kernel: AnyKernel, x: Array, v: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Inertial:
-    """A heavy ball on each player's simplex, in the metric of `kernel`. Kernel and friction may be given per player."""
+class Inertial(Dynamics):
+    """A heavy ball on each player's simplex, in the metric of `kernel`. Kernel and friction may be given per player.
 
-    kernel: Any = field(default_factory=lambda: PowerKernel(2))
-    friction: Any = 0
+    The state is the kernel's coordinate c, and the velocity w of the embedded point phi(x), whose length is the speed.
+    """
+
+    kernel: Any = dataclasses.field(default=PowerKernel(2), metadata=PER_PLAYER)
+    friction: ArrayLike = dataclasses.field(default=0, metadata=PER_PLAYER)
+
+    order, motion, out_of_play = 2, "velocity", 0
+    escapes = ignores_common_term = absolute_error = True
 
     def __post_init__(self) -> None:
         for kernel in self.kernel if isinstance(self.kernel, tuple | list) else [self.kernel]:
             if not isinstance(kernel, AnyKernel):
                 raise InputError(f"kernel: expected a PowerKernel, LogKernel or Kernel, not {kernel!r}")
-        require("friction", self.friction, lambda eta: eta >= 0, "finite and not negative")
+        require_not_negative("friction", self.friction)
 
-    def equations(
-        self, system: Any, game: Face, x0: Sequence[Array], velocity: Sequence[Array], charts: Sequence[int]
-    ) -> dict[str, list[Array]]:
-        """In w = xi', the velocity of the embedded point xi = phi(x), whose length is the speed."""
-        positions, w, frames = [], [], []
-        for k, (x, v, chart) in enumerate(zip(x0, velocity, charts)):
-            kernel, log_x = of_player(self.kernel, k), np.log(x / x.sum())
-            positions.append(system.variable(kernel.coordinate(chart, log_x), ends_at_zero=chart == DISTANCE))
-            w.append(system.variable(embedded_velocity(kernel, x, v)))
-            frames.append(kernel.frame(chart, positions[k]))
-        everyone = game.extend([frame.x for frame in frames])
-        for k, frame in enumerate(frames):
-            u = game.restrict(k, game.advantages(k, everyone))
-            system.drive(positions[k], frame.pace * w[k])
-            system.drive(w[k], self.acceleration(frame, u, w[k], of_player(self.friction, k)))
-        return {"x": [frame.x for frame in frames], "w": w, "v": [frame.dx * wk for frame, wk in zip(frames, w)]}
+    def start(self, x: Array, velocity: Array | None = None) -> State:
+        w = 0 * x if velocity is None else embedded_velocity(self.kernel, x, velocity)
+        return self.kernel.coordinate(self._chart, np.log(x)), w
+
+    def shares(self, c: Array, w: Array) -> Array:
+        return self.kernel.frame(self._chart, c).x
+
+    def field(self, t: Array, u: Array, c: Array, w: Array) -> State:
+        frame = self.kernel.frame(self._chart, c)
+        return frame.pace * w, self.acceleration(frame, u, w, self.friction)
 
     def acceleration(self, frame: Frame, u: Array, w: Array, friction: Array) -> Array:
         """Newton's law on the surface sum x(xi) = 1: the force, less the normal reaction, less friction."""
         weights = frame.dx**2
         reaction = (dot(weights, u) + dot(frame.ddx, w**2)) / weights.sum()
         return frame.dx * (u - reaction) - friction * w
+
+    def keeps_faces(self, actions: int) -> bool:
+        return True
+
+    def chart(self) -> Array | int:
+        return self.kernel.chart()
+
+    @property
+    def ends_at_zero(self) -> bool:
+        return self._chart == DISTANCE
+
+    def quantities(self, *state: Array) -> dict[str, Array]:
+        return {"w": state[1]}
+
+    def derived(self, *state: Array) -> dict[str, Array]:
+        return {"v": self.kernel.frame(self._chart, state[0]).dx * state[1]}
+
+    def features(self) -> dict[str, Any]:
+        if isinstance(self.kernel, Kernel):
+            return {"kernel": "the user's"}
+        family = "power" if isinstance(self.kernel, PowerKernel) else "logarithmic"
+        return {"kernel": np.where(self.kernel.well_posed, f"{family}, well-posed", f"{family}, ill-posed")}

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdcheck.dynamics.parameters import require
+from gdcheck.dynamics.subclasses import Final
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, exprel, softmax
 from gdcheck.maths.dual import derivative
@@ -29,7 +30,7 @@ class Frame(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PowerKernel:
+class PowerKernel(Final):
     """theta'' = x^-p. p = 1 is Shahshahani's metric and p = 2 the log-barrier. Well-posed if p >= 2."""
 
     p: Any
@@ -71,7 +72,7 @@ class PowerKernel:
 
 
 @dataclass(frozen=True, eq=False)
-class LogKernel:
+class LogKernel(Final):
     """theta'' = x^-2 Y^(-2s) with Y = 3 - log x, for 0 < s < 3: the borderline family. Well-posed if s <= 1."""
 
     s: Any
@@ -110,7 +111,7 @@ class LogKernel:
 
 
 @dataclass(frozen=True, eq=False)
-class Kernel:
+class Kernel(Final):
     """A kernel of your own, from `theta` or from `metric` = theta'', written with NumPy."""
 
     theta: Callable[[Array], Array] | None = None
@@ -140,6 +141,11 @@ class Kernel:
         log_dx = self.log_metric(log_x) / -2
         ddx = np.exp(2 * log_dx - log_x) * derivative(self.log_metric)(log_x) / -2
         return Frame(softmax(log_x), np.exp(log_dx - log_x), np.exp(log_dx), ddx)
+
+
+@dataclass(frozen=True, eq=False)
+class EuclideanKernel(Final):
+    """theta = x^2/2. It is not steep at 0, so it has a choice map but no inertial dynamics."""
 
 
 AnyKernel = PowerKernel | LogKernel | Kernel

@@ -1,15 +1,28 @@
 """Parameters that are one number for everybody, or one per player."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from gdcheck import limits
 from gdcheck.errors import InputError
 
+PER_PLAYER = {"per player": True}  # the metadata of such a field, if its type is not float
 
-def of_player(value: Any, k: int) -> Any:
-    return value[k] if isinstance(value, tuple | list) or getattr(value, "ndim", 0) in (1, 3) else value
+
+def of_player(name: str, value: Any, k: int, players: int) -> Any:
+    """An array's axes (time, case) may be there or not."""
+    if not (isinstance(value, tuple | list) or getattr(value, "ndim", 0) in (1, 3)):
+        return value
+    require_one_per_player(name, value, players)
+    return value[k]
+
+
+def require_one_per_player(name: str, values: Sized, players: int) -> None:
+    if players and len(values) != players:
+        raise InputError(f"{name}: expected one entry for each of {players} players, not {len(values)}")
 
 
 def require(name: str, value: Any, allowed: Callable[[np.ndarray], np.ndarray], rule: str) -> None:
@@ -26,3 +39,18 @@ def require(name: str, value: Any, allowed: Callable[[np.ndarray], np.ndarray], 
     good = np.isfinite(numbers) & allowed(numbers)
     if not good.all():
         raise InputError(f"{name}: must be {rule}, not {numbers[~good].flat[0]:g}")
+
+
+def require_positive(name: str, value: Any) -> None:
+    require(name, value, lambda number: number > 0, "positive and finite")
+
+
+def require_not_negative(name: str, value: Any) -> None:
+    require(name, value, lambda number: number >= 0, "finite and not negative")
+
+
+def whole_order(order: object) -> int:
+    if isinstance(order, bool) or not isinstance(order, Integral) or int(order) < 1:
+        raise InputError(f"order: must be a whole number from 1 up, not {order!r}")
+    limits.require_at_most("order", int(order), limits.ORDER)
+    return int(order)

@@ -6,31 +6,80 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdcheck.dynamics.subclasses import Final
+from gdcheck.errors import InputError
 from gdcheck.maths import Array, dot, stack
 from gdcheck.maths.dual import gradient
+from gdcheck.maths.pointwise import Pointwise
 from gdcheck.maths.symbolic import Symbolic
 
 Response = Callable[[Array, Array], Array]
 
 
 @dataclass(frozen=True, eq=False)
-class OnePopulation:
+class OnePopulation(Final):
     """One population that plays itself: action a pays (matrix @ x)[a]."""
 
     matrix: Array
 
 
 @dataclass(frozen=True, eq=False)
-class Potential:
+class PopulationGame(Final):
+    """Payoffs that need not be linear: function(x_1, ..., x_N) is a list of every population's payoff vector.
+
+    It is written with NumPy. For one population it returns the vector itself.
+    """
+
+    function: Callable[..., Array | Sequence[Array]]
+
+    def payoff_vector(self, k: int, x: Sequence[Array]) -> Array:
+        u = self.function(*x)
+        if len(x) == 1 and x[0].coerce(u).ndim == 1:
+            u = [u]
+        if getattr(u, "ndim", 1) == 0 or len(u) != len(x) or x[k].coerce(u[k]).shape != x[k].shape:
+            raise InputError(f"a PopulationGame's function must give payoff vectors of lengths {[*map(len, x)]}")
+        return x[k].coerce(u[k])
+
+
+@dataclass(frozen=True, eq=False)
+class Potential(Final):
     """Action a of player k pays -dV/dx_ka, for V = function(x_1, ..., x_N), written with NumPy."""
 
     function: Callable[..., Array]
 
     def payoff_vector(self, k: int, x: Sequence[Array]) -> Array:
-        return -gradient(lambda own: self.function(*x[:k], own, *x[k + 1 :]), x[k])
+        u = -gradient(lambda own: self.function(*x[:k], own, *x[k + 1 :]), x[k])
+        if u.shape != x[k].shape:
+            raise InputError("a Potential is one number, not an array of some shape; for payoffs use PopulationGame")
+        return u
 
 
-Payoffs = Array | OnePopulation | Potential
+@dataclass(frozen=True, eq=False)
+class Congestion(Final):
+    """One population, whose route a uses link e if routes[a][e] is 1. At load z, link e costs sum_j costs[e][j] z^j."""
+
+    routes: Array
+    costs: Array
+
+    def payoff_vector(self, k: int, x: Sequence[Array]) -> Array:
+        return -dot(self._polynomial(list(_swapped(self.costs)), x[0]), _swapped(self.routes))
+
+    def potential(self, x: Array) -> Array:
+        """Beckmann's: the sum of the costs' integrals. A route pays minus its derivative."""
+        integrated = [c / j for j, c in enumerate(_swapped(self.costs), 1)]
+        return self._polynomial([0 * integrated[0], *integrated], x).sum(axis=0)
+
+    def _polynomial(self, coefficients: list[Array], x: Array) -> Array:
+        load = dot(x, self.routes)
+        return functools.reduce(lambda total, c: total * load + c, reversed(coefficients), 0 * load)
+
+
+def _swapped(matrix: Array) -> Array:
+    return matrix.transpose(1, 0, *range(2, matrix.ndim))
+
+
+Nonlinear = PopulationGame | Potential | Congestion
+Payoffs = Array | OnePopulation | Nonlinear
 
 
 def expectation(tensor: Array, x: Sequence[Array]) -> Array:
@@ -59,9 +108,11 @@ def own_axis_first(payoffs: Array, k: int) -> Array:
 
 def payoff_vector(payoffs: Payoffs, k: int, x: Sequence[Array]) -> Array:
     """u_k(x), one entry per action."""
-    if isinstance(payoffs, Potential):
+    if not isinstance(payoffs, Nonlinear):
+        return _against(*_table(payoffs, k, x))
+    if isinstance(payoffs, Congestion) or isinstance(x[k], Symbolic):
         return payoffs.payoff_vector(k, x)
-    return _against(*_table(payoffs, k, x))
+    return payoffs.payoff_vector(k, [Pointwise(own) for own in x]).array
 
 
 def _table(payoffs: Payoffs, k: int, x: Sequence[Array]) -> tuple[Array, Sequence[Array]]:
@@ -83,23 +134,18 @@ class Face:
     def restrict(self, k: int, vector: Array) -> Array:
         return vector if all(self.supports[k]) else vector[np.array(self.supports[k])]
 
-    def extend(self, vectors: Sequence[Symbolic]) -> list[Array]:
-        """Each player's vector, with zeros for the actions not in play."""
-        return [
-            vector
-            if all(support)
-            else stack([vector[sum(support[:a])] if used else 0 for a, used in enumerate(support)])
-            for vector, support in zip(vectors, self.supports)
-        ]
+    def extend(self, k: int, array: Array, absent: float = 0) -> Array:
+        """With an entry on the last axis for each action that is not in play."""
+        support = self.supports[k]
+        if all(support) or array.shape[-1:] != (sum(support),):
+            return array
+        filler = 0 * array.T[0] + absent
+        return stack([array.T[sum(support[:a])] if used else filler for a, used in enumerate(support)]).T
 
-    def advantages(self, k: int, x: Sequence[Array], rate: Array = 1, response: Response | None = None) -> Array:
-        """rate * u_k(x), or rate * response(u_k(x), x_k), less a term that is the same for all of k's actions.
-
-        No dynamics feels that term, and without it a large constant in the payoffs would swamp the scores' digits.
-        """
-        if response is None and not isinstance(self.payoffs, Potential):
-            table, others = _table(self.payoffs, k, x)
-            return _against(rate * (table - self.restrict(k, table).max(axis=0)), others)
-        u = payoff_vector(self.payoffs, k, x)
-        w = u if response is None else 0 * u + response(u, x[k])
-        return rate * (w - self.restrict(k, w).mean())
+    def advantages(self, k: int, x: Sequence[Array]) -> Array:
+        """u_k(x), less a term that is the same for all of k's actions, and that could swamp their digits."""
+        if isinstance(self.payoffs, Nonlinear):
+            u = payoff_vector(self.payoffs, k, x)
+            return u - self.restrict(k, u).mean()
+        table, others = _table(self.payoffs, k, x)
+        return _against(table - self.restrict(k, table).max(axis=0), others)

@@ -42,7 +42,7 @@ def problem(
     """
     payoffs = _given(draw, target) if draw.game else _game(draw, target, scales, shifts, cyclic)
     x0 = tuple(_shares(draw, m, start == "tiny") for m in sizes_of(payoffs))
-    case = Case(payoffs, draw_face(draw, x0) if start == "face" else x0, np.zeros((1, 1)), None)
+    case = Case(payoffs, draw_face(draw, x0) if start == "face" else x0, np.zeros((1, 1)), HigherOrder())
     case = _inertial(draw, target, case, powers) if target.family == "inertial" else _higher_order(draw, target, case)
     if target.is_field:
         return case

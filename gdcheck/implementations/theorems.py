@@ -145,7 +145,7 @@ def _runs(theorem: Theorem) -> bool:
     rng = np.random.default_rng(0)
     for _ in range(3):
         solve = SharesOf(theorem.target, lambda _: None)
-        with contextlib.suppress(NotApplicable):
+        with contextlib.suppress(NotApplicable, AttributeError):  # it may need more than shares
             outcome = judge(theorem.claim, theorem.generate(RandomDraw(rng, 1)), solve).outcomes[0]
             if solve.orbits and outcome == HELD:
                 return True

@@ -1,12 +1,30 @@
 """Walking the arrays inside nested dataclasses, tuples and dicts."""
 
-import dataclasses
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 Tree = TypeVar("Tree")
+
+
+class Record:
+    """An object whose attributes are walked, whether or not it is a dataclass."""
+
+
+def attributes(node: object) -> dict[str, Any] | None:
+    """Of a Record or a dataclass; None for anything else."""
+    if isinstance(node, Record):
+        return vars(node)
+    names = getattr(type(node), "__dataclass_fields__", None)
+    return None if names is None else {name: getattr(node, name) for name in names}
+
+
+def rebuilt(node: Tree, **changes: object) -> Tree:
+    """A copy that is not validated again, since its new parts may be symbols and not numbers."""
+    copy = object.__new__(type(node))
+    vars(copy).update(attributes(node) or {}, **changes)
+    return copy
 
 
 def map_arrays(function: Callable[[np.ndarray], Any], tree: Tree) -> Tree:
@@ -21,16 +39,16 @@ def map_arrays(function: Callable[[np.ndarray], Any], tree: Tree) -> Tree:
             return tuple([walk(child) for child in node])
         if isinstance(node, dict):
             return {name: walk(child) for name, child in node.items()}
-        if dataclasses.is_dataclass(node):
-            copy = object.__new__(type(node))  # the new leaves may not be numbers, so nothing is validated again
-            vars(copy).update({name: walk(getattr(node, name)) for name in node.__dataclass_fields__})
-            return copy
-        return node
+        if (parts := attributes(node)) is None:
+            return node
+        copy = object.__new__(type(node))
+        vars(copy).update(walk(parts))
+        return copy
 
     return walk(tree)
 
 
-def flatten(node: Any, leaves: list[np.ndarray]) -> Hashable:
+def flatten(node: object, leaves: list[np.ndarray]) -> Hashable:
     """Append the arrays to `leaves`, in the order of `map_arrays`. Returns all else but the number of cases."""
     if isinstance(node, float):
         node = np.array([[node]])
@@ -41,9 +59,9 @@ def flatten(node: Any, leaves: list[np.ndarray]) -> Hashable:
         return tuple([flatten(child, leaves) for child in node])
     if isinstance(node, dict):
         return tuple([(name, flatten(child, leaves)) for name, child in node.items()])
-    if hasattr(node, "__dataclass_fields__"):
-        return type(node), *[flatten(getattr(node, name), leaves) for name in node.__dataclass_fields__]
-    return node
+    if (parts := attributes(node)) is None:
+        return node
+    return type(node), *[flatten(child, leaves) for child in parts.values()]
 
 
 def repeat(tree: Tree, copies: int) -> Tree:
@@ -51,6 +69,11 @@ def repeat(tree: Tree, copies: int) -> Tree:
     return map_arrays(lambda a: a if a.shape[-1] == 1 else np.tile(a, copies), tree)
 
 
-def take(tree: Tree, cases: Any) -> Tree:
+def take(tree: Tree, cases: slice | Sequence[int] | np.ndarray) -> Tree:
     """Some of the cases of a batch, chosen by a slice or by a list of indices."""
     return map_arrays(lambda a: a if a.shape[-1] == 1 else a[..., cases], tree)
+
+
+def has_case_axes(value: object) -> bool:
+    """Whether it is an array that ends in the axes (1, case)."""
+    return isinstance(value, np.ndarray) and value.shape[-2:-1] == (1,)

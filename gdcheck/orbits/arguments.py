@@ -1,28 +1,34 @@
 """Checks what a user passes to `solve`, and lays it out as a Case."""
 
-import copy
 import dataclasses
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from gdcheck import limits
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
+from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.kernels import LogKernel, PowerKernel
-from gdcheck.dynamics.payoffs import OnePopulation, Payoffs, Potential
+from gdcheck.dynamics.names import NAME_OF, as_dynamics, named
+from gdcheck.dynamics.parameters import require_one_per_player
+from gdcheck.dynamics.payoffs import Congestion, Nonlinear, OnePopulation, Payoffs
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game, payoff_array
+from gdcheck.maths.trees import rebuilt
 from gdcheck.orbits.case import Case
+from gdcheck.orbits.closures import with_functions_bound
 
 
 class Arguments:
-    """With `exact`, numbers that float64 would round (mpf, Fraction) are kept as they are."""
+    """With `exact`, numbers that float64 would round (mpf, Fraction) are kept as they are.
 
-    def __init__(self, exact: bool) -> None:
-        self.exact = exact
+    In a `stored` case, what a user's dynamics and functions hold is laid out already.
+    """
+
+    def __init__(self, exact: bool, stored: bool = False) -> None:
+        self.exact, self.stored = exact, stored
         self.batch: tuple[str, int] | None = None  # the first argument with a batch axis, and its length
         self.values_per_orbit = 0
 
@@ -30,27 +36,21 @@ class Arguments:
         if isinstance(payoffs, Game):
             table = payoffs.exact_payoffs if self.exact else payoffs.payoffs
             payoffs = OnePopulation(table) if payoffs.one_population else table
-        if isinstance(payoffs, OnePopulation | Potential) and len(_shape(x0)) == 1:
+        if isinstance(payoffs, OnePopulation | Nonlinear) and len(_shape(x0)) == 1:
             x0 = [x0]
         sizes = self._sizes(payoffs, x0, times)
         shares = tuple(self._shares(f"x0[{k}]", x, m) for k, (x, m) in enumerate(zip(x0, sizes)))
         game, grid = self._payoffs(payoffs, sizes), self._times(times)
-        if isinstance(dynamics, HigherOrder):
-            if velocity is not None:
-                raise InputError("velocity: is for Inertial dynamics; HigherOrder takes derivatives")
-            derivatives = self._derivatives(derivatives, dynamics.order, sizes)
-            dynamics = self._parameter(dynamics, "rates", len(sizes))
-        elif isinstance(dynamics, Inertial):
-            if derivatives is not None:
-                raise InputError("derivatives: are for HigherOrder dynamics; Inertial takes velocity")
-            velocity = None if velocity is None else self._velocity(velocity, shares)
-            dynamics = self._parameter(dynamics, "friction", len(sizes))
-            dynamics = _with(dynamics, kernel=self._kernel(dynamics.kernel, len(sizes)))
-        else:
-            raise InputError(f"dynamics: expected HigherOrder(...) or Inertial(...), not {dynamics!r}")
+        dynamics = self._dynamics(dynamics, len(sizes))
+        game, dynamics = (game, dynamics) if self.stored else with_functions_bound((game, dynamics))
+        rules = dynamics if isinstance(dynamics, tuple) else (dynamics,) * len(sizes)
+        _require_positive_payoffs(game, rules)
+        derivatives, velocity = self._derivatives(derivatives, rules, sizes), self._velocity(velocity, rules, shares)
         if self.batch:  # an argument that is not used must still set the batch size
             shares = (np.broadcast_to(shares[0], (sizes[0], 1, self.batch[1])), *shares[1:])
-        return Case(game, shares, grid, dynamics, derivatives, velocity)
+        case = object.__new__(Case)  # its constructor would take a captured matrix with one row for a batch
+        vars(case).update(zip(Case.__dataclass_fields__, (game, shares, grid, dynamics, derivatives, velocity, {})))
+        return case
 
     def _numbers(self, name: str, value: Any) -> np.ndarray:
         try:
@@ -72,7 +72,7 @@ class Arguments:
             raise InputError("x0: expected one vector of shares per player, such as [[0.9, 0.1], [0.5, 0.5]]")
         sizes = tuple(shape[-1] for shape in shapes)
         # A potential is differentiated once per action, so its cost is that of a square table.
-        entries = sum(sizes) ** 2 if isinstance(payoffs, OnePopulation | Potential) else len(sizes) * math.prod(sizes)
+        entries = sum(sizes) ** 2 if isinstance(payoffs, OnePopulation | Nonlinear) else len(sizes) * math.prod(sizes)
         limits.require_at_most("x0 and payoffs: entries", entries, limits.PAYOFF_ENTRIES)
         _sequence("times", times)
         limits.require_at_most("times", _shape(times)[-1], limits.OUTPUT_TIMES)
@@ -111,12 +111,19 @@ class Arguments:
         return x
 
     def _payoffs(self, payoffs: Any, sizes: tuple[int, ...]) -> Payoffs:
-        if isinstance(payoffs, Potential):
-            return payoffs
+        if isinstance(payoffs, OnePopulation | Congestion) and len(sizes) != 1:
+            raise InputError(f"x0: one population has one vector of shares, not {len(sizes)}; a batch is [x0]")
         if isinstance(payoffs, OnePopulation):
-            if len(sizes) != 1:
-                raise InputError(f"x0: one population has one vector of shares, not {len(sizes)}; a batch is [x0]")
             return OnePopulation(self._laid_out("payoffs", payoffs.matrix, sizes * 2))
+        if isinstance(payoffs, Congestion):
+            routes = self._laid_out("routes", payoffs.routes, (*sizes, *_shape(payoffs.routes)[-1:]))
+            return Congestion(
+                routes, self._laid_out("costs", payoffs.costs, (routes.shape[1], *_shape(payoffs.costs)[-1:]))
+            )
+        if isinstance(payoffs, Nonlinear):
+            return payoffs
+        if callable(payoffs):
+            raise InputError("payoffs: wrap a function in gdcheck.PopulationGame, or in Potential")
         name, shape = f"payoffs (x0 has {' x '.join(map(str, sizes))} actions)", (len(sizes), *sizes)
         if is_array := isinstance(payoffs, list | tuple | np.ndarray):  # and not a game of ours or of another library
             self._require_shape(name, _shape(payoffs), shape)
@@ -129,22 +136,20 @@ class Arguments:
             raise InputError("times: must increase, from 0 or later (x0 is the state at time 0)")
         return grid
 
-    def _derivatives(self, derivatives: Any, order: int, sizes: tuple[int, ...]) -> tuple[np.ndarray, ...] | None:
-        if derivatives is None:
-            return None
-        _one_per_player("derivatives", derivatives, len(sizes))
-        if order == 1 and all(0 in _shape(jet) for jet in derivatives):
-            return None
-        return tuple(
-            self._laid_out(f"derivatives[{k}]", jet, (order - 1, sizes[k])) for k, jet in enumerate(derivatives)
-        )
+    def _derivatives(self, derivatives: Any, rules: Sequence[Dynamics], sizes: tuple[int, ...]) -> tuple | None:
+        jets = []
+        for k, jet in enumerate(_motion("derivatives", derivatives, rules)):
+            is_empty = jet is None or (rules[k].order == 1 and 0 in _shape(jet))
+            jets.append(None if is_empty else self._laid_out(f"derivatives[{k}]", jet, (rules[k].order - 1, sizes[k])))
+        return tuple(jets) if any(jet is not None for jet in jets) else None
 
-    def _velocity(self, velocity: Any, shares: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
-        _one_per_player("velocity", velocity, len(shares))
-        vectors = []
-        for k, x in enumerate(shares):
+    def _velocity(self, velocity: Any, rules: Sequence[Dynamics], shares: tuple[np.ndarray, ...]) -> tuple | None:
+        vectors: list[Any] = []
+        for k, (x, given) in enumerate(zip(shares, _motion("velocity", velocity, rules))):
             name = f"velocity[{k}]"
-            vectors.append(self._laid_out(name, velocity[k], x.shape[:1]))
+            vectors.append(None if given is None else self._laid_out(name, given, x.shape[:1]))
+            if given is None:
+                continue
             v = vectors[k][:, 0].astype(float, copy=False)
             total = np.ones(len(v)) @ v
             leaves = np.abs(total) > 1e-3 * (np.ones(len(v)) @ np.abs(v)) + 1e-15
@@ -152,23 +157,57 @@ class Arguments:
                 raise InputError(f"{name}: sums to {total[leaves][0]:g}, not 0, so it leaves the simplex")
             if not x.all() and ((x[:, 0] == 0) & (v != 0)).any():
                 raise InputError(f"{name}: moves a share that is 0, and a zero share stays zero")
-        return tuple(vectors)
+        return tuple(vectors) if any(v is not None for v in vectors) else None
 
-    def _parameter(self, owner: Any, name: str, players: int | None = None) -> Any:
-        """A copy of `owner` with one field laid out. It is one number or, given `players`, may be one for each."""
-        value = getattr(owner, name)
-        array = self._laid_out(name, value, (players,) if players and _shape(value) else ())
-        if getattr(value, "dtype", None) == np.dtype(object):  # which the constructor takes on trust
-            dataclasses.replace(owner, **{name: array.astype(float)})
-        return _with(owner, **{name: array})
+    def _dynamics(self, given: Any, players: int) -> Any:
+        def read(entry: Any) -> Any:
+            return named(entry, self.exact) if isinstance(entry, str) else entry
 
-    def _kernel(self, kernel: Any, players: int) -> Any:
-        if isinstance(kernel, tuple | list):
-            _one_per_player("kernel", kernel, players)
-            return tuple(self._kernel(entry, players) for entry in kernel)
-        if isinstance(kernel, PowerKernel | LogKernel):
-            return self._parameter(kernel, "p" if isinstance(kernel, PowerKernel) else "s")
-        return kernel
+        dynamics = as_dynamics([*map(read, given)] if isinstance(given, tuple | list) else read(given))
+        if not isinstance(dynamics, tuple):
+            return self._parameters(dynamics, players)
+        require_one_per_player("dynamics", dynamics, players)
+        return tuple(self._parameters(rule, players) for rule in dynamics)
+
+    def _parameters(self, owner: Any, players: int) -> Any:
+        """A copy of a dynamics or a kernel, with its numbers laid out."""
+        if self.stored and isinstance(owner, Dynamics) and type(owner) not in NAME_OF:
+            return owner
+        changed: dict[str, Any] = {}
+        per_player = owner.per_player() if isinstance(owner, Dynamics) else ()
+        for name, value in vars(owner).items():
+            kernels = value if isinstance(value, tuple | list) else [value]
+            if any(map(dataclasses.is_dataclass, kernels)):
+                laid_out = [self._parameters(k, 0) if isinstance(k, PowerKernel | LogKernel) else k for k in kernels]
+                changed[name] = tuple(laid_out) if kernels is value else laid_out[0]
+            elif name in per_player or not isinstance(owner, Dynamics):
+                changed[name] = self._laid_out(name, value, (players,) if players and _shape(value) else ())
+                if getattr(value, "dtype", None) == np.dtype(object):  # which the constructor takes on trust
+                    dataclasses.replace(owner, **{name: changed[name].astype(float)})
+            elif isinstance(value, np.ndarray | list | Fraction) or hasattr(value, "_mpf_"):
+                changed[name] = self._laid_out(name, value, _shape(value))
+        return rebuilt(owner, **changed)
+
+
+def _motion(name: str, given: Any, rules: Sequence[Dynamics]) -> Sequence[Any]:
+    if given is None:
+        return []
+    if all(rule.motion != name for rule in rules):
+        raise InputError(f"{name}: {type(rules[0]).__name__} takes {rules[0].motion or 'no initial motion'}")
+    _sequence(name, given)
+    require_one_per_player(name, given, len(rules))
+    for own, rule in zip(given, rules):
+        if own is not None and 0 not in _shape(own) and rule.motion != name:
+            raise InputError(f"{name}: {type(rule).__name__} takes {rule.motion or 'no initial motion'}")
+    return given
+
+
+def _require_positive_payoffs(payoffs: Payoffs, rules: Sequence[Dynamics]) -> None:
+    for k, rule in enumerate(rules):
+        if rule.needs_positive_payoffs and not isinstance(payoffs, Nonlinear):
+            least = float((payoffs.matrix if isinstance(payoffs, OnePopulation) else payoffs[k]).min())
+            if least < 0:
+                raise InputError(f"payoffs: {type(rule).__name__} needs positive ones, and one is {least:g}")
 
 
 def _is_text(value: Any) -> bool:
@@ -183,19 +222,7 @@ def _shape(value: Any) -> tuple[int, ...]:
     return (*shape, *getattr(value, "shape", ()))
 
 
-def _with(original: Any, **fields: Any) -> Any:
-    """Like dataclasses.replace, without validating again."""
-    changed = copy.copy(original)
-    vars(changed).update(fields)
-    return changed
-
-
 def _sequence(name: str, value: Any) -> int:
     if not any(_shape(value)[:1]):
         raise InputError(f"{name}: expected a list or an array that is not empty, not {value!r}")
     return len(value)
-
-
-def _one_per_player(name: str, value: Any, players: int) -> None:
-    if _sequence(name, value) != players:
-        raise InputError(f"{name}: expected one entry for each of {players} players, not {len(value)}")

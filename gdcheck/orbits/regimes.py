@@ -12,31 +12,39 @@ from gdcheck.orbits.trajectory import Trajectory
 
 class Regime(NamedTuple):
     supports: tuple[tuple[bool, ...], ...]  # the actions in play
-    charts: tuple[int, ...]  # each kernel's coordinate; empty for higher order dynamics
+    charts: tuple[int, ...]  # each player's coordinates
 
 
-def split(case: Case) -> list[tuple[Regime, Any]]:
-    """Each regime, with the cases that are in it."""
+def split(case: Case) -> list[tuple[Regime, np.ndarray | None]]:
+    """Each regime, with the cases that are in it; None is all."""
     marks = [x != 0 for x in case.x0]
-    charts = [np.asarray(kernel.chart(), int).ravel() for kernel in case.kernels] if case.is_inertial else []
+    marks = [
+        mark if mark.all() or rule.keeps_faces(len(mark)) else mark | True for mark, rule in zip(marks, case.rules)
+    ]
+    charts = [np.asarray(rule.chart(), int).ravel() for rule in case.rules]
     if all(mark.all() for mark in marks) and all(len(chart) == 1 or chart.min() == chart.max() for chart in charts):
         return [(Regime(tuple((True,) * len(mark) for mark in marks), tuple(int(chart[0]) for chart in charts)), None)]
     columns = np.broadcast_arrays(*(row for mark in marks for row in mark[:, 0]), *charts)
     table = np.stack(columns, axis=1).astype(np.uint8)
     _, firsts, group = np.unique(table.view(f"V{table.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    regimes = []
+    regimes: list[tuple[Regime, np.ndarray | None]] = []
     for i, first in enumerate(firsts):
         *supports, own_charts = np.split(table[first], np.cumsum(case.sizes))
         regime = Regime(tuple(tuple(map(bool, support)) for support in supports), tuple(own_charts.tolist()))
-        regimes.append((regime, np.flatnonzero(group == i)))
+        regimes.append((regime, np.flatnonzero(group == i) if len(firsts) > 1 else None))
     return regimes
 
 
-def join(times: Array, parts: list[Trajectory], order: np.ndarray) -> Trajectory:
-    def joined(pieces: Sequence[Any]) -> Any:
-        if isinstance(pieces[0], np.ndarray):
-            return np.concatenate(pieces, axis=-1)[..., order]
-        return None if pieces[0] is None else [joined(group) for group in zip(*pieces)]
+def joined(pieces: Sequence[Any], groups: Sequence[Any]) -> Any:
+    """One batch from arrays, or lists or dicts of them, that each hold the cases of one group."""
+    if isinstance(pieces[0], np.ndarray):
+        whole = [np.broadcast_to(piece, (*piece.shape[:-1], len(cases))) for piece, cases in zip(pieces, groups)]
+        return np.concatenate(whole, axis=-1)[..., np.argsort(np.concatenate(groups))]
+    if isinstance(pieces[0], dict):
+        return {name: joined([piece[name] for piece in pieces], groups) for name in pieces[0]}
+    return None if pieces[0] is None else [joined(parts, groups) for parts in zip(*pieces)]
 
+
+def join(times: Array, parts: list[Trajectory], groups: Sequence[Any]) -> Trajectory:
     names = list(Trajectory.__dataclass_fields__)[1:]
-    return Trajectory(times, *(joined([getattr(part, name) for part in parts]) for name in names))
+    return Trajectory(times, *(joined([getattr(part, name) for part in parts], groups) for name in names))

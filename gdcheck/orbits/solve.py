@@ -1,59 +1,62 @@
 """`gdcheck.solve`: one orbit, or a batch."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gdcheck import limits
 from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.kernels import Kernel
-from gdcheck.dynamics.payoffs import Potential
+from gdcheck.dynamics.names import NAME_OF, DynamicsLike
+from gdcheck.dynamics.payoffs import PopulationGame, Potential
 from gdcheck.errors import InputError, SolverError
 from gdcheck.orbits.arguments import Arguments
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.orbit import Orbit
 from gdcheck.orbits.solver import Solver
-from gdcheck.solvers.arithmetic import Arithmetic, Float64
-from gdcheck.solvers.program import ESCAPED, NOT_FINITE, OUT_OF_STEPS, STALLED
+from gdcheck.orbits.trajectory import Trajectory
+from gdcheck.solvers.arithmetic import Float64
+from gdcheck.solvers.program import CAUSES, ESCAPED
 
 STEPS = 2_000_000
-_CAUSES = {
-    STALLED: "its steps shrank to nothing, so the equation is singular there",
-    NOT_FINITE: "the equation overflows or is not defined there",
-    OUT_OF_STEPS: f"it took {STEPS:,} steps; shorten the time or scale the payoffs down",
-}
 
 
 def solve(
-    payoffs: Any,
-    x0: Any,
-    times: Any,
-    dynamics: HigherOrder | Inertial = HigherOrder(),  # noqa: B008 (immutable)
-    derivatives: Any = None,
-    velocity: Any = None,
+    payoffs: object,
+    x0: ArrayLike | Sequence[object],
+    times: ArrayLike | Sequence[object],
+    dynamics: DynamicsLike = HigherOrder(),  # noqa: B008 (immutable)
+    derivatives: ArrayLike | Sequence[object] | None = None,
+    velocity: ArrayLike | Sequence[object] | None = None,
     *,
     tolerance: float = 1e-12,
     digits: int | None = None,
 ) -> Orbit:
     """The orbit that starts at `x0` at time 0, at the given times.
 
-    payoffs: (players, m_1, ..., m_N), a Game, OnePopulation(matrix) or Potential(function).
-    x0: one vector of shares per player. A zero share stays zero.
+    payoffs: (players, m_1, ..., m_N), a Game, OnePopulation, Congestion, PopulationGame or Potential.
+    x0: one vector of shares per player.
+    dynamics: a Dynamics or its name, such as "logit:noise=0.1"; or a list with one per player.
     derivatives: for HigherOrder, (order - 1, m_k) per player: y_k', y_k'', ... at time 0. None is at rest.
     velocity: for Inertial, x_k' at time 0, per player. None is at rest.
-    digits: work to this many digits, and return mpmath numbers.
+    digits: return mpmath numbers with so many right digits, at the last time too.
 
     Any array may have a leading batch axis. Bad input raises a ValueError, and an orbit that cannot be followed a
     SolverError.
     """
-    arithmetic = _arithmetic(tolerance, digits)
+    _require_accuracy(tolerance, digits)
     arguments = Arguments(exact=digits is not None)
     case = arguments.case(payoffs, x0, times, dynamics, derivatives, velocity)
-    solver = Solver(arithmetic)
     try:
-        found = solver(case if digits is None else solver.lift(case), shares_only=True)
+        if digits is None:
+            found = Solver(Float64(float(tolerance), STEPS))(case, shares_only=True)
+        else:
+            from gdcheck.orbits.digits import right_digits
+
+            found = right_digits(case, int(digits), STEPS)
     except (AttributeError, IndexError, TypeError, ValueError) as error:
         if not (functions := _function_arguments(case)):
             raise
@@ -62,7 +65,8 @@ def solve(
     if found.status.max() > ESCAPED:
         b = int(np.argmax(found.status > ESCAPED))
         which = f"orbit {b} of the batch" if arguments.batch else "the orbit"
-        raise SolverError(f"{which} stops at t = {float(found.end[b]):.6g}: {_CAUSES[int(found.status[b])]}")
+        raise SolverError(f"{which} stops at t = {float(found.end[b]):.6g}: {CAUSES[int(found.status[b])]}")
+    _require_simplex(case, found, max(1e-6, 1e4 * tolerance))
 
     def shown(array: np.ndarray) -> Any:
         if digits is not None:
@@ -77,22 +81,27 @@ def solve(
 
 def _function_arguments(case: Case) -> list[str]:
     """The arguments that hold a user's code."""
-    holds = {
-        "payoffs": isinstance(case.payoffs, Potential),
-        "response": not case.is_inertial and case.dynamics.response is not None,
-        "kernel": case.is_inertial and any(isinstance(kernel, Kernel) for kernel in case.kernels),
-    }
-    return [name for name, held in holds.items() if held]
+    names = ["payoffs"] * isinstance(case.payoffs, Potential | PopulationGame)
+    for rule in case.rules:
+        names += [name for name, value in rule.parameters.items() if callable(value) or isinstance(value, Kernel)]
+        names += ["dynamics"] * (type(rule) not in NAME_OF)
+    return list(dict.fromkeys(names))
 
 
-def _arithmetic(tolerance: Any, digits: Any) -> Arithmetic:
+def _require_simplex(case: Case, found: Trajectory, allowed: float) -> None:
+    is_certain = not found.quantities and all(type(rule) in NAME_OF for rule in case.rules)  # each is a softmax
+    for rule, x in zip(case.rules, () if is_certain else found.x):
+        shares = x.astype(float)
+        if (off := np.maximum(np.abs(shares.sum(axis=0) - 1), -shares.min(axis=0)) > allowed).any():
+            row, b = np.argwhere(off)[0]
+            when, where = float(case.times[row, b % case.times.shape[1]]), shares[:12, row, b].round(9).tolist()
+            raise SolverError(f"{type(rule).__name__} leaves the simplex: at t = {when:.6g} the shares are {where}")
+
+
+def _require_accuracy(tolerance: object, digits: object) -> None:
     if not (isinstance(tolerance, Real) and 1e-18 <= float(tolerance) <= 1e-2):
         raise InputError(f"tolerance: must lie between 1e-18 and 0.01, not {tolerance!r}; for more, use digits")
-    if digits is None:
-        return Float64(float(tolerance), STEPS)
-    if isinstance(digits, bool) or not isinstance(digits, Integral) or digits < 1:
-        raise InputError(f"digits: must be a whole number from 1 up, not {digits!r}")
-    limits.require_at_most("digits", int(digits), limits.DIGITS)
-    from gdcheck.solvers.precise import Digits
-
-    return Digits(int(digits), STEPS)
+    if digits is not None:
+        if isinstance(digits, bool) or not isinstance(digits, Integral) or int(digits) < 1:
+            raise InputError(f"digits: must be a whole number from 1 up, not {digits!r}")
+        limits.require_at_most("digits", int(digits), limits.DIGITS)

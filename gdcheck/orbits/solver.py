@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from gdcheck.maths import Array
-from gdcheck.maths.trees import map_arrays, take
+from gdcheck.errors import InputError
+from gdcheck.maths import Array, approximately, is_float, positive_part
+from gdcheck.maths.trees import Tree, map_arrays, rebuilt, take
 from gdcheck.orbits import regimes
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.tracing import Integrands, Request, program_for
@@ -20,27 +20,36 @@ from gdcheck.solvers.tape import Tape
 
 @dataclass(frozen=True)
 class Solver:
+    """Call it on a case for the orbit. Its numbers are those in which the claim is being evaluated."""
+
     arithmetic: Arithmetic = Float64()  # noqa: RUF009 (immutable)
 
     @property
     def accuracy(self) -> float:
+        """The error aimed at in one step."""
         return self.arithmetic.tolerance
 
-    def lift(self, case: Case) -> Case:
-        """The case in this solver's numbers, so that a claim's own formulas are evaluated in them too."""
-        return map_arrays(self.arithmetic.lift, case)
+    def lift(self, case: Tree) -> Tree:
+        """The case in this solver's numbers, so that a claim's own formulas are evaluated in them too.
+
+        Shares that sum to 1 only to rounding, and a velocity that sums to 0 only so, are made exact in these numbers.
+        """
+        lifted = map_arrays(self.arithmetic.lift, case)
+        if not isinstance(lifted, Case):
+            return lifted
+        velocity = lifted.velocity and tuple(map(_tangent, lifted.velocity, lifted.x0))
+        return rebuilt(lifted, x0=tuple(map(_on_simplex, lifted.x0)), velocity=velocity)
 
     def __call__(self, case: Case, integrate: Integrands | None = None, *, shares_only: bool = False) -> Trajectory:
         """The orbits of a batch.
 
-        `integrate(state)` gives quantities to integrate along them, into `Trajectory.integrals`. `state` has t, and one
-        vector per player in x and u (up to a term common to all actions), and for inertial dynamics in v = x' and w.
+        `integrate(state)` lists quantities to integrate along them, into `Trajectory.integrals`; a map sums them over
+        the steps before each time. `state` has t, and for each player x, log_x, u and the dynamics' own quantities.
         """
+        _require_times(case)
         groups = regimes.split(case)
-        if len(groups) == 1:
-            return self._follow(case, Request(groups[0][0], integrate, shares_only))
         parts = [self._follow(case, Request(regime, integrate, shares_only), cases) for regime, cases in groups]
-        return regimes.join(case.times, parts, np.argsort(np.concatenate([cases for _, cases in groups])))
+        return parts[0] if len(parts) == 1 else regimes.join(case.times, parts, [cases for _, cases in groups])
 
     def ode(self, field: Callable[..., Sequence[Array]], start: Sequence[Array], times: Array) -> list[Array]:
         """The solution of any system y' = field(*y) with y(0) = start. The field may use the case's arrays."""
@@ -51,29 +60,64 @@ class Solver:
         program = tape.finish(y)
         return _outputs(program, self.arithmetic.run(program, tape.inputs, times))
 
-    def _follow(self, case: Case, request: Request, cases: Any = None) -> Trajectory:
-        (program, inputs), times = program_for(case, request, self.arithmetic.degree), case.times
+    def _follow(self, case: Case, request: Request, cases: np.ndarray | None) -> Trajectory:
+        ((program, names), inputs), times = program_for(case, request, self.arithmetic.degree), case.times
         if cases is not None:
             inputs, times = take((inputs, times), cases)
         solution = self.arithmetic.run(program, inputs, times)
-        if not case.is_inertial:  # under a singular response, a share that plunges may as well be about to bounce
+        # Under a singular response, a share that plunges may as well be about to bounce.
+        if not any(rule.escapes for rule in case.rules):
             solution.status[solution.status == ESCAPED] = STALLED
-        outputs, supports = _outputs(program, solution), request.regime.supports
-        log_x = [self._extend(values, support, -math.inf) for values, support in zip(outputs, supports)]
-        motion = [self._extend(values, support, 0.0) for values, support in zip(outputs[len(supports) :], supports)]
+        integrals, quantities, log_x = [], dict[str, list](), []
+        for (name, k), values in zip(names, _outputs(program, solution)):
+            if name == "integrals":
+                integrals.append(values)
+            elif name == "start error":
+                _require_start(case, k, values)
+            elif name == "log_x":
+                log_x.append(self._extend(values, request.regime.supports[k], -math.inf))
+            else:
+                values = self._extend(values, request.regime.supports[k], 0.0) if name == "x" else values
+                quantities.setdefault(name, [None] * len(case.x0))[k] = values
+                with np.errstate(divide="ignore"):
+                    log_x += [np.log(positive_part(values))] if name == "x" else []
         escape_time = self.arithmetic.lift(np.where(solution.status == ESCAPED, solution.end, math.inf)[None])
-        integrals = outputs[2 * len(supports) :]
-        return Trajectory(times, log_x, escape_time, solution.status, solution.end, motion or None, integrals)
+        return Trajectory(times, log_x, escape_time, solution.status, solution.end, quantities, integrals)
 
     def _extend(self, values: Array, support: tuple[bool, ...], absent: float) -> Array:
         if all(support):
             return values
-        full = self.arithmetic.lift(np.full((*values.shape[:-3], len(support), *values.shape[-2:]), absent))
-        full[..., np.array(support), :, :] = values
-        first = values[..., :1, :, :]
-        return (
-            np.where(first != first, first, full) if values.dtype != object else full + 0 * first
-        )  # NaN after the end
+        full = self.arithmetic.lift(np.full((len(support), *values.shape[1:]), absent))
+        full[np.array(support)] = values
+        # NaN after the end
+        return np.where(values[0] != values[0], values[0], full) if is_float(values) else full + 0 * np.exp(values[0])
+
+
+def _on_simplex(x: Array) -> Array:
+    total = x.sum(axis=0)
+    return x if is_float(x) and np.abs(total - 1).max() < 1e-15 else x / total
+
+
+def _tangent(v: Array | None, x: Array) -> Array | None:
+    """The largest share takes up the sum, which could be a huge speed for a tiny one."""
+    if v is None or (is_float(v) and (np.abs(v.sum(axis=0)) <= 1e-15 * np.abs(v).sum(axis=0)).all()):
+        return v
+    is_largest = np.arange(len(x))[:, None, None] == approximately(x).argmax(axis=0)
+    return np.where(is_largest, -np.where(is_largest, 0, v).sum(axis=0), v)
+
+
+def _require_times(case: Case) -> None:
+    if getattr(case.times, "ndim", 0) != 2:
+        raise InputError("times: expected an array with the axes (time, case), such as np.array([0, 1, 2])[:, None]")
+    times = approximately(case.times)
+    if (times[0] < 0).any() or (times[1:] < times[:-1]).any():
+        raise InputError("times: must increase, from 0 or later (x0 is the state at time 0)")
+
+
+def _require_start(case: Case, k: int, error: Array) -> None:
+    if (np.abs(approximately(error[:, 0])) > 1e-9).any():
+        name = type(case.rules[k]).__name__
+        raise InputError(f"{name}: shares(start(x)) is not x; define both `start` and `shares`, or neither")
 
 
 def _outputs(program: Program, solution: Solution) -> list[Array]:

@@ -1,74 +1,100 @@
 """From a case to the Program of its equations."""
 
+import functools
 from collections.abc import Callable, Hashable, Sequence
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from gdcheck.dynamics.payoffs import Face
-from gdcheck.maths import Array, stack
-from gdcheck.maths.trees import flatten, map_arrays
+from gdcheck.dynamics.interface import Dynamics, State
+from gdcheck.dynamics.names import NAME_OF
+from gdcheck.errors import InputError
+from gdcheck.maths import Array
+from gdcheck.maths.trees import flatten
 from gdcheck.orbits.case import Case
+from gdcheck.orbits.equations import Equations, StateView, problem_of
 from gdcheck.orbits.regimes import Regime
 from gdcheck.solvers.program import Program
 from gdcheck.solvers.tape import Tape
 
-Integrands = Callable[[Any], Sequence[Array]]
-_programs: dict[Hashable, Program] = {}
+Integrands = Callable[[StateView], Sequence[Array]]
 _KEPT_CODE = 2_000_000  # words, in all
 
 
 class Request(NamedTuple):
-    """The outputs are each player's log shares, then each one's motion unless `shares_only`, then the integrals."""
-
     regime: Regime
     integrate: Integrands | None
     shares_only: bool  # as `gdcheck.solve` asks, whose users' functions hold arrays without the axes (time, case)
 
 
-def program_for(case: Case, request: Request, degree_for: Callable[[int], int]) -> tuple[Program, list[np.ndarray]]:
+class Traced(NamedTuple):
+    program: Program
+    outputs: list[tuple[str, int]]  # the name of each, and its player or its place among the integrals
+
+
+_programs: dict[Hashable, Traced] = {}
+
+
+def program_for(case: Case, request: Request, degree_for: Callable[[int], int]) -> tuple[Traced, list[np.ndarray]]:
     """The program, and its inputs."""
-    order = 1 if case.is_inertial else case.order
-    problem = (case.payoffs, case.x0, case.dynamics, case.velocity if case.is_inertial else case.derivatives)
-    inputs: list[np.ndarray] = []
+    order = max(rule.order if rule.is_chain else 1 for rule in case.rules)
+    problem, inputs = problem_of(case), list[np.ndarray]()
     key = (flatten(problem, inputs), request, degree_for(order))
-    if program := _programs.get(key):
-        return program, inputs
-    tape = Tape(degree_for(order), order, batched=not request.shares_only)
-    program = _trace(tape, request, *map_arrays(tape.input, problem))
-    if not _holds_function(key):  # a user's function may change between calls
-        if len(_programs) > 1_000 or sum(len(kept.code) for kept in _programs.values()) > _KEPT_CODE:
+    # A user's function may change between calls.
+    is_kept = all(type(rule) in NAME_OF for rule in case.rules) and not _holds_function(key)
+    if is_kept and (traced := _programs.get(key)):
+        return traced, inputs
+    tape = Tape(degree_for(order), order, batched=not request.shares_only, discrete=case.discrete)
+    traced = _trace(tape, Equations(problem, request.regime, tape.input), request)
+    if is_kept and len(tape.inputs) == len(inputs):
+        if len(_programs) > 1_000 or sum(len(kept.program.code) for kept in _programs.values()) > _KEPT_CODE:
             _programs.clear()
-        _programs[key] = program
-    return program, tape.inputs
+        _programs[key] = traced
+    return traced, tape.inputs
 
 
-def _trace(tape: Tape, request: Request, payoffs: Any, x0: Sequence[Array], dynamics: Any, motion: Any) -> Program:
-    (supports, charts), integrate, shares_only = request
-    game = Face(payoffs, supports)
-    x0 = [game.restrict(k, x) for k, x in enumerate(x0)]
-    if charts:
-        velocity = [game.restrict(k, motion[k]) if motion else 0 * x for k, x in enumerate(x0)]
-        state = dynamics.equations(tape, game, x0, velocity, charts)
-    else:
-        bias = [game.restrict(k, motion[k].T).T if motion else [0 * x] * (tape.order - 1) for k, x in enumerate(x0)]
-        state = dynamics.equations(tape, game, x0, bias)
-    outputs = [np.log(x) for x in state["x"]]
-    if not shares_only:
-        outputs += state.get("w") or [
-            stack([s.reported_derivative(r) for r in range(tape.order)]) for s in state["scores"]
-        ]
-    if integrate:
-        t = tape.variable(0)
-        tape.drive(t, 1)
-        seen = SimpleNamespace(t=t, **{name: game.extend(vectors) for name, vectors in state.items()})
-        seen.u = [game.advantages(k, seen.x) for k in range(len(x0))]
-        for integrand in map(tape.term, integrate(seen)):
-            outputs.append(tape.variable(0 * integrand))
-            tape.drive(outputs[-1], integrand)
-    return tape.finish(outputs)
+def _trace(tape: Tape, equations: Equations, request: Request) -> Traced:
+    starts = [equations.start(k) for k in equations.players]
+    states = [_variables(tape, rule, start, request) for rule, start in zip(equations.rules, starts)]
+    for rule, state, slopes in zip(equations.rules, states, equations.advance(tape.time, states)):
+        if rule.is_chain:
+            state, slopes = state if request.integrate else state[:1], (slopes[-1],) * len(slopes)
+        for variable, slope in zip(state, slopes):
+            tape.drive(variable, slope)
+
+    outputs = {}
+    for k, state in enumerate(states):
+        x = equations.shares(k, state)
+        # A softmax's logarithm is known where it underflows. Other shares may be 0, or below it in a wrong dynamics.
+        knows_logarithm = all(address in tape.logarithms for address in x.addresses.tolist())
+        outputs[("log_x", k) if knows_logarithm else ("x", k)] = np.log(x) if knows_logarithm else x
+        if type(equations.rules[k]) not in NAME_OF:
+            outputs["start error", k] = equations.shares(k, starts[k]) - equations.game.restrict(k, equations.x0[k])
+    if not request.shares_only:
+        for name, values in equations.quantities(states).items():
+            outputs |= {(name, k): value for k, value in enumerate(values) if value is not None}
+    if request.integrate:
+        for i, integrand in enumerate(map(tape.term, listed(request.integrate(equations.view(tape.time, states))))):
+            outputs["integrals", i] = total = tape.variable(0 * integrand, absolute=True)
+            tape.drive(total, total + integrand if equations.rules[0].discrete else integrand)
+    return Traced(tape.finish([*outputs.values()]), [*outputs])
 
 
-def _holds_function(key: Any) -> bool:
+def listed(integrands: object) -> Sequence[Array]:
+    if not isinstance(integrands, list | tuple):
+        raise InputError("integrate: must return a list of integrands, as in lambda state: [state.x[0]]")
+    return integrands
+
+
+def _variables(tape: Tape, rule: Dynamics, start: State, request: Request) -> State:
+    if not rule.is_chain:
+        variable = functools.partial(tape.variable, absolute=rule.absolute_error)
+        return variable(start[0], ends_at_zero=rule.ends_at_zero), *map(variable, start[1:])
+    if request.integrate:  # an integrand needs a series for each derivative, where an output needs only its value
+        return tuple(tape.scores(*start[r:]) for r in range(len(start)))
+    scores = tape.scores(*start)
+    return scores, *(start[r] if request.shares_only else scores.reported_derivative(r) for r in range(1, len(start)))
+
+
+def _holds_function(key: object) -> bool:
     return any(map(_holds_function, key)) if isinstance(key, tuple) else callable(key) and not isinstance(key, type)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gdcheck.reporting.numerals import clipped, number, telling_digits
+from gdcheck.wording import dynamics_words, game_words, numerals
 
-_SHOWN_ENTRIES = 12  # of a vector
 _LABEL = 40  # characters
 
 
@@ -50,13 +50,26 @@ class Sheet:
     facts: list[tuple[str, str]]
 
 
-def case_sheet(case: dict[str, Any], labels: dict[str, Any] | None, room: int, digits: int) -> Sheet:
-    """`room` is the most payoffs to show, and `digits` the least digits of a number."""
+def case_sheet(
+    case: dict[str, Any],
+    labels: dict[str, Any] | None,
+    room: int,
+    digits: int,
+    solved: list[dict[str, Any]] | None = None,
+) -> Sheet:
+    """`room` is the most payoffs to show, and `digits` the least digits of a number.
+
+    `solved` holds the fields in which each orbit that the claim solves is not the case. The first is shown.
+    """
+    case, *others = [case | changed for changed in solved or [{}]]
+    written = functools.partial(number, digits=digits)
     sizes = [len(x) for x in case["x0"]]
     names, payoffs, times = Names.of(sizes, labels), case["payoffs"], case["times"]
     tables: list[Table] = []
     if payoffs is None:
         reading = "The payoffs are not stored."
+    elif isinstance(payoffs, dict) and "matrix" not in payoffs:
+        reading = game_words(payoffs, written)
     elif isinstance(payoffs, dict):
         against_itself = Names([*names.players, "opponent"], names.actions * 2)
         reading, tables = _payoffs([payoffs["matrix"]], against_itself, room, digits)
@@ -64,16 +77,24 @@ def case_sheet(case: dict[str, Any], labels: dict[str, Any] | None, room: int, d
     else:
         reading, tables = _payoffs(payoffs, names, room, digits)
         reading = f"Payoffs are in player order. {reading}"
-    dynamics, start = dict(case["dynamics"]), _start(case, names, digits)
+    start = _start(case, names, digits)
     span = f"{len(times)} points, {number(times[0], digits)} to " * (len(times) > 1) + number(times[-1], digits)
-    parameters = {"dynamics": dynamics.pop("kind")} | dynamics
+    dynamics = (
+        "None of the case's: the claim solves no such orbit."
+        if solved == []
+        else dynamics_words(case["dynamics"], written)
+    )
+    parameters = [("dynamics", dynamics), ("times", span)]
+    for other in others:
+        changed = ", ".join(name for name in other if other[name] != case[name])
+        parameters.append(("also solved", f"With other {changed}. {dynamics_words(other['dynamics'], written)}"))
     return Sheet(
         " \N{MULTIPLICATION SIGN} ".join(map(str, sizes)),
         reading,
         tables,
         start,
-        len(start.head) == 2 and dynamics.get("order") != 1,
-        [(name, _value(value, digits)) for name, value in parameters.items()] + [("times", span)],
+        len(start.head) == 2 and not isinstance(case["dynamics"], list) and case["dynamics"].get("order", 1) > 1,
+        parameters,
         [(name, clipped(_value(value, digits), room * 2)) for name, value in (case.get("facts") or {}).items()],
     )
 
@@ -107,7 +128,9 @@ def _start(case: dict[str, Any], names: Names, digits: int) -> Table:
     columns = {"shares x(0)": case["x0"]}
     if case.get("velocity"):
         columns["velocity x\N{PRIME}(0)"] = case["velocity"]
-    for r, derivative in enumerate(zip(*case.get("derivatives") or ()), start=1):
+    for r, derivative in enumerate(
+        itertools.zip_longest(*(jet or () for jet in case.get("derivatives") or ())), start=1
+    ):
         columns["y" + "\N{PRIME}" * r + "(0)"] = derivative
     rows = [
         [player, *(_value(column[k], digits) for column in columns.values())] for k, player in enumerate(names.players)
@@ -116,12 +139,4 @@ def _start(case: dict[str, Any], names: Names, digits: int) -> Table:
 
 
 def _value(value: Any, digits: int) -> str:
-    if isinstance(value, list):
-        shown = [_value(entry, digits) for entry in value[:_SHOWN_ENTRIES]]
-        return f"({', '.join(shown + [f'… {len(value)} in all'] * (len(value) > len(shown)))})"
-    if isinstance(value, dict) and "kind" in value:
-        fields = (f"{name} = {_value(entry, digits)}" for name, entry in value.items() if name != "kind")
-        return f"{value['kind']} with {', '.join(fields)}"
-    if isinstance(value, dict):  # a fact that is an array
-        return _value(value["array"] if "array" in value else value["series"], digits)
-    return number(value, digits) if isinstance(value, float) else str(value).replace("higher_order", "higher order")
+    return "" if value is None else numerals(value, functools.partial(number, digits=digits))

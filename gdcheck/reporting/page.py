@@ -97,7 +97,7 @@ def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
         beside = [end for end in _FILES if is_inside(folder, stem + end) and os.access(folder / (stem + end), os.F_OK)]
         return Exhibit(
             stored=stored,
-            sheet=case_sheet(case, stored.get("labels"), room=200, digits=7),
+            sheet=case_sheet(case, stored.get("labels"), room=200, digits=7, solved=stored.get("solved")),
             sides=evidence.sides(failure, stored.get("digits")),
             pictures=evidence.orbit_charts(stored) + evidence.side_charts(failure),
             replay=f"gdcheck replay {shlex.quote('./' * name.startswith('-') + name)}",

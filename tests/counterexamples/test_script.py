@@ -49,7 +49,7 @@ def test_a_tiny_violation_is_integrated_by_mpmath():
 
 def test_the_script_computes_from_its_inputs(run):
     script = files_of("odds_never_fall")[".py"]
-    at_rest = re.sub(r"(?m)^derivatives = .*", "derivatives = None", script)
+    at_rest = re.sub(r"(?m)^derivatives = .*", "derivatives = np.zeros((2, 1, 2))", script)
     status, (left, right) = run(at_rest)
     assert status == 0 and left > right
     not_dominated = re.sub(r"(?m)^(payoffs = .*)", r"\1 * -1", script)

@@ -1,11 +1,27 @@
 """False claims that between them use everything that a claim can ask of the solver."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from gdcheck import Inertial, Kernel, Potential, assume, at_least, at_most, conjecture, equal, generators, maths
+from gdcheck import (
+    Case,
+    Dynamics,
+    HigherOrder,
+    Inertial,
+    Kernel,
+    PopulationGame,
+    Potential,
+    assume,
+    at_least,
+    at_most,
+    conjecture,
+    equal,
+    generators,
+    maths,
+    payoff_vector,
+)
 from gdcheck.formulas import coasting, gaps
 from gdcheck.maths.trees import repeat
 
@@ -49,7 +65,7 @@ def integrals_of_inertial(case, solve):
 
 @conjecture(given=partial(small, orders=[3]))
 def integrals_and_scores(case, solve):
-    orbit = solve(case, integrate=lambda state: [state.x[0][0] * (state.scores[0][0] - state.scores[0][1])])
+    orbit = solve(case, integrate=lambda state: [state.x[0][0] * (state.scores[0][1][0] - state.scores[0][1][1])])
     return at_most(orbit.integrals[0] + orbit.scores[0][2][0] - orbit.scores[0][2][1], 1)
 
 
@@ -110,5 +126,58 @@ def tiny_violation(case, solve):
 @conjecture(given=partial(small, orders=[1], actions=[2]))
 def finite_differences(case, solve):
     step = solve.accuracy ** (1 / 3)
-    before, after = (solve(case.replace(times=case.times[-1:] + sign * step)).x[0][0] for sign in (-1, 1))
+    before, after = (solve(case.replace(times=case.times[-1:] + 0.01 + n * step)).x[0][0] for n in (-1, 1))
     return equal((after - before) / (2 * step), 0, error=1e-6)
+
+
+@dataclass(frozen=True)
+class Vanishing(Dynamics):
+    friction: float = 1.0
+
+    def start(self, x):
+        return np.log(x), 0 * x
+
+    def shares(self, y, vélocité):
+        return maths.softmax(y)
+
+    def field(self, t, u, y, vélocité):
+        return vélocité, u - self.friction / t * vélocité
+
+
+class Leaky(HigherOrder):
+    def field(self, t, u, s, *derivatives):
+        return super().field(t, u - s, s, *derivatives)
+
+
+@conjecture(given=lambda draw: small(draw).replace(dynamics=Vanishing(draw.uniform("r", 1, 3))))
+def own_dynamics(case, solve):
+    orbit = solve(case, lambda state: [state.vélocité[0][0] - state.vélocité[0][1]])
+    return at_most(orbit.integrals[0] + orbit.y[0][0] - orbit.y[0][1], case.log_x0[0][0] - case.log_x0[0][1] + 1)
+
+
+@conjecture(given=lambda draw: small(draw, orders=[2]).replace(dynamics=[Leaky(2), "logit"]))
+def subclass_beside_a_built_in(case, solve):
+    return stays(case, solve(case))
+
+
+@conjecture(given=on_a_face)
+def kinks_from_a_face(case, solve):
+    return at_most(solve(case.replace(dynamics="smith")).x[0][1], 0.1)
+
+
+@conjecture(given=lambda draw: small(draw).replace(dynamics="multiplicative-weights:optimism=1,step=0.5"))
+def map_with_sums(case, solve):
+    orbit = solve(case, lambda state: [state.x[0][0]])
+    return at_most(orbit.integrals[0], (case.x0[0][0] + 0.1) * case.times)
+
+
+def tolls(draw):
+    toll, power = draw.integers("toll", 1, 9, (2,)), draw.choice("power", [2, 3])
+    game = PopulationGame(lambda x: -toll * x**power)
+    return Case(game, generators.draw_profile(draw, [2], near_faces=False), np.arange(3.0)[:, None], "bnn")
+
+
+@conjecture(given=tolls)
+def population_game(case, solve):
+    u = payoff_vector(case.payoffs, 0, solve(case).x)
+    return at_most(u[0, 1:], u[0, :-1])

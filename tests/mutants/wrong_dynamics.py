@@ -1,13 +1,13 @@
 """Realistic mistakes in the dynamics, each as a change to the case that the real solver is then given."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import factorial
 
 import numpy as np
 
 from gdcheck import HigherOrder, Inertial, OnePopulation, PowerKernel, Solver
-from gdcheck.dynamics.payoffs import Face
-from gdcheck.maths import dot
+from gdcheck.maths import dot, softmax
 
 WRONG = {}
 
@@ -18,8 +18,8 @@ class WrongSolver(Solver):
 
     def __call__(self, case, *arguments, **options):
         orbit = super().__call__(self.mistake(case), *arguments, **options)
-        if orbit.motion is not None and not case.is_inertial:  # as many derivatives as were asked for
-            orbit.motion = [np.concatenate([jet, 0 * jet[:1]])[: case.order] for jet in orbit.motion]
+        if "scores" in orbit.quantities:  # as many derivatives as were asked for
+            orbit.quantities["scores"] = [np.concatenate([jet, 0 * jet[:1]])[: case.order] for jet in orbit.scores]
         return replace(orbit, times=case.times)
 
 
@@ -51,27 +51,17 @@ def with_payoffs(case, change):
     return case.replace(payoffs=change(case.payoffs)) if isinstance(case.payoffs, np.ndarray) else case
 
 
-def with_order(case, order):
-    jets = case.derivatives and tuple(np.concatenate([jet, 0 * jet[:1]])[: order - 1] for jet in case.derivatives)
-    return with_dynamics(case, order=order).replace(derivatives=jets if order > 1 else None)
-
-
-def with_force(case, force):
-    """`force(game, k, x, rate, response)` stands in for what drives player k's scores."""
-
-    class WrongFace(Face):
-        def advantages(self, k, x, rate=1, response=None):
-            return force(Face(self.payoffs, self.supports), k, x, rate, response)
-
-    class Wrong(type(case.dynamics)):
-        def equations(self, system, game, *start):
-            return super().equations(system, WrongFace(game.payoffs, game.supports), *start)
-
-    return with_dynamics(case, Wrong)
+def with_field(case, field):
+    """`field(right, t, u, *state)` stands in for the right one."""
+    parent = type(case.dynamics)
+    members = {"field": lambda self, *arguments: field(partial(parent.field, self), *arguments)}
+    return with_dynamics(case, type("Wrong", (parent,), members | {"ignores_common_term": True}))
 
 
 def with_acceleration(case, acceleration):
-    return with_dynamics(case, type("Wrong", (Inertial,), {"acceleration": staticmethod(acceleration)}))
+    return with_dynamics(
+        case, type("Wrong", (Inertial,), {"acceleration": staticmethod(acceleration), "ignores_common_term": True})
+    )
 
 
 @mistake(HigherOrder)
@@ -108,12 +98,12 @@ def rate_of_the_first_player(case):
 
 @mistake(HigherOrder)
 def order_one_too_high(case):
-    return with_order(case, case.order + 1)
+    return case.replace(order=case.order + 1)
 
 
 @mistake(HigherOrder)
 def order_one_too_low(case):
-    return with_order(case, max(case.order - 1, 1))
+    return case.replace(order=max(case.order - 1, 1))
 
 
 @mistake(HigherOrder)
@@ -138,20 +128,12 @@ def response_ignored(case):
 
 @mistake(HigherOrder)
 def payoffs_weighted_by_own_shares(case):
-    return with_force(case, lambda game, k, x, *rest: x[k] * game.advantages(k, x, *rest))
+    return with_field(case, lambda right, t, u, s, *rest: right(t, softmax(s) * u, s, *rest))
 
 
 @mistake(HigherOrder)
 def scores_decay(case):
-    class Discounted(HigherOrder):
-        def equations(self, system, game, *start):
-            drive = system.drive
-            system.drive = lambda s, force: drive(s, force - s / 16)
-            state = super().equations(system, game, *start)
-            system.drive = drive
-            return state
-
-    return with_dynamics(case, Discounted)
+    return with_field(case, lambda right, t, u, s, *rest: right(t, u - s / 16, s, *rest))
 
 
 @mistake(HigherOrder, Inertial)
@@ -170,15 +152,17 @@ def payoffs_of_the_next_player(case):
 
 @mistake(HigherOrder, Inertial)
 def payoffs_minimised(case):
-    return with_force(case, lambda game, *rest: -game.advantages(*rest))
+    return with_field(case, lambda right, t, u, *state: right(t, -u, *state))
 
 
 @mistake(HigherOrder, Inertial)
 def third_player_taken_as_uniform(case):
-    def force(game, k, x, *rest):
-        return game.advantages(k, [*x[:2], *(0 * other + 1 / len(other) for other in x[2:])], *rest)
-
-    return with_force(case, force)
+    if len(case.sizes) < 3:
+        return case
+    payoffs = case.payoffs.copy()
+    for k in case.players:
+        payoffs[k] = payoffs[k].mean(axis=tuple(j for j in case.players[2:] if j != k), keepdims=True)
+    return case.replace(payoffs=payoffs)
 
 
 @mistake(HigherOrder, Inertial)

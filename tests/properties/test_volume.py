@@ -44,12 +44,11 @@ def test_the_responses_matter_at_order_one():
 def test_counting_notices_an_attractor():
     def attracted(case):
         class Damped(HigherOrder):
-            def equations(self, system, game, x0, bias):
-                drive, centres = system.drive, iter(equilibrium)
-                system.drive = lambda s, force: drive(s, force - 16 * (s - next(centres)) / case.times[-1:])
-                return super().equations(system, game, x0, bias)
+            def field(self, t, u, s, *derivatives):
+                return super().field(t, u - 16 * (s - next(centres)) / case.times[-1:] / self.rates, s, *derivatives)
 
         equilibrium = [np.tile(np.log(q[q[:, 0, 0] > 0]), _volume.SAMPLE) for q in start.x0]
+        centres = iter(equilibrium)
         return case.replace(dynamics=Damped(**vars(case.dynamics)))
 
     start = next(case for case in cases(_volume.with_sample, 20) if case.order == 1)

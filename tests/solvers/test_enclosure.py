@@ -107,7 +107,9 @@ def test_hundred_digit_orbits_lie_inside(name):
     precise = orbit(Digits(100), *PROBLEMS[name], integrate=integrands)
     for digits in COARSE:
         found = orbit(Balls(digits), *PROBLEMS[name], integrate=integrands)
-        for balls, values in zip(*([*o.x, *o.motion, *o.integrals] for o in (found, precise)), strict=True):
+        for balls, values in zip(
+            *([*o.x, *next(iter(o.quantities.values())), *o.integrals] for o in (found, precise)), strict=True
+        ):
             # Some entries are polynomials in t, whose balls are narrower than the 100 digits.
             assert_encloses(balls + Ball(arb(0, 1e-99)), values, digits)
 

@@ -1,0 +1,61 @@
+"""The orbits that a claim really solves, which may have other dynamics, payoffs or starts than its case."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gdcheck.claims.claim import Claim
+from gdcheck.counterexamples.failure import finite_or_null
+from gdcheck.maths import approximately
+from gdcheck.maths.trees import map_arrays, take
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.plain import case_to_json
+from gdcheck.orbits.solver import Solver
+from gdcheck.orbits.trajectory import Trajectory
+from gdcheck.solvers.arithmetic import Arithmetic, Float64
+
+_MOST_SHOWN = 4
+
+
+@dataclasses.dataclass(frozen=True)
+class _Noting(Solver):
+    solved: list[Case] = dataclasses.field(default_factory=list)
+
+    def __call__(self, case: Case, *arguments: Any, **options: Any) -> Trajectory:
+        self.solved.append(take(case.replace(facts={}), [0]))
+        return super().__call__(case, *arguments, **options)
+
+
+def solved_cases(claim: Claim, case: Case, arithmetic: Arithmetic = Float64()) -> list[Case]:  # noqa: B008 (immutable)
+    """In the order of the claim's calls; of a batch, the first case."""
+    solver = _Noting(arithmetic)
+    with np.errstate(all="ignore"), contextlib.suppress(ArithmeticError):
+        said = claim.check(solver.lift(case), solver)
+        for _ in said if isinstance(said, Iterator) else ():
+            pass
+    return solver.solved
+
+
+def differences(solved: list[Case], case: Case) -> list[dict[str, Any]]:
+    """For each distinct orbit, the stored fields in which it is not the case."""
+    own, found = _stored(Solver().lift(case)), []
+    for other in map(_stored, solved):
+        if (changed := {name: value for name, value in other.items() if value != own[name]}) not in found:
+            found.append(changed)
+    return found[:_MOST_SHOWN]
+
+
+def _stored(case: Case) -> dict[str, Any]:
+    stored = case_to_json(map_arrays(lambda array: np.nan_to_num(approximately(array)), case.replace(facts={})))
+    return stored | {"x0": [[float(f"{share:.15g}") for share in x] for x in stored["x0"]]}
+
+
+def drawn(solved: Case) -> dict[str, Any]:
+    """An orbit on a grid that is fine enough to draw."""
+    times = np.linspace(0, np.nan_to_num(solved.times).max(), 161)
+    times = (np.unique(times.round()) if solved.discrete else times)[:, None]
+    shares = Solver()(solved.replace(times=times)).x
+    return {"times": times[:, 0].tolist(), "shares": [finite_or_null(x[..., 0].T.round(7)) for x in shares]}
