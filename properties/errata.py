@@ -1,4 +1,6 @@
-"""Statements of both works that fail as printed, each with a stored witness. docs/errata.md explains them.
+"""Stored cases that show a few slips and typos in both works, and why their hypotheses are needed.
+
+Each formula is what fails on the witness, and each docstring says what that shows. docs/errata.md has more.
 
 Dominance is player 1's throughout: p is the better strategy, and q the worse.
 """
@@ -55,10 +57,11 @@ def speed_halves(case: Case, solve: Solver) -> Bound:
     corrected="monotonic.convex_extinction",
 )
 def convex_as_defined(case: Case, solve: Solver) -> Bounds:
-    """As printed, w = -exp(-2u) is convex-monotonic, so it eliminates a pure strategy that a mixed one dominates.
+    """A slip. The definitions of convex and concave are swapped, so that w = -exp(-2u) would eliminate a pure strategy
+    that a mixed one dominates.
 
-    A fault: the definitions of convex and concave are swapped. The witness breaks the inequality that the proof rests
-    on, and only illustrates the limit, in which the dominated action takes over.
+    The witness breaks the inequality that the proof rests on, and only illustrates the limit, in which the dominated
+    action takes over.
     """
     yield from map(assume, (smallest(gaps(case.payoffs, 0, case.p - case.q)) > 0, case.derivatives is None))
     concave = replace(case.dynamics, response=lambda u, x: -np.exp(-2 * u))
@@ -67,15 +70,15 @@ def convex_as_defined(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.FIRST_ORDER,
-    source=f"{PAPER}, Proposition 6.1",
+    source=f"{PAPER}, Proposition 6.1, taken at order 1",
     formula=r"x_{kq}(T) \leq x_{kq}(0)/2, \quad n = 1",
     corrected="monotonic.payoff_weak_extinction",
 )
 def weak_extinction_at_order_one(case: Case, solve: Solver) -> Bounds:
-    """From rest, payoff-monotonic dynamics of any order eliminate weakly dominated strategies.
+    """Why a hypothesis is needed. At order 1, payoff-monotonic dynamics need not eliminate weakly dominated strategies.
 
-    A missing hypothesis: n >= 2. The finite run only illustrates the failed limit: the share is (1 + e^-t)/(3 + e^-t),
-    which never halves.
+    The proposition does not repeat n >= 2, which Theorem 4.3 states and Remark 6 after it explains. The finite run only
+    illustrates the limit: the share is (1 + e^-t)/(3 + e^-t), which never halves.
     """
     yield from weak_dominance_from_rest(case)
     yield share_halves(case, solve)
@@ -83,14 +86,14 @@ def weak_extinction_at_order_one(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.BETTER_ONLY_SOMETIMES,
-    source=f"{PAPER}, Section 2.2 and Theorem 4.3",
+    source=f"{PAPER}, Section 2.2 and Theorem 4.3, read without its tacit hypothesis",
     formula=r"(p - q) \cdot \log x_k(t) \geq (p - q) \cdot \log x_k(0)",
     corrected="weak_dominance.rate",
 )
 def weak_dominance_as_defined(case: Case, solve: Solver) -> Bounds:
-    """From rest, q dies out if p is strictly better against some profiles but not all: the printed weak dominance.
+    """Why a hypothesis is needed. An action need not die out because another is strictly better against some profiles.
 
-    A missing hypothesis, surely intended: p is never worse. The witness breaks (4.12) of the proof, and only
+    The definition plainly means that the other is also never worse. The witness breaks (4.12) of the proof, and only
     illustrates the limit, in which q takes over.
     """
     gap = gaps(case.payoffs, 0, case.p - case.q)
@@ -100,15 +103,14 @@ def weak_dominance_as_defined(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.THROUGH_THE_MIXTURE,
-    source=f"{PAPER}, Theorem 4.3, (4.10)",
+    source=f"{PAPER}, Theorem 4.3, (4.10), taken at early times",
     formula=r"D_{KL}(q \| x_k(t)) \geq \lambda_k c \frac{t^{n-1}}{(n-1)!} > 0, \quad \mathrm{so}\ x_{k0}(t) < q_0",
     corrected="weak_dominance.divergence",
 )
 def divergence_at_every_time(case: Case, solve: Solver) -> Bounds:
-    """KL(q | x(t)) >= c t^(n-1) with c > 0 for a weakly dominated q, so an orbit with two actions never crosses q.
+    """Why a hypothesis is needed. KL(q | x(t)) >= c t^(n-1) cannot hold at every time for a mixed q.
 
-    A missing hypothesis: t is large, as the proof says. The witness crosses q, where the divergence is 0, so it
-    refutes every c.
+    The proof says that t is large. The witness crosses q, where the divergence is 0, whatever c is.
     """
     yield from weak_dominance_from_rest(case)
     yield from map(assume, (case.sizes[0] == 2, case.x0[0][0] < case.q[0]))
@@ -117,15 +119,16 @@ def divergence_at_every_time(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.PURE_OPPONENT,
-    source=f"{PAPER}, Remark 1 after Theorem 4.3",
+    source=f"{PAPER}, Remark 1 after Theorem 4.3, without the theorem's interior play",
     formula=r"x_{kq}(T) \leq x_{kq}(0)/2",
     corrected="weak_dominance.any_opponent_play",
 )
 def any_opponent_play(case: Case, solve: Solver) -> Bounds:
-    """From rest and for n >= 2, a weakly dominated strategy dies out against any continuous play of the opponents.
+    """Why a hypothesis is needed. A weakly dominated strategy survives opponents who never play a profile against which
+    it is worse.
 
-    A missing hypothesis: they sometimes play a profile against which it is worse. The finite run only illustrates the
-    failed limit: the witness never moves.
+    The theorem that the remark extends is about interior play, which rules this out. The finite run only illustrates
+    the limit: the witness never moves.
     """
     yield from weak_dominance_from_rest(case)
     yield assume(case.order >= 2)
@@ -134,15 +137,15 @@ def any_opponent_play(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.BESIDE_DOMINATED_EQUILIBRIUM,
-    source=f"{PAPER}, Remark 5 after Theorem 4.3",
+    source=f"{PAPER}, Remark 5 after Theorem 4.3, without the theorem's interior orbit",
     formula=r"x_{kq}(T) \leq x_{kq}(0)/2",
     corrected="weak_dominance.equilibria_repel",
 )
 def every_orbit_is_repelled(case: Case, solve: Solver) -> Bounds:
-    """Every orbit that starts at rest near a weakly dominated equilibrium leaves it for good.
+    """Why a hypothesis is needed. An orbit on the boundary need not leave a weakly dominated equilibrium.
 
-    A missing hypothesis: the orbit is interior. The finite run only illustrates the failed limit: the witness is one
-    of a whole edge of rest points.
+    The remark rests on Theorem 4.3, whose orbits are interior. The finite run only illustrates the limit: the witness
+    is one of a whole edge of rest points.
     """
     yield from weak_dominance_from_rest(case)
     yield assume(case.order >= 2)
@@ -151,29 +154,29 @@ def every_orbit_is_repelled(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.BIASED_AT_EQUILIBRIUM,
-    source=f"{PAPER}, Theorem 5.1 I",
+    source=f"{PAPER}, Theorem 5.1 I, without its proof's start at rest",
     formula=r"x(t) = x(0)",
     corrected="folk.stationarity",
 )
 def stationary_with_bias(case: Case, solve: Solver) -> Bounds:
-    """An orbit that starts at a restricted equilibrium stays there.
+    """Why a hypothesis is needed. An orbit that starts at a restricted equilibrium with a bias leaves it.
 
-    A missing hypothesis, which the proof uses: it starts at rest.
+    The proof starts the orbit at rest.
     """
     return stays_at_equilibrium(case, solve)
 
 
 @refuted(
     witness=stored.BESIDE_AN_EDGE,
-    source=f"{PAPER}, Theorem 5.1 IV",
+    source=f"{PAPER}, Theorem 5.1 IV, at points of the boundary",
     formula=r"x_{k0}(t) \geq 1/2",
     corrected="folk.strict_basin",
 )
 def basin_around_boundary_points(case: Case, solve: Solver) -> Bounds:
-    """Every point near a strict equilibrium, even on the boundary, has a neighbourhood of states that stay near it.
+    """A slip. A point near a strict equilibrium has a neighbourhood of states that stay near it only if it is interior.
 
-    A fault: it holds for interior points only. The witness is within 1e-5 of a rest state on an edge, and illustrates
-    a sequence of escaping states that tends to that rest state.
+    The proof is for interior points, and footnotes 10 and 12 note what changes at the boundary. The witness is within
+    1e-5 of a rest state on an edge, and only illustrates a sequence of escaping states that tends to that rest state.
     """
     for k, x in enumerate(solve(case).x):
         start, bias = case.x0[k], case.jet(k)[1]
@@ -184,15 +187,16 @@ def basin_around_boundary_points(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.UNEQUAL_LOSSES,
-    source=f"{PAPER}, Proposition 5.3",
+    source=f"{PAPER}, Proposition 5.3, read as an exact rate",
     formula=r"c_1 = c_2, \quad c_k = \frac{n!}{t^n} (z_k(0) - z_k(t))",
     corrected="folk.two_sided_rate",
 )
 def one_rate_for_all_players(case: Case, solve: Solver) -> Bounds:
-    """Near a strict equilibrium, every player's deviations die like exp(-c t^n/n!), with one constant c.
+    """Why a hypothesis is needed. Near a strict equilibrium, one constant c bounds every player's rate exp(-c t^n/n!),
+    but is not every player's exact rate.
 
-    A fault of wording: c depends on the player. A finite run only illustrates a rate, but the witness has the rates 1
-    and 2 at every time.
+    The proof gives the bound. A finite run only illustrates a rate, but the witness has the rates 1 and 2 at every
+    time.
     """
     yield from map(assume, (case.sizes == (2, 2), case.order == 2, case.derivatives is None))
     yield from (assume(deviation_losses(case.payoffs, (0, 0), k)[0] > 0) for k in case.players)
@@ -208,9 +212,9 @@ def one_rate_for_all_players(case: Case, solve: Solver) -> Bounds:
     corrected="equivalence.reduced_gibbs",
 )
 def reduced_gibbs_without_rate(case: Case, solve: Solver) -> Bound:
-    """The reduced Gibbs map takes the relative scores z = y - y_0 to the shares.
+    """A typo. The reduced Gibbs map lacks the learning rate: z must be rate * (y - y_0).
 
-    A harmless fault: the learning rate is missing, and z must be rate * (y - y_0).
+    No conclusion changes.
     """
     orbit = solve(case)
     y = orbit.scores[0][0] / case.rates[0]
@@ -224,10 +228,11 @@ def reduced_gibbs_without_rate(case: Case, solve: Solver) -> Bound:
     corrected="volume.first_order",
 )
 def first_order_divergence(case: Case, solve: Solver) -> Bounds:
-    """At order 1, the scores' field is divergence-free if no observable w_a depends on its own share x_a.
+    """A slip. At order 1, the scores' field need not be divergence-free when no observable w_a depends on its own share
+    x_a.
 
-    A fault: a score moves all of its player's shares, so w must depend on none of them. The witness has w_a = x_(a+1),
-    and an interior attractor.
+    A score moves all of its player's shares, so w must depend on none of them. The witness has w_a = x_(a+1), and an
+    interior attractor.
     """
     matrix = case.payoffs.matrix
     diagonal = stack([row[a] for a, row in enumerate(matrix)])
@@ -238,14 +243,14 @@ def first_order_divergence(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.COASTING,
-    source=f"{PAPER}, (3.12)",
+    source=f"{PAPER}, (3.12), in the text that we extracted",
     formula=r"\dot x = \dot Z \frac{e^Z}{1 + e^Z} \frac{1 - e^Z}{1 + e^Z}",
     corrected="equivalence.initial_velocity",
 )
 def initial_velocity_factor(case: Case, solve: Solver) -> Bound:
-    """With two actions, x' = Z' e^Z/(1 + e^Z) * (1 - e^Z)/(1 + e^Z).
+    """A typo. With two actions, the last factor of x' is 1/(1 + e^Z), and not (1 - e^Z)/(1 + e^Z).
 
-    Possibly a typo of our text: the last factor is 1/(1 + e^Z). The right side of (3.12) is correct.
+    It may come from our extraction of the text. The right side of (3.12) is correct.
     """
     z, dz = (s[1] - s[0] for s in solve(case).scores[0][:2])
     printed = dz * np.exp(z) / (1 + np.exp(z)) * (1 - np.exp(z)) / (1 + np.exp(z))
@@ -254,30 +259,30 @@ def initial_velocity_factor(case: Case, solve: Solver) -> Bound:
 
 @refuted(
     witness=stored.SWING_FROM_CENTRE,
-    source=f"{SLIDES}, Energy, Damping and Convergence",
+    source=f"{SLIDES}, Energy, Damping and Convergence, without the heavy ball's friction",
     formula=r"|\dot x(T)| \leq |\dot x(0)|/2, \quad \eta = 0",
     corrected="energy.slowing_down",
 )
 def slowing_without_friction(case: Case, solve: Solver) -> Bound:
-    """The velocity of an orbit that exists for all time tends to 0.
+    """Why a hypothesis is needed. Without friction, the velocity need not tend to 0.
 
-    A missing hypothesis, given only on the heavy ball's slide: friction is positive. The finite run only illustrates
-    the failed limit: it is one period of a periodic orbit.
+    The slides take friction to be positive when they introduce the heavy ball. The finite run only illustrates the
+    limit: it is one period of a periodic orbit.
     """
     return speed_halves(case, solve)
 
 
 @refuted(
     witness=stored.DAMPED_PENNIES,
-    source=f"{SLIDES}, Energy, Damping and Convergence",
+    source=f"{SLIDES}, Energy, Damping and Convergence, without that slide's potential",
     formula=r"|\dot x(T)| \leq |\dot x(0)|/2, \quad \eta > 0",
     corrected="energy.slowing_down",
 )
 def slowing_without_potential(case: Case, solve: Solver) -> Bounds:
-    """With friction, the velocity of an orbit that exists for all time tends to 0, in any game.
+    """Why a hypothesis is needed. Without a potential, the velocity need not tend to 0, even with friction.
 
-    A missing hypothesis, if the proposition is read apart from its slide: there is a potential. The finite run only
-    illustrates the failed limit: in matching pennies the players keep switching, more rarely but no more slowly.
+    The slide is about one player with a potential. The finite run only illustrates the limit: in matching pennies the
+    players keep switching, more rarely but no more slowly.
     """
     yield from (assume(friction > 0) for friction in case.frictions)
     yield speed_halves(case, solve)
@@ -285,15 +290,16 @@ def slowing_without_potential(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.SWING_FROM_REST,
-    source=f"{SLIDES}, Energy, Damping and Convergence",
+    source=f"{SLIDES}, Energy, Damping and Convergence, without the heavy ball's friction",
     formula=r"|x(T) - q| \leq |x(0) - q|/2, \quad \eta = 0",
     corrected="energy.local_minimiser",
 )
 def minimiser_without_friction(case: Case, solve: Solver) -> Bounds:
-    """An orbit that starts slowly near a non-degenerate minimiser of V converges to it.
+    """Why a hypothesis is needed. Without friction, an orbit that starts slowly near a minimiser of V need not converge
+    to it.
 
-    A missing hypothesis, given only on the heavy ball's slide: friction is positive. The finite run only illustrates
-    the failed limit: it is one period of a periodic orbit.
+    The slides take friction to be positive when they introduce the heavy ball. The finite run only illustrates the
+    limit: it is one period of a periodic orbit.
     """
     q = 0 * case.x0[0] + 1 / 2
     yield assume(spread(payoff_vector(case.payoffs, 0, [q])) == 0)
@@ -303,29 +309,30 @@ def minimiser_without_friction(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.MOVING_AT_EQUILIBRIUM,
-    source=f"{SLIDES}, An Inertial Folk Theorem, I",
+    source=f"{SLIDES}, An Inertial Folk Theorem, I, without a start at rest",
     formula=r"x(t) = x(0)",
     corrected="inertial_folk.stationarity",
 )
 def stationary_with_velocity(case: Case, solve: Solver) -> Bounds:
-    """An inertial orbit that starts at a restricted equilibrium stays there.
+    """Why a hypothesis is needed. An inertial orbit that starts at a restricted equilibrium with a velocity leaves it.
 
-    A missing hypothesis: it starts at rest.
+    A start at rest is plainly meant, as in the proof of the paper's Theorem 5.1 I.
     """
     return stays_at_equilibrium(case, solve)
 
 
 @refuted(
     witness=stored.THROWN_UPHILL,
-    source=f"{SLIDES}, An Inertial Folk Theorem, II",
+    source=f"Our own strengthening of {SLIDES}, An Inertial Folk Theorem, II",
     formula=r"\frac{1}{2} \|\dot x(t)\|^2 \leq (u_1 - u_0) x_1(t)",
     corrected="inertial_folk.exit_time",
 )
 def limits_are_nash(case: Case, solve: Solver) -> Bounds:
-    """The limit of an interior inertial orbit is a Nash equilibrium, and not merely a restricted one.
+    """Not the authors' statement. The limit of an interior inertial orbit need not be a Nash equilibrium, so the slides
+    are right to say "restricted".
 
-    A strengthening that the slides do not claim. Without friction, a lone player who heads for the worse of two actions
-    turns back only if the kinetic energy is below the payoff that is left to lose; the witness has more.
+    Without friction, a lone player who heads for the worse of two actions turns back only if the kinetic energy is
+    below the payoff that is left to lose; the witness has more.
     """
     worse, better = case.payoffs[0]
     yield from map(assume, (case.sizes == (2,), worse < better, case.frictions[0] == 0, case.w0[0][0] > 0))
@@ -335,16 +342,16 @@ def limits_are_nash(case: Case, solve: Solver) -> Bounds:
 
 @refuted(
     witness=stored.AT_REST,
-    source=f"{SLIDES}, Well-posedness of the Inertial Dynamics",
+    source=f"{SLIDES}, Well-posedness of the Inertial Dynamics, in the text that we extracted",
     formula=r"\ddot\xi_a = x_a (u_a - \bar u) - x_a \frac{\sum_b x_b \xi_b^2}{\sum_b x_b^2} - \eta \dot\xi_a,"
     r" \quad \xi = \log x",
     corrected="embedding.equation",
 )
 def embedded_equation_as_printed(case: Case, solve: Solver) -> Bounds:
-    """In the Euclidean variables, the constraint force is a sum of terms in xi_b^2; here for the log-barrier.
+    """A typo. In the Euclidean variables, the constraint force has terms in (xi_b')^2, and not in xi_b^2.
 
-    Possibly a typo of our text, which has lost a dot: the terms are in (xi_b')^2. As printed, a point at rest in a game
-    without payoffs leaves the simplex.
+    Our extraction of the text may have lost the dot. Without it, a point at rest in a game without payoffs leaves the
+    simplex; here for the log-barrier.
     """
     yield from map(assume, (case.payoffs == 0, case.frictions[0] == 0, case.kernels[0].p == 2))
 

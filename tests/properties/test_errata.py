@@ -72,8 +72,11 @@ def test_each_is_typeset_and_documented(claim):
 
 
 @each(family("errata"))
-def test_an_erratum_says_what_kind_it_is(claim):
-    assert re.search("A (harmless )?fault|A missing hypothesis|Possibly a typo|A strengthening", claim.statement)
+def test_an_erratum_and_the_manual_agree_on_what_it_shows(claim):
+    kinds = {"A slip": "slip", "A typo": "typo", "Why a hypothesis is needed": "hypothesis"}
+    kind = (kinds | {"Not the authors' statement": "not the authors'"})[claim.statement.partition(".")[0]]
+    run = "illustrates" if "only illustrates" in claim.statement else "settles it"
+    assert re.search(rf"`{claim.name}` \|.*\| {kind} \| {run} \|", (DOCS / "errata.md").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize(
