@@ -5,10 +5,17 @@ pytest loads this file in every project that has gdcheck installed, so it import
 
 import importlib.util
 import json
+import sys
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pytest
+
+from gdcheck.errors import InputError
+
+if TYPE_CHECKING:
+    from gdcheck.claims.claim import Claim
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -16,60 +23,78 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--gdcheck-cases", type=int, default=1000, help="random cases per claim (default 1000)")
     group.addoption("--gdcheck-examples", type=int, default=25, help="Hypothesis examples per claim (default 25)")
     group.addoption("--gdcheck-seed", type=int, default=0, help="seed of both searches (default 0)")
+    group.addoption("--gdcheck-call-time", type=float, help="seconds after which a claim counts as hung (default 30)")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
     """The catalogue's files are not named test_*.py. One that is named on the command line is collected anyway."""
-    if file_path.parent.name not in ("properties", "gdcheck_properties") or parent.session.isinitpath(file_path):
+    if parent.session.isinitpath(file_path) or file_path.suffix != ".py" or file_path.name.startswith("_"):
         return None
-    spec = importlib.util.find_spec("gdcheck_properties")
-    ours = (
-        spec is not None
-        and spec.origin is not None
-        and _same_text(Path(spec.origin), file_path.with_name("__init__.py"))
-    )
-    if ours and file_path.suffix == ".py" and not file_path.name.startswith("_"):
-        return pytest.Module.from_parent(parent, path=file_path)
-    return None
+    return pytest.Module.from_parent(parent, path=file_path) if _is_in_catalogue(file_path) else None
 
 
-def _same_text(installed: Path, other: Path) -> bool:
+def _is_in_catalogue(path: Path) -> bool:
     """By content, so that a checkout is recognised even if gdcheck was installed from it rather than into it."""
-    return other.is_file() and installed.read_bytes() == other.read_bytes()
+    if path.parent.name not in ("properties", "gdcheck_properties"):
+        return False
+    spec, marker = importlib.util.find_spec("gdcheck_properties"), path.with_name("__init__.py")
+    return bool(spec and spec.origin and marker.is_file() and Path(spec.origin).read_bytes() == marker.read_bytes())
 
 
-def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) -> pytest.Item | None:
-    if type(obj).__module__ != "gdcheck.claims.claim" or not obj.id.startswith(f"{collector.path.stem}."):
-        return None
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """Claims are asked of the module, since pytest itself would find only those that have a name at its top."""
+    report = yield
+    if type(collector) is not pytest.Module or not report.passed or "gdcheck.claims.claim" not in sys.modules:
+        return report
+    from gdcheck.claims.catalogue import checked_claims
+    from gdcheck.terminal import printable
 
+    module, text = collector.obj, collector.path.read_bytes()
+    if b"gdcheck" not in text and not hasattr(module, "__gdcheck_claims__"):
+        return report
+    try:
+        claims = checked_claims(module, text, tests_are_run=True) if getattr(module, "__gdcheck_test__", True) else []
+    except InputError as error:
+        return pytest.CollectReport(collector.nodeid, "failed", printable(error), [])
+    report.result += [_test_of(claim, collector) for claim in claims]
+    return report
+
+
+def _test_of(claim: "Claim", module: pytest.Module) -> pytest.Function:
     def test(pytestconfig: pytest.Config) -> None:
-        __tracebackhide__ = True
-        check_claim(obj, *(pytestconfig.getoption(f"gdcheck_{option}") for option in ("cases", "examples", "seed")))
+        from gdcheck.terminal import printable
 
-    return pytest.Function.from_parent(collector, name=name, callobj=test)
+        if failure := _failure(claim, pytestconfig, is_users=not _is_in_catalogue(module.path)):
+            pytest.fail(printable(failure), pytrace=False)
+
+    setattr(test, "pytestmark", getattr(claim.check, "pytestmark", []))  # noqa: B010
+    return pytest.Function.from_parent(module, name=claim.name, callobj=test)
 
 
-def check_claim(claim: Any, cases: int, examples: int, seed: int) -> None:
-    __tracebackhide__ = True
-    import numpy as np
+def _failure(claim: "Claim", config: pytest.Config, is_users: bool) -> str | None:
+    """The search and the verdict are those of a campaign's first shard."""
+    from gdcheck.campaign.claim_task import ClaimTask, select
+    from gdcheck.campaign.progress import Progress
+    from gdcheck.campaign.shard import Shard, run_shard
+    from gdcheck.campaign.workers import run_apart
 
-    from gdcheck.claims.batches import BatchChecker, CheckedBatch
-    from gdcheck.claims.judge import HELD, UNDECIDED
-    from gdcheck.claims.search import in_bulk, with_hypothesis
-    from gdcheck.orbits.plain import case_to_json
-
-    checker, batches = BatchChecker(claim), list[CheckedBatch]()
-    with_hypothesis(checker, seed, max(examples, 1), batches.append)
-    if not batches[-1].violation:
-        in_bulk(checker, np.random.default_rng(seed), cases, 50, batches.append)
-    violation, outcomes = batches[-1].violation, np.concatenate([batch.outcomes for batch in batches])
-    held, undecided = np.sum(outcomes == HELD), np.sum(outcomes == UNDECIDED)
-    if claim.kind == "refuted":
-        if not violation:
-            pytest.fail(f"{claim.id} should fail, and did not", pytrace=False)
-    elif violation:
-        found = f"margin {violation.confirmation.margins[0]:.3g} at 50 digits, seed {seed}"
-        message = f"{claim.id} is violated ({found}): {claim.statement}\n{json.dumps(case_to_json(violation.case))}"
-        pytest.fail(message, pytrace=False)
-    elif not held or undecided > held / 100:
-        pytest.fail(f"{claim.id} is inconclusive: {held} cases held, {undecided} could not be decided", pytrace=False)
+    cases, examples, seed, seconds = (
+        config.getoption(f"gdcheck_{o}") for o in ("cases", "examples", "seed", "call_time")
+    )
+    if min(cases, examples, seed) < 0 or not cases + examples:
+        raise pytest.UsageError("--gdcheck-cases, -examples and -seed must not be negative, nor both counts 0")
+    task = select([claim], None, seconds)[0] if is_users else ClaimTask(claim.id)
+    shard = Shard.first(task, seed, cases + examples, examples)
+    result = run_apart(shard) if is_users and not config.getoption("trace", False) else run_shard(shard)
+    if result.counterexample and claim.kind != "refuted":
+        stored = json.loads(result.counterexample[".json"])
+        found = f"margin {stored['failure']['margin']:.3g} at {stored['digits']} digits, seed {seed}"
+        return f"{claim.id} is violated ({found}): {claim.statement}\n{json.dumps(stored['case'])}"
+    (progress := Progress()).take_in(task, shard.cases, result, None)
+    entry = progress.entry(task.describe())
+    if entry["status"] == "not_applicable":
+        pytest.skip(entry["reason"])
+    return None if entry["status"] in ("held", "refuted") else f"{claim.id} is {entry['status']}: {entry['reason']}"

@@ -1,8 +1,10 @@
 """Writing files so that a crash leaves the old or the new one, and reading the JSON that gdcheck wrote."""
 
 import contextlib
+import hashlib
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -42,3 +44,21 @@ def read_stored(path: Path, what: str, key: str) -> dict[str, Any]:
     if version != FORMAT or key not in stored:
         raise InputError(f"{path}: not a gdcheck {what}")
     return stored
+
+
+def file_stem(name: str) -> str:
+    """A claim's id as a file's name, on any file system and in any shell. Distinct ids give distinct names."""
+    if re.fullmatch(r"[\w.-]+", name) and len(name.encode()) <= 200:
+        return name
+    readable = re.sub(r"[^\w.=-]+", "_", name, flags=re.ASCII).strip("_")
+    return f"{readable[:120]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+_ABSOLUTE_PATH = re.compile(
+    r"""(?<=')/[^'\n]*/[^'\n]*(?=')|(?<=")/[^"\n]*/[^"\n]*(?=")|(?<![^\s(\[=:,])(?:/[\w.@+~-]+){2,}"""
+)
+
+
+def without_folders(message: str) -> str:
+    """For a message that is stored, and so may be passed on: each absolute path becomes a file's name."""
+    return _ABSOLUTE_PATH.sub(lambda path: Path(path[0]).name, message)

@@ -1,6 +1,8 @@
-"""Text on its way to a terminal, which would obey control characters in a docstring, a label or a reply."""
+"""Text on its way to a terminal, which would obey control characters in users' text, or to a closed pipe."""
 
+import io
 import re
+from typing import Any, TextIO
 
 import click
 
@@ -8,10 +10,32 @@ import click
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def printable(text: str) -> str:
+def printable(text: object) -> str:
     """Each control character is spelt out, as in Python's source."""
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
-def echo(text: object, *, err: bool = False) -> None:
-    click.echo(printable(str(text)), err=err)
+def printable_line(text: object) -> str:
+    """For text from a stored file, which must not pass for a line of ours either."""
+    return printable(text).replace("\n", "\\n")
+
+
+def echo(text: object, *, err: bool = False, nl: bool = True) -> None:
+    click.echo(printable(text), err=err, nl=nl)
+
+
+class _Outlet(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def outlasting_its_reader(stream: TextIO) -> TextIO:
+    """When `head` has seen enough, a command still writes its files and exits with its verdict.
+
+    Nor does a user's label stop it on an ASCII terminal.
+    """
+    outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(outlet, stream.encoding, "backslashreplace", line_buffering=True)

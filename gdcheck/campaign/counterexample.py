@@ -17,6 +17,7 @@ from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, case_to_json
+from gdcheck.storage import without_folders
 
 FORMAT = 1
 
@@ -53,7 +54,7 @@ def files(stored: dict[str, Any], case: Case) -> dict[str, str]:
 
 def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict[str, str]:
     """The files of a claim's counterexample, with its recorded expression and a script, or why those are missing."""
-    built_in = claim.check.__module__.startswith(f"{PACKAGE}.")  # a user's file may be named like one of ours
+    built_in = str(claim.function.__module__).startswith(f"{PACKAGE}.")  # a user's file may be named like one of ours
     solved = solved_cases(claim, violation.case)
     stored = record(claim, violation, game, solved)
     stored |= {"in_catalogue": built_in, "expression": None, "no_script": None}
@@ -64,5 +65,5 @@ def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict
         texts[".py"] = script(claim, recording, stored["failure"])
     except Exception as error:  # a claim is anybody's code, and the counterexample must be saved whatever it does
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        stored["no_script"] = " ".join(f"the claim could not be recorded: {cause}".split())
+        stored["no_script"] = without_folders(" ".join(f"the claim could not be recorded: {cause}".split()))
     return files(stored, next(iter(solved), violation.case)) | texts

@@ -5,11 +5,10 @@ import math
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
-from gdcheck.campaign.shard import Shard, Task
-from gdcheck.errors import InputError
+from gdcheck.campaign.dependencies import own_code
+from gdcheck.campaign.shard import Shard, Task, batch_size
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import STRATA
 
@@ -21,6 +20,21 @@ class Plan:
     cases: int | None  # per claim
     seconds: float | None  # in all; exactly one of the two is set
     game: Game | None = None
+    asked: dict[str, Any] | None = None  # the seed, cases and time that the user gave; --resume fills in the others
+
+    @classmethod
+    def of(
+        cls,
+        tasks: Sequence[Task],
+        game: Game | None,
+        seed: int | None,
+        budget: tuple[int | None, float | None],
+        default: tuple[int | None, float | None],
+    ) -> "Plan":
+        """A budget is (cases, seconds)."""
+        asked = {"seed": seed, "cases": budget[0], "time": budget[1]}
+        seed = secrets.randbelow(1_000_000) if seed is None else seed
+        return cls(tasks, seed, *(budget if any(budget) else default), game, asked)
 
     def shard(self, task: Task, index: int, attempted: int, seconds_left: float | None) -> Shard | None:
         """The next shard of a claim whose earlier ones were asked for so many cases."""
@@ -29,15 +43,14 @@ class Plan:
             cases = min(max(size // 25, 1) * 2 ** min(index, 7), 4 * size)
             return Shard(task, self.seed, index, cases, min(max(cases // 4, 1), 500), seconds_left, index * STRATA)
         cases = min(size * (1 if index < 4 else 4), self.cases - attempted)
-        batch = min(
-            math.ceil(self.cases / STRATA), 500
-        )  # its cases share their sizes and order, so there must be several
+        batch = batch_size(self.cases)
         return Shard(task, self.seed, index, cases, batch, None, math.ceil(attempted / batch)) if cases > 0 else None
 
     def to_json(self) -> dict[str, Any]:
         payoffs = self.game and hashlib.sha256(repr(self.game.shape).encode() + self.game.payoffs.tobytes()).hexdigest()
         return {
-            "version": version("gdcheck"),
+            "code": own_code(),
+            "asked": self.asked,
             "seed": self.seed,
             "cases": self.cases,
             "time": self.seconds,
@@ -45,14 +58,12 @@ class Plan:
             "claims": {task.id: task.identity() for task in self.tasks},
         }
 
-    def require_same(self, saved: dict[str, Any]) -> None:
-        for name, value in self.to_json().items():
-            if saved.get(name) != value:
-                detail = "" if name in ("claims", "game") else f" ({saved.get(name)}, not {value})"
-                raise InputError(
-                    f"--resume: the saved run differs in its {name}{detail}; repeat its command, or drop --resume"
-                )
-
-
-def new_seed() -> int:
-    return secrets.randbelow(1_000_000)
+    def difference_from(self, saved: dict[str, Any]) -> str | None:
+        """Why the saved plan is not that of the same command, in which the seed and budget may be left out."""
+        now = self.to_json()
+        if not isinstance(saved.get("claims"), dict) or saved["claims"].keys() != now["claims"].keys():
+            return "claims"
+        for name, value in (self.asked or {}).items():
+            if value is not None and saved.get(name) != value:
+                return f"{name} ({saved.get(name)}, not {value})"
+        return None if saved.get("game") == now["game"] else "game"

@@ -22,14 +22,16 @@ class Progress:
     counterexample: str | None = None
     not_applicable: str | None = None
     error: str | None = None
+    lost: str | None = None
     trouble: str | None = None
+    dependencies: dict[str, str] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
     tally: Tally = field(default_factory=Tally)
     seen: Seen = field(default_factory=Seen)
 
-    def take_in(self, task: Task, cases: int, result: ShardResult, store: Store) -> None:
+    def take_in(self, task: Task, cases: int, result: ShardResult, store: Store | None) -> None:
         if result.counterexample:
-            self.counterexample = store.save_counterexample(task.id, result.counterexample)
+            self.counterexample = store.save_counterexample(task.id, result.counterexample) if store else "not saved"
         result.tally.cases -= self.seen.count_repeats(np.array(result.decided, np.uint64))
         self.tally.merge(result.tally)
         self.shards, self.attempted = self.shards + 1, self.attempted + cases
@@ -38,8 +40,11 @@ class Progress:
             result.error,
             self.trouble or result.trouble,
         )
+        self.lost, self.dependencies = result.lost, self.dependencies | result.dependencies
         self.notes = task.merge_notes(self.notes, result.notes)
-        self.ended = bool(result.counterexample or result.not_applicable or result.error or result.exhausted)
+        self.ended = bool(
+            result.counterexample or result.not_applicable or result.error or result.lost or result.exhausted
+        )
 
     def entry(self, description: dict[str, Any]) -> dict[str, Any]:
         """The claim's entry in report.json."""
@@ -55,6 +60,7 @@ class Progress:
             return "not_applicable", self.not_applicable
         doubts = (
             (self.error, self.error),
+            (self.lost, self.lost),
             (not self.shards, "the run ended before its turn"),
             (tally.unconfirmed, f"{tally.unconfirmed:,} float64 failures could not be settled{why}"),
             (

@@ -3,44 +3,36 @@
 import itertools
 import secrets
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from importlib.metadata import version
 from typing import Any
 
+from gdcheck.campaign.dependencies import MISSING, in_words
+from gdcheck.campaign.interruption import noted_interruption
 from gdcheck.campaign.plan import Plan
 from gdcheck.campaign.progress import Progress
-from gdcheck.campaign.shard import Shard, ShardResult
+from gdcheck.campaign.resuming import SavedRun
+from gdcheck.campaign.shard import Shard, ShardResult, Task
 from gdcheck.campaign.store import Store
 from gdcheck.campaign.tally import MARGIN_EDGES
 from gdcheck.campaign.workers import Workers
-from gdcheck.errors import InputError
 from gdcheck.storage import FORMAT
 
-TRIES = 3  # per shard, if its worker dies
 REPORT_EVERY = 5  # seconds
 
 
 class Campaign:
     """The store must be held."""
 
-    def __init__(self, plan: Plan, store: Store, resume: bool = False) -> None:
+    def __init__(self, plan: Plan, store: Store, saved: SavedRun | None = None) -> None:
         self.plan, self.store, self.complete = plan, store, False
-        self.progress = {task.id: Progress() for task in plan.tasks}
+        self.progress = {task.id: Progress() for task in plan.tasks} | (saved.progress if saved else {})
         self._descriptions = {task.id: task.describe() for task in plan.tasks}
         self._early: dict[tuple[str, int], tuple[Shard, ShardResult]] = {}  # finished ahead of their turn
-        saved, earlier_seconds = store.saved_plan() if resume else None, 0.0
-        if saved:
-            plan.require_same(saved)
-            self._run = saved["run"]
-            for claim_id in self.progress:
-                if (found := store.saved_progress(claim_id)) and found["run"] == self._run:
-                    self.progress[claim_id] = Progress.from_json(found["progress"])
-                    earlier_seconds = max(earlier_seconds, found["seconds"])
-        else:
-            self._run = secrets.token_hex(8)
-            store.begin(plan.to_json() | {"run": self._run})
-        self._start = time.monotonic() - earlier_seconds
+        self._run = saved.run if saved else secrets.token_hex(8)
+        self.set_aside = store.resume(saved.store) if saved else store.begin(plan.to_json() | {"run": self._run})
+        self._start = time.monotonic() - (saved.seconds if saved else 0)
 
     @property
     def seconds(self) -> float:
@@ -52,35 +44,32 @@ class Campaign:
             return min(self.seconds / (self.plan.seconds or 1), 1)
         return sum(1 if p.ended else p.attempted / self.plan.cases for p in self.progress.values()) / len(self.progress)
 
-    def run(
-        self, workers: Workers, stop: Callable[[], bool] = lambda: False, tick: Callable[[], None] = lambda: None
-    ) -> None:
-        """Until the budget is spent, or `stop()` says so."""
-        shards, next_report = self._shards(), 0.0
-        running: dict[Future[ShardResult], tuple[Shard, int]] = {}
+    def run(self, workers: Workers, show: Callable[[float, int], None]) -> None:
+        """Until the budget is spent, or Ctrl-C. `show` is told the fraction that is done, and the cases so far."""
+        with noted_interruption() as interrupted:
+            self._run_until(interrupted, workers, show)
+
+    def _run_until(self, stop: Callable[[], bool], workers: Workers, show: Callable[[float, int], None]) -> None:
+        shards, next_report, running = self._shards(), 0.0, Counter[str]()
         while not stop():
-            # One spare shard per worker hides the hand-over, but under --time it would overrun the limit.
-            room = workers.size() * (2 if self.plan.cases else 1) - len(running)
-            running |= {workers.submit(shard): (shard, 1) for shard in itertools.islice(shards, max(room, 0))}
-            if not running:
+            # One spare shard per worker hides the hand-over, but under --time the others would get no turn.
+            room = workers.size() * (2 if self.plan.cases else 1) - running.total()
+            for shard in itertools.islice(shards, max(room, 0)):
+                workers.submit(shard)
+                running[shard.task.id] += 1
+            if not running.total():
                 self.complete = True
                 return
-            finished = wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done
-            for future in finished:
-                shard, tries = running.pop(future)
-                try:
-                    self._take_in(shard, future.result())
-                except (workers.death, CancelledError) as error:
-                    if tries < TRIES:
-                        running[workers.submit(shard)] = shard, tries + 1
-                    else:
-                        self._take_in(shard, ShardResult(error=f"its worker died {TRIES} times: {error}"))
-                except ModuleNotFoundError as error:
-                    raise InputError(f"a worker cannot run gdcheck: {error}") from None
+            for shard, result in workers.finished(timeout=0.1):
+                running[shard.task.id] -= 1
+                self._take_in(shard, result)
+                if self.progress[shard.task.id].ended:
+                    workers.drop(shard.task.id)
+                    del running[shard.task.id]
             if self.seconds >= next_report and any(progress.shards for progress in self.progress.values()):
                 self.store.save_report(self.report())
                 next_report = self.seconds + REPORT_EVERY
-            tick()
+            show(self.fraction_done, sum(progress.tally.cases for progress in self.progress.values()))
 
     def _shards(self) -> Iterator[Shard]:
         """Round the claims, one shard each, so that a run that ends early has seen them all alike."""
@@ -103,10 +92,12 @@ class Campaign:
         self._early[task.id, shard.index] = shard, result
         while not progress.ended and (task.id, progress.shards) in self._early:
             shard, result = self._early.pop((task.id, progress.shards))
+            if changed := _changed_dependency(task, progress, result):
+                result = ShardResult(lost=f"a worker has another version of {changed}, or it changed during the run")
             progress.take_in(task, shard.cases, result, self.store)
-            self.store.save_progress(
-                task.id, {"run": self._run, "seconds": self.seconds, "progress": progress.to_json()}
-            )
+            if not result.lost:  # so that --resume tries it again
+                saved = {"run": self._run, "seconds": self.seconds, "progress": progress.to_json()}
+                self.store.save_progress(task.id, saved)
 
     def report(self) -> dict[str, Any]:
         game = self.plan.game
@@ -121,3 +112,11 @@ class Campaign:
             "margin_edges": MARGIN_EDGES,
             "claims": [progress.entry(self._descriptions[name]) for name, progress in self.progress.items()],
         }
+
+
+def _changed_dependency(task: Task, progress: Progress, result: ShardResult) -> str | None:
+    for name, digest in result.dependencies.items():
+        expected = progress.dependencies.get(name) or task.expected_digest(name)
+        if expected not in (digest, MISSING):
+            return in_words(name)
+    return None

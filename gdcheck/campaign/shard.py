@@ -2,14 +2,14 @@
 
 import abc
 import math
-import threading
 import time
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
+from gdcheck.campaign.dependencies import MISSING
 from gdcheck.campaign.distinct import fingerprints
 from gdcheck.campaign.tally import Tally
 from gdcheck.claims import catalogue
@@ -17,8 +17,8 @@ from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.judge import FAILED
 from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
-
-_one_shard_at_a_time = threading.Lock()  # a Dask worker has threads, and mpmath's precision is shared between them
+from gdcheck.generators.draw import STRATA
+from gdcheck.storage import without_folders
 
 
 class OutOfTime(BaseException):
@@ -31,6 +31,7 @@ class Task(abc.ABC):
 
     id: str
     game: Game | None = None
+    call_seconds: float | None = None  # when one `worker.timed_call` counts as hung; None is never
 
     SHARD_CASES: ClassVar[int] = 2_500
 
@@ -50,6 +51,14 @@ class Task(abc.ABC):
         """Notes are JSON, and end up in its entry of the report."""
         return earlier | later
 
+    def current_digest(self, dependency: str) -> str:
+        """Of one of the `dependencies` that its shards report, as it is here and now."""
+        return MISSING
+
+    def expected_digest(self, dependency: str) -> str:
+        """As it was when the task was loaded, if it was read then."""
+        return self.current_digest(dependency)
+
     def explain(self, error: BaseException) -> str:
         return catalogue.describe_error(error, self.id)
 
@@ -67,17 +76,30 @@ class Shard:
     first_batch: int = 0  # how many the claim's earlier shards hold
     examples: int | None = None  # how many of its cases Hypothesis supplies, if the user has said
 
+    @classmethod
+    def first(cls, task: Task, seed: int, cases: int, examples: int) -> "Shard":
+        """A whole search in one shard."""
+        return cls(task, seed, 0, cases, batch_size(cases), examples=examples)
+
     @property
     def key(self) -> int:
         return zlib.crc32(self.task.id.encode())
+
+    def after(self, waited: float) -> "Shard":
+        return self if self.seconds is None else replace(self, seconds=self.seconds - waited)
 
     def rng(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.key, self.index])
 
 
+def batch_size(cases: int) -> int:
+    """The cases of a batch share their sizes and order, so a claim must have several."""
+    return min(math.ceil(cases / STRATA), 500)
+
+
 @dataclass
 class ShardResult:
-    """Any of counterexample, not_applicable, error and exhausted ends the claim."""
+    """Any of counterexample, not_applicable, error, lost and exhausted ends the claim."""
 
     tally: Tally = field(default_factory=Tally)
     fingerprints: set[int] = field(default_factory=set)
@@ -85,9 +107,11 @@ class ShardResult:
     counterexample: dict[str, str] | None = None  # file ending: text
     not_applicable: str | None = None
     error: str | None = None
+    lost: str | None = None  # why it did not come back: it hung, or its worker died
     exhausted: bool = False  # the generator has nothing new to give
     trouble: str | None = None  # why a case could not be settled
     notes: dict[str, Any] = field(default_factory=dict)  # for subclasses of Task; see merge_notes
+    dependencies: dict[str, str] = field(default_factory=dict)  # the digest of each module and file that was read
     deadline: float = math.inf  # on the worker's clock
 
     def stop_if_late(self) -> None:
@@ -108,16 +132,18 @@ class ShardResult:
 
 def run_shard(shard: Shard) -> ShardResult:
     result = ShardResult(deadline=time.monotonic() + (math.inf if shard.seconds is None else shard.seconds))
-    with _one_shard_at_a_time:
-        start = time.perf_counter()
-        try:
-            shard.task.search(shard, result)
-        except OutOfTime:
-            pass
-        except NotApplicable as reason:
-            result.not_applicable = str(reason)
-        except (Exception, SystemExit) as error:
-            result.error = shard.task.explain(error)
-        result.tally.seconds = time.perf_counter() - start
+    start = time.perf_counter()
+    try:
+        shard.task.search(shard, result)
+    except OutOfTime:
+        pass
+    except NotApplicable as reason:
+        result.not_applicable = without_folders(str(reason))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # such as sys.exit or pytest.fail, in a claim
+        result.error = shard.task.explain(error)
+    result.tally.seconds = time.perf_counter() - start
     result.fingerprints = set()
+    result.trouble = result.trouble and without_folders(result.trouble)
     return result

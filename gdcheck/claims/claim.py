@@ -1,13 +1,17 @@
 """A claim: a function of a batch of cases and a solver, with a generator and a statement."""
 
+import functools
 import inspect
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
+from gdcheck.claims import sweep
 from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.dynamics.payoffs import OnePopulation
 from gdcheck.errors import InputError, NotApplicable
@@ -16,6 +20,11 @@ from gdcheck.orbits.case import Case
 
 Generator = Callable[[Draw], Case]
 Check = Callable[[Case, Any], Bound | Iterable[Bound | Assumption]]
+SweptGenerator = Callable[..., Case]  # these two also take values of `over`, by name
+SweptCheck = Callable[..., Bound | Iterable[Bound | Assumption]]
+Over = Mapping[str, Iterable[Any]]
+
+MADE = "__gdcheck_claims__"  # in a module: every claim that running it has made, wherever the claim was then put
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +37,35 @@ class Claim:
     check: Check
     formula: str = ""  # LaTeX, without dollar signs
     corrected: str = ""  # of a refuted claim: the id of the claim that holds in its place
+    over: Mapping[str, str] = field(default_factory=dict)  # its combination of values, as text
+    # The lines of the loading module that made it, innermost first. The copies that `replace` makes share the list.
+    lines: list[int] = field(default_factory=list, repr=False)
+
+    def __post_init__(self) -> None:
+        if module := _loading_module():
+            module.setdefault(MADE, []).append(self)
+            self.lines.extend(
+                line for frame, line in traceback.walk_stack(sys._getframe()) if frame.f_globals is module
+            )
+
+    @property
+    def function(self) -> Any:
+        """What its author wrote, under any decorators and fixed arguments."""
+        return _unwrapped(self.check)
+
+    @property
+    def file(self) -> str:
+        return getattr(getattr(self.function, "__code__", None), "co_filename", "")
+
+    @property
+    def sweep_id(self) -> str:
+        """The id that all the combinations of one `over` share."""
+        return self.id.removesuffix(sweep.suffix(self.over))
+
+    @property
+    def name(self) -> str:
+        """The id without the file."""
+        return self.sweep_id.rpartition(".")[2] + sweep.suffix(self.over)
 
     def generate(self, draw: Draw) -> Case:
         case = self.given(draw)
@@ -44,24 +82,72 @@ def _is_game(payoffs: Any, game: np.ndarray) -> bool:
     return isinstance(payoffs, np.ndarray) and np.array_equal(payoffs, game[..., None, None])
 
 
-def declare(kind: str, given: Generator, source: str, formula: str, corrected: str = "") -> Callable[[Check], Claim]:
+def _unwrapped(function: Any) -> Any:
+    function = inspect.unwrap(function)
+    return _unwrapped(function.func) if isinstance(function, functools.partial) else function
+
+
+def _loading_module() -> dict[str, Any]:
+    """The names of the module whose top level is running; none in a script or a notebook, which nobody collects."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    names = next((frame.f_globals for frame in frames if frame.f_code.co_name == "<module>"), {})
+    return names if "__file__" in names and names.get("__name__") != "__main__" else {}
+
+
+def declare(
+    kind: str, given: SweptGenerator, source: str, formula: str, corrected: str = "", over: Over | None = None
+) -> Callable[[SweptCheck], Any]:
     """The id is `file.function`, and the statement is the docstring."""
     if not callable(given):
         raise InputError(f"given: expected a generator, which is a function of a Draw, not {given!r}")
+    for name, text in (("source", source), ("formula", formula), ("corrected", corrected)):
+        if not isinstance(text, str):
+            raise InputError(f"{name}: expected a string, not {text!r}")
+    combinations = None if over is None else sweep.combinations(over)
 
-    def decorate(check: Check) -> Claim:
-        name = f"{Path(inspect.getfile(check)).stem}.{check.__name__}"
-        return Claim(name, kind, " ".join((check.__doc__ or "").split()), source, given, check, formula, corrected)
+    def decorate(check: SweptCheck) -> Claim | tuple[Claim, ...]:
+        if not inspect.isfunction(function := _unwrapped(check)):
+            raise InputError(f"@{kind} goes once on a function of (case, solve), not on a {type(function).__name__}")
+        file = _loading_module().get("__file__") or function.__globals__.get("__file__") or "notebook"
+        named = check if hasattr(check, "__name__") else function
+        name, statement = f"{Path(file).stem}.{named.__name__}", " ".join((named.__doc__ or "").split())
+        make = functools.partial(
+            Claim, kind=kind, statement=statement, source=source, formula=formula, corrected=corrected
+        )
+        if combinations is None:
+            return make(name, given=given, check=check)
+        return tuple(
+            make(name + sweep.suffix(labels), over=labels, **sweep.bind(values, given, check))
+            for labels, values in combinations
+        )
 
     return decorate
 
 
-def theorem(*, given: Generator, source: str, formula: str = "") -> Callable[[Check], Claim]:
-    return declare("theorem", given, source, formula)
+@overload
+def theorem(*, given: Generator, source: str, formula: str = "") -> Callable[[Check], Claim]: ...
+@overload
+def theorem(
+    *, given: SweptGenerator, source: str, formula: str = "", over: Over
+) -> Callable[[SweptCheck], tuple[Claim, ...]]: ...
+def theorem(*, given: SweptGenerator, source: str, formula: str = "", over: Over | None = None) -> Any:
+    """A statement that has a proof, in `source`. It is checked like a conjecture."""
+    return declare("theorem", given, source, formula, over=over)
 
 
-def conjecture(*, given: Generator, source: str = "", formula: str = "") -> Callable[[Check], Claim]:
-    return declare("conjecture", given, source, formula)
+@overload
+def conjecture(*, given: Generator, source: str = "", formula: str = "") -> Callable[[Check], Claim]: ...
+@overload
+def conjecture(
+    *, given: SweptGenerator, source: str = "", formula: str = "", over: Over
+) -> Callable[[SweptCheck], tuple[Claim, ...]]: ...
+def conjecture(*, given: SweptGenerator, source: str = "", formula: str = "", over: Over | None = None) -> Any:
+    """Makes a function of (case, solve) a claim about the cases of the generator `given`.
+
+    over: lists of values by name. There is one claim per combination, and each value goes to the generator, the
+    function or both, whichever has a parameter of that name.
+    """
+    return declare("conjecture", given, source, formula, over=over)
 
 
 def refuted(

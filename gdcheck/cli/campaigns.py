@@ -1,9 +1,8 @@
-"""What `run` and `test` share: their options, and a campaign with a progress bar that Ctrl-C stops cleanly."""
+"""What `run` and `test` share: their options, and a campaign that is saved and printed."""
 
-import contextlib
 import math
-import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gdcheck.cli.motion import named_game
+from gdcheck.terminal import echo
 
 if TYPE_CHECKING:
     from gdcheck.campaign.runner import Campaign
     from gdcheck.campaign.shard import Task
+    from gdcheck.campaign.workers import Workers
     from gdcheck.games.game import Game
 
 _OPTIONS = (
@@ -73,68 +74,47 @@ def conduct(
 ) -> "tuple[Campaign, dict[str, Any]]":
     """Run, save and print. `default` is the budget (cases, seconds); `conclude` may add to the report."""
     from gdcheck.campaign import workers
-    from gdcheck.campaign.plan import Plan, new_seed
+    from gdcheck.campaign.plan import Plan
+    from gdcheck.campaign.resuming import find_saved_run
     from gdcheck.campaign.runner import Campaign
     from gdcheck.campaign.store import Store
+    from gdcheck.reporting.numerals import counted
+    from gdcheck.reporting.progress_bar import progress_bar
     from gdcheck.reporting.terminal import plain_console, show
     from gdcheck.reporting.views import write_views
 
-    store, console, jobs = Store(options.out), plain_console(), options.jobs or workers.every_core()
+    store, jobs = Store(options.out), options.jobs or workers.every_core()
+    plan = Plan.of(tasks, game, options.seed, (options.cases, options.seconds), default)
+    if options.resume and not options.out.exists():
+        find_saved_run(plan, store)  # refused before the folder is made
     with store.held():
-        saved = (options.resume and store.saved_plan()) or {"seed": new_seed(), "cases": default[0], "time": default[1]}
-        cases, seconds = options.cases, options.seconds
-        if not (cases or seconds):
-            cases, seconds = saved["cases"], saved["time"]
-        plan = Plan(tasks, saved["seed"] if options.seed is None else options.seed, cases, seconds, game)
+        saved = find_saved_run(plan, store) if options.resume else None
+        plan = saved.plan if saved else plan
         amount = f"{plan.cases:,} cases each" if plan.cases else f"{plan.seconds:g} s"
-        place = options.scheduler or f"{jobs} worker{'s' * (jobs > 1)}"
-        console.print(f"gdcheck: {len(tasks)} claim{'s' * (len(tasks) > 1)}, {amount}, seed {plan.seed}, on {place}")
-        with workers.cluster(options.scheduler) if options.scheduler else workers.local(jobs) as pool:
-            campaign = Campaign(plan, store, options.resume)
-            with _interruption() as interrupted, _progress_bar(campaign) as tick:
-                campaign.run(pool, interrupted, tick)
+        place = options.scheduler or counted(jobs, "worker")
+        echo(f"gdcheck: {counted(len(tasks), 'claim')}, {amount}, seed {plan.seed}, on {place}")
+        if saved:
+            state = "had already finished" if saved.store.is_finished() else f"goes on after {saved.seconds:,.0f} s"
+            echo(f"The run that was saved in {saved.store.folder} {state}.")
+        with _cluster(options.scheduler) if options.scheduler else workers.local(jobs) as pool:
+            campaign = Campaign(plan, store, saved)
+            if kept := campaign.set_aside:
+                unfinished = (
+                    "" if kept.is_finished() else " It is unfinished: its command with --resume goes on with it."
+                )
+                echo(f"The earlier run is kept in {kept.folder}.{unfinished}")
+            with progress_bar() as bar:
+                campaign.run(pool, bar)
         report = conclude(campaign.report())
         store.save_report(report)
-        show(report, options.out, console)
         write_views(report, options.out)
+    show(report, options.out, plain_console())
     hint = "" if campaign.complete else "; add --resume to the same command to go on"
-    console.print(f"Report: {options.out / 'report.html'}{hint}")
+    echo(f"Report: {options.out / 'report.html'}{hint}")
     return campaign, report
 
 
-@contextlib.contextmanager
-def _interruption() -> Iterator[Callable[[], bool]]:
-    """Signals are noted and not raised, so that they never land in the middle of taking in a shard."""
-    received: list[int] = []
-    stops = (signal.SIGINT, signal.SIGTERM)
-    previous = [signal.signal(number, lambda number, _: received.append(number)) for number in stops]
-    try:
-        yield lambda: bool(received)
-    finally:
-        for number, handler in zip(stops, previous):
-            signal.signal(number, handler)
+def _cluster(address: str) -> "AbstractContextManager[Workers]":
+    from gdcheck.campaign.cluster import cluster
 
-
-@contextlib.contextmanager
-def _progress_bar(campaign: "Campaign") -> Iterator[Callable[[], None]]:
-    from rich import progress
-
-    from gdcheck.reporting.terminal import plain_console
-
-    columns = (
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(),
-        "{task.description}",
-    )
-    console = plain_console(stderr=True)
-    # No refresh thread and no redirection: workers are forked while the bar is up.
-    quiet = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False, "transient": True}
-    with progress.Progress(*columns, console=console, disable=not console.is_terminal, **quiet) as bar:  # type: ignore[arg-type]
-        task = bar.add_task("", total=1)
-
-        def tick() -> None:
-            cases = sum(claim.tally.cases for claim in campaign.progress.values())
-            bar.update(task, completed=campaign.fraction_done, description=f"{cases:,} cases", refresh=True)
-
-        yield tick
+    return cluster(address)

@@ -3,16 +3,15 @@
 import atexit
 import gc
 import importlib
-import io
 import os
 import pkgutil
 import sys
-from pathlib import Path
 
 import click
 
 from gdcheck.cli import commands
 from gdcheck.errors import InputError, SolverError
+from gdcheck.terminal import echo, outlasting_its_reader
 
 BAD_INPUT, UNDECIDED, INTERRUPTED = 2, 3, 130
 
@@ -30,11 +29,10 @@ for _module in pkgutil.iter_modules(commands.__path__):
 def main(arguments: list[str] | None = None) -> None:
     """Run a subcommand, whose return value is the exit status."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and the workers already fill the cores
-    # Hypothesis would otherwise leave a cache in whichever folder the command is run from.
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(Path(__file__).with_name("__pycache__") / "hypothesis"))
     atexit.register(gc.freeze)  # collecting numba's objects on the way out would take a tenth of a short run
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a user's labels must not stop a run on an ASCII terminal
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) and stream is getattr(sys, f"__{name}__"):
+            setattr(sys, name, outlasting_its_reader(stream))
     try:
         sys.exit(group.main(arguments, prog_name="gdcheck", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -51,5 +49,5 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _stop(message: str, status: int) -> None:
-    click.echo(f"gdcheck: {' '.join(message.split())}", err=True)
+    echo(f"gdcheck: {' '.join(message.split())}", err=True)
     sys.exit(status)

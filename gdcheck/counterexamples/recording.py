@@ -105,7 +105,7 @@ def _in_nodes(bound: Bound, notebook: Notebook) -> Bound:
 @contextlib.contextmanager
 def _noting_names(claim: Claim, recording: RecordedClaim) -> Iterator[None]:
     """So that the script can call things what the claim's author did."""
-    file = getattr(getattr(claim.check, "__code__", None), "co_filename", None)
+    file = claim.file
 
     def note(frame: FrameType, event: str, _: Any) -> None:
         if event == "return" and frame.f_code.co_filename == file and not frame.f_code.co_name.startswith("<"):

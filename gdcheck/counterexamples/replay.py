@@ -22,7 +22,7 @@ from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, holds_code
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.precise import Digits
-from gdcheck.terminal import printable
+from gdcheck.terminal import printable_line
 
 _RECORDED = "as recorded in this file"
 _OFF_SIMPLEX = "the shares of a start must sum to 1, and a velocity to 0, to 13 digits"
@@ -56,11 +56,11 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
             continue
         source = f", {claim.source}" if claim.source else ""
         heading = [f"{claim.id} ({origin}{source})", f"  {claim.statement}", ""]
-        return Replayed(verdict.fails, [*map(_one_line, [*heading, *lines, "", *verdict.lines])])
+        return Replayed(verdict.fails, [*map(printable_line, [*heading, *lines, "", *verdict.lines])])
     if trouble:
-        raise InputError(_one_line(trouble))
+        raise InputError(printable_line(trouble))
     unknown = f"Undecided: the file does not hold the claim {described['id']}; give it with --claims FILE.py."
-    return Replayed(None, [*map(_one_line, [*case_lines(stored["case"], stored.get("solved")), "", unknown])])
+    return Replayed(None, [*map(printable_line, [*case_lines(stored["case"], stored.get("solved")), "", unknown])])
 
 
 def stored_orbit(stored: dict[str, Any]) -> Case:
@@ -103,11 +103,10 @@ def _claims(stored: dict[str, Any], case: Case, own: list[Claim] | None) -> Iter
 
 def _named(claims: list[Claim], name: str) -> Claim:
     """By the function's name, since the file may have been renamed."""
-    function = name.rpartition(".")[2]
     for claim in claims:
-        if claim.id.endswith(f".{function}"):
+        if name.endswith(f".{claim.name}"):
             return claim
-    raise InputError(_one_line(f"is about {name}, and --claims defines no claim named {function}"))
+    raise InputError(printable_line(f"is about {name}, and --claims defines no claim of that name"))
 
 
 def _judged(claim: Claim, case: Case, digits: int) -> Replayed:
@@ -138,8 +137,3 @@ def _proved(claim: Claim, case: Case, judged: Replayed) -> Replayed:
     enclosures = [f"  {name:5} in {getattr(proof, name)}" for name in ("left", "right") if getattr(proof, name)]
     fails = {"proved": True, "disproved": False}.get(proof.verdict)
     return Replayed(fails, [*judged.lines, "", f"Interval arithmetic: {proof.verdict}. {proof.reason}", *enclosures])
-
-
-def _one_line(text: str) -> str:
-    """A stored file's text must not pass for a line of ours."""
-    return printable(text).replace("\n", r"\n")

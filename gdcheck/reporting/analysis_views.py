@@ -15,6 +15,7 @@ import numpy as np
 from gdcheck.games.dominance import Domination
 from gdcheck.games.game import Game
 from gdcheck.games.wording import action_label, action_name, label, profile_name, rounded_up, shares_text, some, weight
+from gdcheck.reporting.html_table import html_table
 from gdcheck.studies.analysis import Analysis
 
 ROWS = 12  # of a table, unless all are asked for
@@ -136,15 +137,6 @@ def as_html(analysis: Analysis) -> str:
         parts.append(f"<p><b>{html.escape(section.heading)}</b><br>{html.escape(section.note)}</p>")
         parts.append(html_table(rows) + rest)
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-
-
-def html_table(rows: Sequence[Sequence[str]]) -> str:
-    """The first row is the heading."""
-    lines = [
-        "".join(f'<{tag} style="text-align:left">{html.escape(cell)}</{tag}>' for cell in row)
-        for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), rows)
-    ]
-    return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>" if rows else ""
 
 
 def as_json(analysis: Analysis) -> str:

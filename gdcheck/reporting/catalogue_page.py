@@ -11,6 +11,8 @@ def catalogue_page(claims: list[dict[str, Any]]) -> str:
         "# The catalogue",
         "",
         f"{len(claims)} claims: {kinds}. [The mathematics](mathematics.md) gives the notation.",
+        "Most results of the two works are checked by several claims. A claim of kind `refuted` is expected to fail,",
+        "and its formula is what fails: mostly a result without one of its hypotheses, or a conjecture of ours.",
         "`make docs` writes this page from `properties/`, with `gdcheck list --markdown`.",
     ]
     for family, members in itertools.groupby(claims, lambda claim: claim["id"].partition(".")[0]):

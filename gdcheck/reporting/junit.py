@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from gdcheck.reporting.summary import Report
+from gdcheck.reporting.summary import Report, family_of
 
 _ELEMENTS = {"violated": "failure", "inconclusive": "error", "not_applicable": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -17,7 +17,7 @@ def junit_xml(report: Report) -> str:
         ElementTree.SubElement(suite, "properties"), "property", name="seed", value=str(report["seed"])
     )
     for claim in report["claims"]:
-        family = claim["id"].rpartition(".")[0]
+        family = family_of(claim)
         test = ElementTree.SubElement(suite, "testcase", classname=family, name=claim["id"], time=str(claim["seconds"]))
         if element := "skipped" if claim.get("known_failure") else _ELEMENTS.get(claim["status"]):
             message = claim.get("reason") or f"see {claim['counterexample']}"

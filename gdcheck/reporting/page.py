@@ -19,7 +19,8 @@ from gdcheck.reporting import charts, evidence, numerals
 from gdcheck.reporting.case_sheet import Sheet, case_sheet
 from gdcheck.reporting.mathml import typeset
 from gdcheck.reporting.saved import DAMAGE, is_inside, read_counterexample
-from gdcheck.reporting.summary import Report, exit_status, headline
+from gdcheck.reporting.summary import Report, exit_status, family_of, headline
+from gdcheck.reporting.sweeps import sweep_maps
 
 Entry = dict[str, Any]  # a claim's entry in report.json
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -55,7 +56,7 @@ def report_html(report: Report, folder: Path) -> str:
     families: dict[str, list[Entry]] = defaultdict(list)
     doubts: dict[str, list[Entry]] = defaultdict(list)
     for claim in claims:
-        families[claim["id"].rpartition(".")[0] or "other"].append(claim)
+        families[family_of(claim) or "other"].append(claim)
         if claim["status"] == "inconclusive":
             doubts[claim.get("reason") or "no reason was recorded"].append(claim)
     style = (_TEMPLATES / "report.css").read_text(encoding="utf-8")
@@ -65,6 +66,7 @@ def report_html(report: Report, folder: Path) -> str:
         headline=headline(report),
         families=families,
         doubts=doubts,
+        maps=sweep_maps(report),
         by_id={claim["id"]: claim for claim in claims},
         violated=sorted(violated, key=lambda c: (bool(c.get("known_failure")), c["id"] != report.get("fault"))),
         exhibits={c["id"]: _exhibit(folder, c["counterexample"], target) for c in claims if c.get("counterexample")},

@@ -8,9 +8,14 @@ _WORDS = {
     "violated": "violated",
     "inconclusive": "inconclusive",
     "held": "held",
-    "refuted": "refuted as expected",
+    "refuted": "failed as expected",
     "not_applicable": "not applicable",
 }
+
+
+def family_of(claim: dict[str, Any]) -> str:
+    """The values of `over` may hold dots too."""
+    return claim.get("sweep", claim["id"]).rpartition(".")[0]
 
 
 def exit_status(report: Report) -> int:

@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 from pathlib import Path
+from typing import Any, TextIO
 
 from rich import box
 from rich.console import Console
@@ -10,6 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from gdcheck.reporting.summary import Report, headline
+from gdcheck.reporting.sweeps import SweepMap, sweep_maps
+from gdcheck.terminal import printable
 
 _COLOURS = {
     "held": "green",
@@ -20,16 +23,25 @@ _COLOURS = {
 }
 
 
-def plain_console(stderr: bool = False) -> Console:
+class _Console(Console):
+    """Text is cleaned where it enters, before Rich measures it and adds control characters of its own."""
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(printable(text), **options)
+
+
+def plain_console(stderr: bool = False, file: TextIO | None = None) -> Console:
     """Users' text is never read as markup, and a pipe is not wrapped at 80 columns."""
-    console = Console(markup=False, highlight=False, emoji=False, stderr=stderr, soft_wrap=True)
+    console = _Console(
+        markup=False, highlight=False, emoji=False, stderr=stderr, file=file, force_jupyter=False, soft_wrap=True
+    )
     if not console.is_terminal:
         console.width = 160
     return console
 
 
 def show(report: Report, folder: Path, console: Console) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    table = _table()
     table.add_column("claim", overflow="fold")
     table.add_column("status", no_wrap=True)
     headings = ("cases", "undecided", "margin", "cases/s")[: 4 if console.width >= 96 else 3]
@@ -39,15 +51,17 @@ def show(report: Report, folder: Path, console: Console) -> None:
     for claim in report["claims"]:
         cases, margin = claim["cases"], claim["worst_margin"]
         speed = f"{cases / claim['seconds']:,.0f}" if claim["seconds"] and claim["status"] == "held" else ""
-        status = Text(claim["status"].replace("not_applicable", "n/a"), _COLOURS[claim["status"]])
+        status = _status(claim)
         if claim.get("reason"):
             reasons[claim["status"].replace("_", " "), claim["reason"]].append(claim["id"])
         if "verdict" in report and claim["status"] == "not_applicable":  # after a fault, most are
             continue
         figures = (f"{cases:,}", f"{claim['inconclusive']:,}", "" if margin is None else f"{margin:.0e}", speed)
-        table.add_row(Text(claim["id"]), status, *figures[: len(headings)])
+        table.add_row(claim["id"], status, *figures[: len(headings)])
     console.print(table, soft_wrap=False)
     console.print()
+    for each in sweep_maps(report):
+        _show_map(each, console)
     for (status_words, reason), ids in reasons.items():
         named = ", ".join(ids) if len(ids) <= 3 else f"{ids[0]} and {len(ids) - 1} more"
         console.print(f"{named}: {status_words}: {reason}")
@@ -58,9 +72,30 @@ def show(report: Report, folder: Path, console: Console) -> None:
             if claim.get("witness"):
                 console.print(f"  {claim['verdict']}: {claim['witness']}")
             console.print(f"  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
+    if any(claim["status"] == "refuted" and claim["id"].startswith("errata.") for claim in report["claims"]):
+        console.print("The errata are expected to fail. Most show why a hypothesis is needed: gdcheck list errata")
     console.print(headline(report), style="bold")
     if "verdict" in report:
         _show_verdict(report, console)
+
+
+def _table(*headings: str) -> Table:
+    return Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+
+
+def _status(claim: dict[str, Any]) -> Text:
+    return Text(claim["status"].replace("not_applicable", "n/a"), _COLOURS[claim["status"]])
+
+
+def _show_map(sweep: SweepMap, console: Console) -> None:
+    table = _table(*sweep.row_names, *sweep.columns)
+    for column in table.columns:
+        column.overflow = "fold"
+    for values, claims in sweep.rows.items():
+        table.add_row(*values, *(_status(claim) if claim else "" for claim in claims))
+    console.print(f"Where {sweep.id} holds:")
+    console.print(table, soft_wrap=False)
+    console.print()
 
 
 def _show_verdict(report: Report, console: Console) -> None:

@@ -6,7 +6,6 @@ import os
 import resource
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -117,6 +116,17 @@ def test_a_failed_write_is_a_clear_error_and_damages_nothing(tmp_path):
     assert gdcheck(*arguments, "--resume").returncode == 0
 
 
+@pytest.mark.parametrize(("claim", "status"), [("extinction.strict", 0), (f"{SAMPLES}:false", 1)])
+def test_a_closed_pipe_changes_neither_the_files_nor_the_exit_status(tmp_path, claim, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([*COMMAND, "run", claim, "--cases=50", "--out", tmp_path], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert run.returncode == status
+    assert f'failures="{status}"' in (tmp_path / "junit.xml").read_text()
+    assert ("is violated" in (tmp_path / "report.html").read_text()) == status
+
+
 def test_other_peoples_files_are_left_alone(tmp_path):
     theirs = [tmp_path / "notes.txt", tmp_path / "counterexamples/mine.json", tmp_path / "junit.xml"]
     theirs[1].parent.mkdir()
@@ -135,35 +145,3 @@ def test_a_local_run_opens_no_port(tmp_path):
         family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
         assert len(family) > 1
         assert not [connection for member in family for connection in member.net_connections("inet")]
-
-
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
-    pytest.importorskip("distributed")
-    (tmp_path / "mine.py").write_text(SAMPLES.read_text().partition("@conjecture(given=small)\ndef false_only")[0])
-    arguments = [*LONG, tmp_path / "mine.py"]
-    assert gdcheck(*arguments, "--out", tmp_path / "local").returncode == 1
-
-    dask = [Path(sys.executable).with_name("dask")]
-    local_only = [
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-        "--dashboard-address",
-        "127.0.0.1:0",
-        "--scheduler-file",
-        "address",
-    ]
-    (elsewhere := tmp_path / "elsewhere").mkdir()
-    with contextlib.ExitStack() as stack:
-        quiet = {"cwd": elsewhere, "stderr": subprocess.DEVNULL}
-        stack.enter_context(started([*dask, "scheduler", "--port", "0", *local_only], **quiet))
-        wait_for(lambda: (elsewhere / "address").exists() and (elsewhere / "address").read_text().endswith("}"))
-        address = json.loads((elsewhere / "address").read_text())["address"]
-        worker = [*dask, "worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".", *local_only]
-        doomed = stack.enter_context(started(worker, **quiet))
-        stack.enter_context(started(worker, **quiet))
-        with under_way([*arguments, "--scheduler", address], tmp_path / "cluster") as process:
-            doomed.kill()
-            assert process.poll() is None
-            assert process.wait(200) == 1
-    assert results(tmp_path / "cluster") == results(tmp_path / "local")

@@ -3,6 +3,8 @@ import textwrap
 
 import click
 
+from gdcheck.terminal import echo
+
 
 @click.command("list")
 @click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
@@ -15,10 +17,10 @@ def command(selectors: tuple[str, ...], form: str | None) -> int:
 
     claims = [task.describe() for task in select(selectors, None)]
     if form:
-        click.echo(json.dumps(claims, indent=1) if form == "json" else catalogue_page(claims))
+        echo(json.dumps(claims, indent=1) if form == "json" else catalogue_page(claims))
         return 0
     for claim in claims:
-        click.echo(f"{click.style(claim['id'], bold=True)}  [{claim['kind']}]  {claim['source']}")
+        echo(f"{claim['id']}  [{claim['kind']}]  {claim['source']}")
         corrected = claim["corrected"] and f" Corrected: {claim['corrected']}."
-        click.echo(textwrap.indent(textwrap.fill(claim["statement"] + corrected, 96), "    "))
+        echo(textwrap.indent(textwrap.fill(claim["statement"] + corrected, 96), "    "))
     return 0

@@ -4,6 +4,7 @@ import click
 
 from gdcheck import limits
 from gdcheck.errors import InputError
+from gdcheck.terminal import echo
 
 _STATUS = {True: 1, False: 0, None: 3}
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -24,7 +25,7 @@ def command(file: Path, digits: int, prove: bool, claims: Path | None, target: s
     if target and program:
         raise click.UsageError("give --target or --command, not both")
 
-    from gdcheck.claims.catalogue import from_source
+    from gdcheck.campaign.user_claims import from_file
     from gdcheck.counterexamples.replay import replay
     from gdcheck.storage import read_stored
 
@@ -37,12 +38,12 @@ def command(file: Path, digits: int, prove: bool, claims: Path | None, target: s
         return _replay_target(stored, target, program, prove)
     if target or program:
         raise click.UsageError(f"{file} is not from `gdcheck test`, so it takes no --target or --command")
-    own = from_source(str(claims.resolve()), claims.read_bytes()) if claims else None
+    own = list(from_file(claims).claims.values()) if claims else None
     try:
         replayed = replay(stored, digits, prove, own)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    click.echo("\n".join(replayed.lines))
+    echo("\n".join(replayed.lines))
     return _STATUS[replayed.fails]
 
 
@@ -50,7 +51,7 @@ def _replay_target(stored: dict, target: str | None, program: str | None, prove:
     from gdcheck.implementations.replay import replay
 
     fails, text = replay(stored, target, program)
-    click.echo(text)
+    echo(text)
     if prove:
-        click.echo("Interval arithmetic: undecided. It cannot be applied to another program.")
+        echo("Interval arithmetic: undecided. It cannot be applied to another program.")
     return _STATUS[None if prove else fails]

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from gdcheck.terminal import echo
+
 
 @click.command("report")
 @click.argument("folder", type=click.Path(path_type=Path), default="reports/latest", metavar="[DIR]")
@@ -12,5 +14,5 @@ def command(folder: Path) -> int:
     """
     from gdcheck.reporting.views import redraw
 
-    click.echo(f"Report: {redraw(folder.parent if folder.name == 'report.json' and folder.is_file() else folder)}")
+    echo(f"Report: {redraw(folder.parent if folder.name == 'report.json' and folder.is_file() else folder)}")
     return 0
