@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs reports benchmark
+.PHONY: run test lint manual docs reports benchmark
 
 run: .venv/has-gdcheck
 	$(BIN)/gdcheck run $(ARGS)
@@ -15,6 +15,9 @@ lint: .venv/has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+manual: .venv/has-dev
+	$(BIN)/python -m sphinx --quiet --fail-on-warning docs build/manual
 
 docs: .venv/has-gdcheck
 	$(BIN)/gdcheck list --markdown > docs/catalogue.md
