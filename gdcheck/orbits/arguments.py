@@ -14,11 +14,12 @@ from gdcheck.dynamics.kernels import LogKernel, PowerKernel
 from gdcheck.dynamics.names import NAME_OF, as_dynamics, named
 from gdcheck.dynamics.parameters import require_one_per_player
 from gdcheck.dynamics.payoffs import Congestion, Nonlinear, OnePopulation, Payoffs
+from gdcheck.dynamics.subclasses import Final
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game, payoff_array
 from gdcheck.maths.trees import rebuilt
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.closures import with_functions_bound
+from gdcheck.orbits.closures import Closure, with_functions_bound
 
 
 class Arguments:
@@ -42,7 +43,6 @@ class Arguments:
         shares = tuple(self._shares(f"x0[{k}]", x, m) for k, (x, m) in enumerate(zip(x0, sizes)))
         game, grid = self._payoffs(payoffs, sizes), self._times(times)
         dynamics = self._dynamics(dynamics, len(sizes))
-        game, dynamics = (game, dynamics) if self.stored else with_functions_bound((game, dynamics))
         rules = dynamics if isinstance(dynamics, tuple) else (dynamics,) * len(sizes)
         _require_positive_payoffs(game, rules)
         derivatives, velocity = self._derivatives(derivatives, rules, sizes), self._velocity(velocity, rules, shares)
@@ -60,7 +60,7 @@ class Arguments:
             numbers = given.astype(float, copy=False)
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"{name}: expected a regular array of real numbers") from None
-        if not np.isfinite(numbers).all():
+        if given.dtype.kind in "fO" and np.count_nonzero(np.isfinite(numbers)) < numbers.size:
             raise InputError(f"{name}: holds a NaN or an infinite value")
         return given if self.exact and given.dtype == object else numbers
 
@@ -121,7 +121,7 @@ class Arguments:
                 routes, self._laid_out("costs", payoffs.costs, (routes.shape[1], *_shape(payoffs.costs)[-1:]))
             )
         if isinstance(payoffs, Nonlinear):
-            return payoffs
+            return payoffs if self.stored else with_functions_bound(payoffs)
         if callable(payoffs):
             raise InputError("payoffs: wrap a function in gdcheck.PopulationGame, or in Potential")
         name, shape = f"payoffs (x0 has {' x '.join(map(str, sizes))} actions)", (len(sizes), *sizes)
@@ -132,7 +132,7 @@ class Arguments:
 
     def _times(self, times: Any) -> np.ndarray:
         grid = self._laid_out("times", times, _shape(times)[-1:])[:, 0]
-        if not len(grid) or grid[0].min() < 0 or (grid[1:] < grid[:-1]).any():
+        if not len(grid) or np.count_nonzero(grid[0] < 0) or np.count_nonzero(grid[1:] < grid[:-1]):
             raise InputError("times: must increase, from 0 or later (x0 is the state at time 0)")
         return grid
 
@@ -177,7 +177,9 @@ class Arguments:
         per_player = owner.per_player() if isinstance(owner, Dynamics) else ()
         for name, value in vars(owner).items():
             kernels = value if isinstance(value, tuple | list) else [value]
-            if any(map(dataclasses.is_dataclass, kernels)):
+            if isinstance(value, Closure) and not self.stored:
+                changed[name] = value.bound()
+            elif any(isinstance(kernel, Final) for kernel in kernels):
                 laid_out = [self._parameters(k, 0) if isinstance(k, PowerKernel | LogKernel) else k for k in kernels]
                 changed[name] = tuple(laid_out) if kernels is value else laid_out[0]
             elif name in per_player or not isinstance(owner, Dynamics):
@@ -216,6 +218,8 @@ def _is_text(value: Any) -> bool:
 
 def _shape(value: Any) -> tuple[int, ...]:
     """The shape that an array of `value` would have if it is regular, without making one."""
+    if isinstance(value, np.ndarray):
+        return value.shape
     shape: tuple[int, ...] = ()
     while isinstance(value, Sequence) and not _is_text(value) and len(shape) < 64:
         shape, value = (*shape, len(value)), value[0] if len(value) else None

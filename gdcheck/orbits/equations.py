@@ -17,14 +17,14 @@ from gdcheck.orbits.regimes import Regime
 
 def problem_of(case: Case) -> tuple[Any, ...]:
     """All of a case that its equations read."""
-    return with_functions_bound((case.payoffs, case.x0, case.dynamics, case.derivatives, case.velocity))
+    return case.payoffs, case.x0, case.dynamics, case.derivatives, case.velocity
 
 
 class Equations:
     """`placeholder` turns each array of the problem into a Symbolic, which has no axes (time, case)."""
 
     def __init__(self, problem: tuple[Any, ...], regime: Regime, placeholder: Callable[[np.ndarray], Array]) -> None:
-        payoffs, x0, dynamics, derivatives, velocity = map_arrays(placeholder, problem)
+        payoffs, x0, dynamics, derivatives, velocity = map_arrays(placeholder, with_functions_bound(problem))
         self.game, self.players = Face(payoffs, regime.supports), range(len(x0))
         self.x0 = [x / x.sum() for x in x0]
         everybodys = dynamics if isinstance(dynamics, tuple) else [dynamics] * len(x0)

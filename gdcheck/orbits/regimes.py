@@ -18,12 +18,11 @@ class Regime(NamedTuple):
 def split(case: Case) -> list[tuple[Regime, np.ndarray | None]]:
     """Each regime, with the cases that are in it; None is all."""
     marks = [x != 0 for x in case.x0]
-    marks = [
-        mark if mark.all() or rule.keeps_faces(len(mark)) else mark | True for mark, rule in zip(marks, case.rules)
-    ]
+    on_faces = [np.count_nonzero(z) < z.size and rule.keeps_faces(len(z)) for z, rule in zip(marks, case.rules)]
     charts = [np.asarray(rule.chart(), int).ravel() for rule in case.rules]
-    if all(mark.all() for mark in marks) and all(len(chart) == 1 or chart.min() == chart.max() for chart in charts):
+    if not any(on_faces) and all(len(chart) == 1 or chart.min() == chart.max() for chart in charts):
         return [(Regime(tuple((True,) * len(mark) for mark in marks), tuple(int(chart[0]) for chart in charts)), None)]
+    marks = [mark | (not on_face) for mark, on_face in zip(marks, on_faces)]
     columns = np.broadcast_arrays(*(row for mark in marks for row in mark[:, 0]), *charts)
     table = np.stack(columns, axis=1).astype(np.uint8)
     _, firsts, group = np.unique(table.view(f"V{table.shape[1]}").ravel(), return_index=True, return_inverse=True)

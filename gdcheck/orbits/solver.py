@@ -110,7 +110,7 @@ def _require_times(case: Case) -> None:
     if getattr(case.times, "ndim", 0) != 2:
         raise InputError("times: expected an array with the axes (time, case), such as np.array([0, 1, 2])[:, None]")
     times = approximately(case.times)
-    if (times[0] < 0).any() or (times[1:] < times[:-1]).any():
+    if np.count_nonzero(times[0] < 0) or np.count_nonzero(times[1:] < times[:-1]):
         raise InputError("times: must increase, from 0 or later (x0 is the state at time 0)")
 
 

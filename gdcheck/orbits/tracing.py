@@ -40,13 +40,13 @@ def program_for(case: Case, request: Request, degree_for: Callable[[int], int]) 
     order = max(rule.order if rule.is_chain else 1 for rule in case.rules)
     problem, inputs = problem_of(case), list[np.ndarray]()
     key = (flatten(problem, inputs), request, degree_for(order))
-    # A user's function may change between calls.
-    is_kept = all(type(rule) in NAME_OF for rule in case.rules) and not _holds_function(key)
-    if is_kept and (traced := _programs.get(key)):
+    is_built_in = all(type(rule) in NAME_OF for rule in case.rules)
+    if is_built_in and (traced := _programs.get(key)):
         return traced, inputs
     tape = Tape(degree_for(order), order, batched=not request.shares_only, discrete=case.discrete)
     traced = _trace(tape, Equations(problem, request.regime, tape.input), request)
-    if is_kept and len(tape.inputs) == len(inputs):
+    # A user's function may change between calls.
+    if is_built_in and len(tape.inputs) == len(inputs) and not _holds_function(key):
         if len(_programs) > 1_000 or sum(len(kept.program.code) for kept in _programs.values()) > _KEPT_CODE:
             _programs.clear()
         _programs[key] = traced
