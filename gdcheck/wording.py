@@ -34,6 +34,7 @@ def dynamics_words(stored: Any, written: Format = _ten_digits) -> str:
         return " ".join(f"Player {k}: {dynamics_words(rule, written)}" for k, rule in enumerate(stored, 1))
     parameters, name = parameters_of(stored), _named(stored)
     order = f", of order {parameters.pop('order')}" if "order" in parameters else ""
+    name = f"your own {name}" if stored["kind"] == "own" else name
     return f"{name[:1].upper()}{name[1:]} dynamics{order}{_with(parameters, written, ', with ')}."
 
 

@@ -78,7 +78,7 @@ def named(text: str, exact: bool = False) -> Dynamics:
     pairs = [[part.strip() for part in setting.partition("=")] for setting in settings.split(",") if setting.strip()]
     if not all(key and value for key, _, value in pairs) or len({key for key, *_ in pairs}) < len(pairs):
         raise InputError(f"dynamics {text!r}: give each parameter once, as in logit:noise=0.1, with a decimal point")
-    changes = {parameter_name(found, key): _value(key, value, exact) for key, _, value in pairs}
+    changes = {parameter_name(found, key): _value(found, key, value, exact) for key, _, value in pairs}
     try:
         return found(**changes) if isinstance(found, type) else with_parameters(found, changes)
     except TypeError as error:
@@ -118,7 +118,9 @@ def named_kernel(text: str, exact: bool = False) -> AnyKernel | EuclideanKernel:
     )
 
 
-def _value(name: str, text: str, exact: bool) -> object:
+def _value(dynamics: object, name: str, text: str, exact: bool) -> object:
+    if isinstance(getattr(dynamics, name, None), str):
+        return text
     if name == "kernel":
         return named_kernel(text, exact)
     return text.lower() == "true" if text.lower() in ("true", "false") else _number(name, text, exact)
