@@ -116,8 +116,8 @@ class Symbolic:
         return -(-self).maximum(-other)
 
     def clip(self, min: Any = None, max: Any = None, out: None = None) -> Any:
-        raised: Any = self if min is None else np.maximum(self, min)
-        return raised if max is None else np.minimum(raised, max)
+        raised = self if min is None else self.maximum(self.coerce(min))
+        return raised if max is None else raised.minimum(self.coerce(max))
 
     def __abs__(self) -> Any:
         return self.heaviside().select(self, -self)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gdcheck.solvers.program import MAP_STEPS, Program, Solution, degree_for, require_whole_times
+from gdcheck.solvers.program import Program, Solution, degree_for, require_whole_times
 
 
 class Arithmetic(Protocol):
@@ -50,14 +50,13 @@ class Float64:
             shared_addresses, addresses = np.concatenate([shared_addresses, addresses[chosen]]), addresses[~chosen]
             shared = np.concatenate([shared, *(table for table in tables if table.shape[1] < count)])
             tables = [table for table in tables if table.shape[1] == count]
-        solution = Solution(
-            np.empty((len(program.outputs), len(times), count)), np.empty(count, np.int64), np.empty(count)
-        )
+        values = np.empty((len(program.outputs), len(times), count))
+        solution = Solution(values, np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
         integrate(
             program.code, tuple(program.layout), shared_addresses, shared,
             addresses, np.concatenate(tables) if tables else shared,
             program.outputs, program.reported_derivatives,
             times if times.shape[1] == count else np.broadcast_to(times, (len(times), count)),
-            self.tolerance, self.steps * (MAP_STEPS if program.layout.discrete else 1), *solution,
+            self.tolerance, self.steps, *solution,
         )  # fmt: skip
         return solution

@@ -80,7 +80,7 @@ class Balls:
                 wanted = [to_arb(t) for t in times[:, case % times.shape[1]].tolist()]
                 for i, outputs in enumerate(follow(program, load(program, inputs, case, to_arb), wanted)):
                     values[:, i, case] = outputs
-        return Solution(values, np.full(count, FINISHED), np.broadcast_to(times[-1], count))
+        return Solution(values, np.full(count, FINISHED), np.broadcast_to(times[-1], count), np.zeros(count, int))
 
     def _iterate(self, program: Program, c: Memory, times: list[arb]) -> Iterator[list[Ball]]:
         code, now = program.code.tolist(), 0

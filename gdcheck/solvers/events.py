@@ -34,7 +34,7 @@ _TIE_BREAKS = 8  # of those, how many may stay at the very same time
 
 @portable
 def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
-    """Put in each row's slot NOW its value's rounding error, in ulps of 1. A variable has its own size there already."""
+    """Put in each row's slot NOW its value's rounding error, in ulps of 1. A variable has its size there already."""
     position, row = layout.field, layout.degree + 1
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
@@ -66,7 +66,7 @@ def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
 
 @portable
 def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Number, ulp: Any) -> tuple[Number, Number]:
-    """Cut the step at the first switch, and set the branches for the next one. `idle` counts switches that got nowhere."""
+    """Cut the step at the first switch, and set the next step's branches. `idle` counts switches that got nowhere."""
     last, row, whole, tied = layout.degree - 1, layout.degree + 1, tau, zero(c)
     position = layout.field
     while code[position] != END:
@@ -81,6 +81,8 @@ def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Numbe
                 within_band = _travel(c, a, last, crossing) < 4 * noise + 2 * c[code[i] + row + BAND]
                 tied = where(crossing < tau, within_band * c[ONE], tied)
                 tau = crossing
+            stale = c[code[i]] * (abs(c[a]) + travel == 0)  # another switch has made this operand exactly 0
+            tau, tied = where(stale, zero(c), tau), where(stale, c[ONE], tied)
     stays = tied * (idle < _TIE_BREAKS)
     position = layout.field
     while code[position] != END:
@@ -92,7 +94,8 @@ def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Numbe
                 value, error = value * tau + c[a + j], error * tau + 16 * ulp * abs(c[a + j])
             crossed = side * value < 0 - maximum(0 - side * c[a], zero(c)) - noise / 4
             band = maximum(tied * c[y + row + BAND], 2 * noise + error)
-            c[y + row + BRANCH] = where(crossed, 1 - c[y], c[y])
+            vanishes = (value == 0) * (_travel(c, a, last, whole) == 0) if anywhere(value == 0) else zero(c)
+            c[y + row + BRANCH] = where(vanishes, zero(c), where(crossed, 1 - c[y], c[y]))
             c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
     idle = where(stays + tied * (tau < 1e-4 * whole), idle + 1, where(tau == tau, zero(c), idle))
     return where(stays, zero(c), tau), idle
@@ -152,10 +155,8 @@ def _first_fall(
         slope, bend = slope / value, bend / value  # or the squares of tiny operands would underflow
         root = sqrt(slope * slope + 2 * bend)
         advance = where(slope < 0, 2 / (root - slope), (root + slope) / bend)
-        advance, reach = (
-            where(advance < reach, advance, reach),
-            where(advance < reach, sqrt(advance * reach), 4 * reach),
-        )
+        short = advance < reach
+        advance, reach = where(short, advance, reach), where(short, sqrt(advance * reach), 4 * reach)
         at = where(searching, where(at + advance < tau, at + advance, tau), at)
         searching, reach = searching * (at < tau), where(reach < tau - at, reach, tau - at)
     return at

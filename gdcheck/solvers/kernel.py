@@ -10,7 +10,7 @@ from numba import float64, int32, int64, types
 from gdcheck.solvers.compiling import announced_compilation, cached_jit
 from gdcheck.solvers.lanes import LANES, WIDTH, pointer_to
 from gdcheck.solvers.primitives import anywhere, where
-from gdcheck.solvers.program import FINISHED, NOT_FINITE, NOW, OUT_OF_STEPS, ZERO, Layout
+from gdcheck.solvers.program import FINISHED, MAP_STEPS, NOT_FINITE, NOW, OUT_OF_STEPS, ZERO, Layout
 from gdcheck.solvers.recurrences import evaluate
 from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
 from gdcheck.solvers.taylor import begin, discard_series, expand, iterate, move
@@ -20,7 +20,7 @@ TIME, HORIZON, UNIT, FRESH, NEXT_OUTPUT, DUE, IDLE, FAILURE, LANE_SLOTS = range(
 _TABLE = types.Array(float64, 2, "A", readonly=True)
 SIGNATURE = types.void(
     int32[::1], types.UniTuple(int64, len(Layout._fields)), int32[::1], _TABLE, int32[::1], _TABLE, int32[::1], int64,
-    _TABLE, float64, int64, float64[:, :, ::1], int64[::1], float64[::1],
+    _TABLE, float64, int64, float64[:, :, ::1], int64[::1], float64[::1], int64[::1],
 )  # fmt: skip
 
 
@@ -40,6 +40,7 @@ def _define(sources: str) -> Callable[..., None]:
         values: np.ndarray,
         status: np.ndarray,
         end: np.ndarray,
+        taken: np.ndarray,
     ) -> None:
         _ = sources  # numba keys its cache on closure variables, so an edit to any solver file recompiles
         layout = Layout(*sizes)
@@ -77,7 +78,7 @@ def _define(sources: str) -> Callable[..., None]:
                     running_lanes = reached < own[NEXT_OUTPUT]
                     failure = iterate(code, layout, c) * running_lanes * NOT_FINITE
                     reached += running_lanes * (failure == 0)
-                    failure = where(running_lanes * (reached > budget), OUT_OF_STEPS, failure)
+                    failure = where(running_lanes * (reached > budget * MAP_STEPS), OUT_OF_STEPS, failure)
                 finite = failure == 0
             else:
                 expand(code, layout, c, unit)
@@ -86,7 +87,7 @@ def _define(sources: str) -> Callable[..., None]:
                 )
                 finite = tau == tau
                 if anywhere(1 - finite):  # the series overflowed: stay here, and expand again in a smaller unit
-                    failure = where(finite, failure, (unit < 1e-284) * why_not_finite(code, layout, c))
+                    failure = where(finite, failure, (unit < 1e-284 + 1e-18 * time) * why_not_finite(code, layout, c))
                     tau, reached = where(finite, tau, 0), where(finite, reached, time)
                     next_unit = where(finite, next_unit, unit * 1e-6)
                     discard_series(code, layout, c, finite)
@@ -126,6 +127,7 @@ def _define(sources: str) -> Callable[..., None]:
                 for i in range(written[lane], last + 1):
                     for j in range(len(outputs)):
                         values[j, i, b] = np.nan
+                taken[b] = lanes[TIME, lane] // MAP_STEPS + 1 if layout.discrete else steps[lane]
                 end[b] = lanes[HORIZON, lane] = lanes[TIME, lane]
                 lanes[NEXT_OUTPUT, lane], lanes[UNIT, lane], lanes[FRESH, lane] = np.nan, 1, 0
                 case[lane], running = -1, running - 1

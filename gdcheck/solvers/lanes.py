@@ -80,6 +80,10 @@ def _any_set(builder: Any, mask: Any) -> Any:
     return builder.icmp_unsigned("!=", builder.bitcast(_is_set(builder, mask), ir.IntType(WIDTH)), ir.IntType(WIDTH)(0))
 
 
+def _flush(builder: Any, a: Any, limit: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", _llvm("fabs")(builder, a), limit), _FLOATS(0), a)
+
+
 def _zero_like(a: Number) -> Number:
     """0 in every lane."""
 
@@ -115,17 +119,12 @@ for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "eq": "=="}.items():
 for _function in (math.floor, primitives.sin, primitives.cos, primitives.sqrt):
     _define(_function, _llvm(_function.__name__))
 _define(abs, _llvm("fabs"))
-for _function in (where, primitives.select):
-    _define(_function, lambda builder, mask, a, b: builder.select(_is_set(builder, mask), a, b))
+for _choice in (where, primitives.select):
+    _define(_choice, lambda builder, mask, a, b: builder.select(_is_set(builder, mask), a, b))
 _define(primitives.heaviside, lambda builder, a: _comparison(">")(builder, a, _FLOATS(0.0)))
 _define(primitives.is_nan, lambda builder, a: builder.select(builder.fcmp_ordered("ord", a, a), _FLOATS(0), _FLOATS(1)))
 _define(primitives.maximum, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-_define(
-    primitives.flush,
-    lambda builder, a, limit: builder.select(
-        builder.fcmp_ordered("<", _llvm("fabs")(builder, a), limit), _FLOATS(0), a
-    ),
-)
+_define(primitives.flush, _flush)
 _define(primitives.anywhere, _any_set, types.boolean)
 _define(_zero_like, lambda builder, a: _FLOATS(0.0))
 _define(_first_lane, lambda builder, a: builder.extract_element(a, ir.IntType(32)(0)), types.float64)

@@ -17,6 +17,8 @@ from gdcheck.solvers.recurrences import Code, evaluate
 from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
 from gdcheck.solvers.taylor import begin, expand, iterate, move
 
+Ending = tuple[int, Number, int]  # status, time, steps
+
 
 @functools.cache
 def _context(bits: int) -> Any:
@@ -77,7 +79,7 @@ class Digits:
     def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray) -> Solution:
         count = max(array.shape[-1] for array in [times, *inputs])
         values = np.full((len(program.outputs), len(times), count), math.nan, object)
-        status, end = np.empty(count, np.int64), np.empty(count, object)
+        status, end, steps = np.empty(count, np.int64), np.empty(count, object), np.empty(count, np.int64)
         if program.layout.discrete:
             ops.require_whole_times(times)
         follow = self._iterate if program.layout.discrete else self._follow
@@ -85,44 +87,44 @@ class Digits:
             for case in range(count):
                 c = load(program, inputs, case, self._to_mpfr)
                 wanted = [self._to_mpfr(t) for t in times[:, case % times.shape[1]].tolist()]
-                status[case], end[case] = follow(program, c, wanted, values[:, :, case])
+                status[case], end[case], steps[case] = follow(program, c, wanted, values[:, :, case])
         convert = np.frompyfunc(self._to_mpf, 1, 1)
         with np.errstate(invalid="ignore"):
-            return Solution(convert(values), status, convert(end))
+            return Solution(convert(values), status, convert(end), steps)
 
-    def _follow(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> tuple[int, Number]:
+    def _follow(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> Ending:
         code, layout = program.code.tolist(), program.layout
         tolerance, ulp = gmpy2.exp10(-self.digits - 2), gmpy2.exp2(-self.bits)
         time, horizon, written = c[ops.ZERO], times[-1], 0
         unit, idle = horizon / GROWTH or c[ops.ONE], c[ops.ZERO]
-        for _ in range(self.steps):
+        for step in range(1, self.steps + 1):
             expand(code, layout, c, unit)
             tau, reached, next_unit, idle, failure = next_step(
                 code, layout, c, time, unit, horizon, idle, tolerance, ulp, self.bits
             )
             if gmpy2.is_nan(tau):
-                return int(why_not_finite(code, layout, c)), time
+                return int(why_not_finite(code, layout, c)), time, step
             while written < len(times) and times[written] <= reached:
                 move(code, layout, c, unit, (times[written] - time) / unit, program.reported_derivatives)
                 values[:, written] = report(program, code, c)
                 written += 1
             if written == len(times) or failure:
-                return ops.FINISHED if written == len(times) else int(failure), reached
+                return ops.FINISHED if written == len(times) else int(failure), reached, step
             move(code, layout, c, unit, tau, layout.order)
             time, unit = reached, next_unit
-        return ops.OUT_OF_STEPS, time
+        return ops.OUT_OF_STEPS, time, self.steps
 
-    def _iterate(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> tuple[int, Number]:
+    def _iterate(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> Ending:
         code, time = program.code.tolist(), c[ops.ZERO]
         for row, wanted in enumerate(times):
             while time < wanted:
                 if time >= self.steps * ops.MAP_STEPS:
-                    return ops.OUT_OF_STEPS, time
+                    return ops.OUT_OF_STEPS, time, self.steps
                 if iterate(code, program.layout, c):
-                    return ops.NOT_FINITE, time
+                    return ops.NOT_FINITE, time, int(time) // ops.MAP_STEPS + 1
                 time += 1
             values[:, row] = report(program, code, c)
-        return ops.FINISHED, time
+        return ops.FINISHED, time, int(time) // ops.MAP_STEPS + 1
 
     def _to_mpfr(self, value: Any) -> Number:
         value = _context(self.bits).convert(value)

@@ -83,6 +83,7 @@ class Solution(NamedTuple):
     values: np.ndarray  # (output entries, times, cases); NaN once the orbit has ended
     status: np.ndarray  # (cases,)
     end: Any  # (cases,): the time reached
+    steps: np.ndarray  # (cases,): how many were taken, with MAP_STEPS of a map counted as one
 
 
 def require_whole_times(times: np.ndarray) -> None:

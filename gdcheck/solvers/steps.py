@@ -42,8 +42,8 @@ def next_step(
     ulp: Any,
     bits: int,
 ) -> tuple[Number, Number, Number, Number, Number]:
-    """The step's length, which is NaN if the series is not finite, and the time that it reaches. Then the next unit, the
-    number of switches in a row that got nowhere, and the status that the orbit ends with, or 0.
+    """The step's length, which is NaN if the series is not finite, and the time that it reaches. Then the next unit,
+    the number of switches in a row that got nowhere, and the status that the orbit ends with, or 0.
     """
     room = (horizon - time) / unit
     tau = accurate_step(code, layout, c, unit, horizon, time == 0, tolerance, ulp)

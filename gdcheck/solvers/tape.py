@@ -14,7 +14,7 @@ from gdcheck.errors import InputError
 from gdcheck.maths.dual import is_container
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.program import Layout, Program
-from gdcheck.solvers.term import Term, common_shape
+from gdcheck.solvers.term import Pole, Term, common_shape
 
 _ROWS = {ops.SINE: 2, ops.SOFTMAX: 2, ops.LOGISTIC: 3, ops.SWITCH: 2, ops.FRICTION: 2}
 _CLOCK = 1  # the bit of `needs` that stands for the time
@@ -79,12 +79,16 @@ class Tape:
         force = self.term(highest_derivative).varying()
         if force.shape not in (variable.shape, ()):
             raise InputError(f"an equation gives shape {force.shape} for a variable of shape {variable.shape}")
-        friction = None if self.discrete or force.pole is None else force.pole.friction_on(variable)
-        force = _distributed(force if friction is None else friction[0].varying())
-        if int(variable.addresses.flat[0]) in self.unwritten:
-            variable, force = variable[1], self._difference(force) if force.shape else self.zero.varying()
-        if friction is not None:
-            force = self.record(ops.FRICTION, [force, variable, self.time, friction[1]])
+        pole = force.pole if force.pole and force.pole.has_base(variable) and not self.discrete else None
+        is_pair = int(variable.addresses.flat[0]) in self.unwritten
+        if pole and is_pair and np.ptp(pole.weight.addresses):
+            pole = None
+        force = _distributed(pole.regular.varying() if pole else force)
+        if is_pair:
+            variable, force = variable[1], self._difference(force.broadcast_to((2,)))
+        if pole:
+            weight = pole.weight.ravel()[0] if is_pair else pole.weight
+            force = self.record(ops.FRICTION, [force, variable, self.time, weight])
         # A force that is a sum goes straight into the variable's row, and is not stored.
         entries, needs = force.sum_of or (_entries([self.zero, self.zero, self.one, force]), force.needs)
         entries = np.broadcast_to(entries.T, (*variable.shape[::-1], len(entries))).T.copy()
@@ -117,14 +121,22 @@ class Tape:
                 self._literals[float(value)] = Term(self, self._allocate((), 1), True)
             return self._literals[float(value)]
         if is_container(value):
-            entries = [self.term(entry) for entry in value]
-            constant = all(entry.constant for entry in entries)
-            entries = entries if constant else [entry.varying() for entry in entries]
-            return Term(self, _entries(entries), constant, _needs(entries))
+            return self._stack([self.term(entry) for entry in value])
         array = np.asarray(value)
         if array.dtype.kind not in "biufO" or value is None:
             raise InputError(f"an equation must give numbers, not {value!r}")
         return self.input(array if self.batched and array.shape[-2:-1] == (1,) else array[..., None, None])
+
+    def _stack(self, entries: list[Term]) -> Term:
+        constant = all(entry.constant for entry in entries)
+        rows = entries if constant else [entry.varying() for entry in entries]
+        stacked = Term(self, _entries(rows), constant, _needs(rows))
+        if any(entry.pole for entry in entries):
+            poles = [[part.broadcast_to(stacked.shape[1:]) for part in entry.as_pole()] for entry in entries]
+            regular, weight, base = map(list, zip(*poles))
+            bases = Term(self, _entries(base), all(part.constant for part in base))
+            stacked.pole = Pole(self._stack(regular), self._stack(weight), bases)
+        return stacked
 
     def record(self, kind: int, operands: list[Term], constant: bool = True) -> Term:
         needs = 0

@@ -53,7 +53,7 @@ def iterate(code: Code, layout: Layout, c: Memory) -> Any:
         for i in range(first, position, width):
             c[code[i] + NOW] = value = c[code[i] + 1]
             undefined = where(is_nan(value), c[ONE], undefined)
-    return undefined
+    return undefined > 0
 
 
 @portable

@@ -22,7 +22,7 @@ class Pole(NamedTuple):
 
     regular: "Term"
     weight: "Term"
-    base: "Term"
+    base: "Term"  # each entry is 0, 1 or varying
 
     def times(self, factor: "Term") -> "Pole | None":
         if factor.constant:
@@ -32,13 +32,15 @@ class Pole(NamedTuple):
         weight, base = factor.scaled or (factor.tape.one, factor)
         return Pole(self.regular * factor, self.weight * self.base * weight, base)
 
-    def friction_on(self, variable: "Term") -> "tuple[Term, Term] | None":
-        """The regular part and the weight, if the base is this variable."""
-        if not np.array_equal(self.base.addresses, variable.addresses):
+    def plus(self, other: "Pole", sign: int) -> "Pole | None":
+        addresses = np.maximum(self.base.addresses, other.base.addresses)
+        base = Term(self.base.tape, addresses, self.base.constant and other.base.constant)
+        if not (self.has_base(base) and other.has_base(base)):
             return None
-        if self.weight.shape and int(variable.addresses.flat[0]) in variable.tape.unwritten:
-            return None
-        return self.regular, self.weight
+        return Pole(self.regular.plus(other.regular, sign), self.weight.plus(other.weight, sign), base)
+
+    def has_base(self, base: "Term") -> bool:
+        return bool(np.all((self.base.addresses == base.addresses) | (self.base.addresses == ops.ZERO)))
 
 
 class Term(Symbolic):
@@ -57,7 +59,16 @@ class Term(Symbolic):
         return self.tape.term(other)
 
     def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> "Term":
-        return Term(self.tape, move(self.addresses), self.constant, self.needs)
+        moved = Term(self.tape, move(self.addresses), self.constant, self.needs)
+        if self.pole:
+            moved.pole = Pole(*(part.broadcast_to(self.shape).rearranged(move) for part in self.pole))
+        return moved
+
+    def broadcast_to(self, shape: tuple[int, ...]) -> "Term":
+        return self if shape == self.shape else self.rearranged(lambda a: np.broadcast_to(a, shape))
+
+    def as_pole(self) -> Pole:
+        return self.pole or Pole(self, self.tape.zero, self.tape.zero)
 
     def varying(self) -> "Term":
         return self.tape.record(ops.LINEAR, [self], constant=False) if self.constant else self
@@ -66,10 +77,8 @@ class Term(Symbolic):
         if other is self.tape.zero:
             return self
         total = self._plus(other, sign)
-        if self.pole and not other.pole:
-            total.pole = self.pole._replace(regular=self.pole.regular.plus(other, sign))
-        elif other.pole and not self.pole:
-            total.pole = Pole(self.plus(other.pole.regular, sign), other.pole.weight * sign, other.pole.base)
+        if self.pole or other.pole:
+            total.pole = self.as_pole().plus(other.as_pole(), sign)
         return total
 
     def _plus(self, other: "Term", sign: int) -> "Term":
@@ -91,8 +100,7 @@ class Term(Symbolic):
         if other is tape.one or self is tape.one:
             return other if self is tape.one else self
         if other is tape.zero or self is tape.zero:  # keeps derivatives of users' functions short
-            shape = common_shape(self.shape, other.shape)
-            return tape.zero.rearranged(lambda a: np.broadcast_to(a, shape)) if shape else tape.zero
+            return tape.zero.broadcast_to(common_shape(self.shape, other.shape))
         a, b = (self, other) if self.constant else (other, self)
         product = tape.record(ops.LINEAR if a.constant else ops.PRODUCT, [tape.zero, a, b])
         if a is b:
@@ -118,7 +126,9 @@ class Term(Symbolic):
         tape = self.tape
         quotient = tape.record(ops.QUOTIENT, [self if other.constant else self.varying(), other])
         rate, clock = other.scaled or (tape.one, other)
-        if clock is tape.time:
+        if clock.needs == tape.time.needs and np.all(clock.addresses == tape.time.addresses):
+            if self.constant and not self.addresses.any():  # no friction, also at t = 0
+                return self.broadcast_to(quotient.shape)
             quotient.pole = Pole(tape.zero, tape.one / rate, tape.one).times(self)
         return quotient
 

@@ -148,9 +148,8 @@ def assigns(u, x):
     ("response", "advice"),
     [
         (lambda u, x: [math.exp(a) for a in u], "use numpy.exp, not math.exp"),
-        (lambda u, x: u if u[0] > 0 else -u, "must be smooth"),
-        (lambda u, x: abs(u), "must be smooth"),
-        (lambda u, x: np.maximum(u, 0), "numpy.maximum cannot be used"),
+        (lambda u, x: u if u[0] > 0 else -u, "use numpy.where"),
+        (lambda u, x: np.floor(u), "numpy.floor cannot be used"),
         (lambda u, x: None, "must give numbers"),
         (lambda u, x: u[:2], "shape"),
         (lambda u: u, "takes 1 positional argument"),
