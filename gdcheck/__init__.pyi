@@ -2,8 +2,9 @@ from . import formulas as formulas
 from . import generators as generators
 from . import maths as maths
 from . import strategies as strategies
-from .api import run as run
-from .api import sample as sample
+from .api.analysis import analyse as analyse
+from .api.campaigns import run as run
+from .api.campaigns import sample as sample
 from .claims.bound import Bound as Bound
 from .claims.bound import Bounds as Bounds
 from .claims.bound import assume as assume
@@ -58,5 +59,4 @@ from .orbits.orbit import Orbit as Orbit
 from .orbits.solve import solve as solve
 from .orbits.solver import Solver as Solver
 from .orbits.trajectory import Trajectory as Trajectory
-from .reporting.notebook import analyse as analyse
 from .reporting.shown_report import read_report as read_report

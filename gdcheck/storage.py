@@ -2,9 +2,11 @@
 
 import contextlib
 import hashlib
+import itertools
 import json
 import os
 import re
+import time
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +46,13 @@ def read_stored(path: Path, what: str, key: str) -> dict[str, Any]:
     if version != FORMAT or key not in stored:
         raise InputError(f"{path}: not a gdcheck {what}")
     return stored
+
+
+def new_earlier_folder(folder: Path) -> Path:
+    """Where to keep files of `folder` that are about to be replaced. It is not made yet."""
+    stamp = time.strftime("%Y-%m-%d_%H-%M-%S")
+    names = (f"{stamp}{f'_{number}' * (number > 1)}" for number in itertools.count(1))
+    return next(path for name in names if not (path := folder / "earlier" / name).exists())
 
 
 def file_stem(name: str) -> str:

@@ -1,9 +1,7 @@
 """The output folder. One run holds it at a time, and what a run replaces there is first kept under `earlier`."""
 
 import contextlib
-import itertools
 import json
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +10,7 @@ from typing import Any
 import filelock
 
 from gdcheck.errors import InputError
-from gdcheck.storage import FORMAT, file_stem, read_stored, write_atomically
+from gdcheck.storage import FORMAT, file_stem, new_earlier_folder, read_stored, write_atomically
 
 _VIEWS = ("report.html", "junit.xml")
 _REPORTS = ("report.json", *_VIEWS)
@@ -83,7 +81,7 @@ class Store:
         old = self._read([stem + ending for ending in _ENDINGS])
         replaced = {name: content for name, content in old.items() if content != contents.get(name.removeprefix(stem))}
         if replaced and not any(run._read(list(old)) == old for run in self.earlier_runs()):  # edited, or from pytest
-            self._new_earlier_run()._write(old)
+            Store(new_earlier_folder(self.folder))._write(old)
         self._remove([stem + ending for ending in _ENDINGS if ending not in contents])
         self._write({stem + ending: content for ending, content in contents.items()})
 
@@ -120,7 +118,7 @@ class Store:
         state, kept = self._state(), None
         if self.has_progress() or self._report():
             counterexamples = [stem + ending for stem in self._counterexample_stems() for ending in _ENDINGS]
-            kept = self._new_earlier_run()
+            kept = Store(new_earlier_folder(self.folder))
             for name in [*counterexamples, *_REPORTS, *([] if self.is_finished() else state)]:
                 kept._write(self._read([name]))
         self._remove([*reversed(state), *reversed(_REPORTS)])
@@ -138,11 +136,6 @@ class Store:
                 entries.append(read_stored(self.folder / name, "progress file", "progress")["progress"])
         names = {str(entry["counterexample"]) for entry in entries if entry.get("counterexample")}
         return [f"counterexamples/{Path(name).stem}" for name in sorted(names)]
-
-    def _new_earlier_run(self) -> "Store":
-        stamp = time.strftime("%Y-%m-%d_%H-%M-%S")
-        folders = (self.folder / "earlier" / f"{stamp}{f'_{number}' * (number > 1)}" for number in itertools.count(1))
-        return Store(next(folder for folder in folders if not folder.exists()))
 
     def _read(self, names: list[str]) -> dict[str, bytes]:
         paths = {name: self.folder / name for name in names}

@@ -17,12 +17,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gdcheck import limits
 from gdcheck.campaign import worker
 from gdcheck.campaign.dependencies import Dependencies
 from gdcheck.claims.catalogue import from_source
 from gdcheck.claims.claim import Claim
 from gdcheck.errors import InputError
+from gdcheck.generators.draw import Draw
+from gdcheck.orbits.case import Case
 
 # By key, in this process. A forked worker inherits them, and any other loads the claims when it first needs them.
 _claims: dict[str, dict[str, Claim]] = {}
@@ -52,21 +56,22 @@ class UserClaims:
         return dataclasses.replace(claim, given=self._watching(claim.given), check=self._watching(claim.check))
 
     def _watching(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        def each_of(bounds: Iterator[Any]) -> Iterator[Any]:
-            with self._call():
+        def each_of(bounds: Iterator[Any], many_digits: bool) -> Iterator[Any]:
+            with self._call(many_digits):
                 yield from bounds
 
         @functools.wraps(function)
-        def watched(*arguments: Any, **options: Any) -> Any:
-            with self._call():
-                answer = function(*arguments, **options)
-            return each_of(answer) if inspect.isgenerator(answer) else answer
+        def watched(first: Case | Draw, *others: Any) -> Any:
+            many_digits = isinstance(first, Case) and np.asarray(first.x0[0]).dtype == object
+            with self._call(many_digits):
+                answer = function(first, *others)
+            return each_of(answer, many_digits) if inspect.isgenerator(answer) else answer
 
         return watched
 
     @contextlib.contextmanager
-    def _call(self) -> Iterator[None]:
-        with self.dependencies.recording() if self.path else contextlib.nullcontext(), worker.timed_call():
+    def _call(self, many_digits: bool = False) -> Iterator[None]:
+        with self.dependencies.recording() if self.path else contextlib.nullcontext(), worker.timed_call(many_digits):
             yield
 
 
@@ -78,7 +83,7 @@ def from_file(path: Path, seconds: float = worker.CALL_SECONDS) -> UserClaims:
     text = path.read_bytes()
     own = UserClaims(functools.partial(from_source, str(path.resolve()), text), str(path.resolve()))
     try:
-        worker.call_apart(seconds, _load_quietly, own)
+        worker.call_apart(seconds, _load_quietly, own, doing=f"loading {path}")
     except worker.Hung as hang:
         raise InputError(f"{path}: loading it hangs: {hang}; if it is only slow, raise --call-time") from None
     except worker.Died as death:

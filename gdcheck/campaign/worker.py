@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import faulthandler
 import itertools
+import math
 import multiprocessing
 import os
 import re
@@ -18,12 +19,15 @@ from typing import Any
 
 from gdcheck.campaign.dependencies import is_library
 from gdcheck.claims.catalogue import line_in
+from gdcheck.terminal import echo
 
 CALL_SECONDS = 30.0  # how long one call of a user's claim or generator may take, by default
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+_MANY_DIGITS_FACTOR = 4  # such a call is usually confirming a failure, which must not be lost
 _PR_SET_PDEATHSIG = 1
 
-_call = ctypes.c_uint64()  # the number of the call that is under way, or 0; in a worker, its parent can read it
+# The number of the call that is under way, or 0; negative if it has many digits. A worker's parent can read it.
+_call = ctypes.c_int64()
 _numbers = itertools.count(1)
 
 
@@ -36,12 +40,12 @@ class Died(Exception):
 
 
 @contextlib.contextmanager
-def timed_call() -> Iterator[None]:
+def timed_call(many_digits: bool = False) -> Iterator[None]:
     """Marks one call of a user's code. gdcheck's own work between calls is bounded, and is not timed."""
     if _call.value:
         yield
         return
-    _call.value = next(_numbers)
+    _call.value = next(_numbers) * (-1 if many_digits else 1)
     try:
         yield
     finally:
@@ -55,7 +59,7 @@ class Worker:
         context: Any = multiprocessing.get_context(start_method or START_METHOD)
         self.connection, theirs = context.Pipe()
         self._stacks, their_stacks = context.Pipe(duplex=False)
-        self._call = context.RawValue(ctypes.c_uint64)
+        self._call = context.RawValue(ctypes.c_int64)
         self._last_call, self._last_look, self._seconds_in_call = 0, time.monotonic(), 0.0
         self._process = context.Process(target=_serve, args=(theirs, their_stacks, self._call, os.getpid()))
         with _without_interruption():
@@ -94,12 +98,13 @@ class Worker:
         elapsed = min(now - self._last_look, 1)  # a longer gap is a suspended job or a sleeping laptop
         self._seconds_in_call = self._seconds_in_call + elapsed if call and call == self._last_call else 0
         self._last_look, self._last_call = now, call
-        if call_seconds is not None and self._seconds_in_call > call_seconds:
+        allowed = call_seconds and call_seconds * (_MANY_DIGITS_FACTOR if call < 0 else 1)
+        if allowed and self._seconds_in_call > allowed:
             if hasattr(faulthandler, "register"):
                 os.kill(self._process.pid, signal.SIGUSR1)
             place = self._place(wait=0.5)
             self.stop()
-            raise Hung(f"no answer within {call_seconds:g} s{place}")
+            raise Hung(f"no answer within {allowed:g} s{place}")
 
     def _place(self, wait: float) -> str:
         """The innermost line of the user's in the stack that the child has written, if any."""
@@ -120,13 +125,16 @@ class Worker:
         self._stacks.close()
 
 
-def call_apart(call_seconds: float | None, function: Callable[..., Any], *arguments: Any) -> Any:
-    """One job in a worker of its own."""
-    worker = Worker()
+def call_apart(call_seconds: float | None, function: Callable[..., Any], *arguments: Any, doing: str) -> Any:
+    """One job in a worker of its own. If it takes a while, a terminal is told what it is `doing`."""
+    worker, say_at = Worker(), time.monotonic() + 2 if sys.stderr.isatty() else math.inf
     try:
         worker.begin(function, *arguments)
         while not worker.is_done(call_seconds):
             worker.connection.poll(0.1)
+            if time.monotonic() > say_at:
+                echo(f"gdcheck: {doing}", err=True)
+                say_at = math.inf
         return worker.answer
     finally:
         worker.stop()
@@ -145,7 +153,7 @@ def _without_interruption() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(connection: Connection, stacks: Connection, call: ctypes.c_uint64, parent: int) -> None:
+def _serve(connection: Connection, stacks: Connection, call: ctypes.c_int64, parent: int) -> None:
     global _call
     _call = call
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import functools
 import importlib
 import pkgutil
 import re
@@ -20,6 +21,7 @@ from gdcheck.storage import without_folders
 PACKAGE = "gdcheck_properties"
 
 
+@functools.cache
 def families() -> list[str]:
     modules = pkgutil.iter_modules(importlib.import_module(PACKAGE).__path__)
     return [module.name for module in modules if not module.name.startswith("_")]

@@ -1,8 +1,8 @@
 """The figures of the two works, drawn again from our own orbits."""
 
+import io
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.style
 import numpy as np
@@ -12,46 +12,51 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Ellipse
 from PIL import Image
 
-from gdcheck.reporting import figure_orbits as orbits
+from gdcheck.orbits.orbit import Orbit
+
+if TYPE_CHECKING:
+    from gdcheck.studies.figure_orbits import FigureOrbits
 
 BLUE, ORANGE, GREY, PALE = "#1f66b0", "#d55e00", "#9a9a9a", "#d9e8f6"
 STYLE = {"font.size": 9.5, "axes.titlesize": 10.5, "legend.fontsize": 9, "legend.framealpha": 1, "lines.linewidth": 1}
 
 
-def redraw(folder: Path) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
+def figure_files(orbits: "FigureOrbits") -> dict[str, bytes]:
+    """The contents of each PNG file, by its name."""
+    files = {}
     drawings = {"fig1": strict_dominance, "fig2": weak_dominance, "fig3": coordination, "inertial": embeddings}
     with matplotlib.style.context(["default", STYLE]):
         for name, draw in drawings.items():
             figure = Figure(figsize=(9.6, 4.8), dpi=125, layout="constrained")
-            draw(figure)
+            draw(figure, orbits)
             pixels, size = FigureCanvasAgg(figure).print_to_buffer()
             # A palette makes the file a third of the size.
             picture = Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
-            picture.save(folder / f"{name}.png")
-    return [folder / f"{name}.png" for name in drawings]
+            picture.save(content := io.BytesIO(), "png")
+            files[f"{name}.png"] = content.getvalue()
+    return files
 
 
-def strict_dominance(figure: Figure) -> None:
+def strict_dominance(figure: Figure, orbits: "FigureOrbits") -> None:
     portrait, rates = figure.subplots(1, 2)
     _square(portrait, "(a) A dominance-solvable game: order 2, from rest", "Top", "Left")
-    _portrait(portrait, "fig1", 2, orbits.SOLVABLE_STARTS, BLUE)
+    _portrait(portrait, orbits.portraits["fig1", 2], BLUE)
     _equilibria(portrait, (1, 1))
-    rates.plot(*orbits.extinction(2), color=BLUE, linewidth=2, label="order 2: quadratic")
-    rates.plot(*orbits.extinction(1), color=GREY, linewidth=2, label="order 1: linear")
+    rates.plot(*orbits.extinction[2], color=BLUE, linewidth=2, label="order 2: quadratic")
+    rates.plot(*orbits.extinction[1], color=GREY, linewidth=2, label="order 1: linear")
     rates.set(title="(b) Extinction of the dominated action Bottom", xlabel="time", xlim=(0, 8), ylim=0)
     rates.set_ylabel(r"$D_{KL}(\mathrm{Bottom} \,\Vert\, x_1(t))$")
     rates.legend()
 
 
-def weak_dominance(figure: Figure) -> None:
+def weak_dominance(figure: Figure, orbits: "FigureOrbits") -> None:
     portrait = figure.add_subplot(1, 2, 1)
     _square(portrait, "(a) Entry deterrence: at order 2, Fight dies out", "Enter", "Share")
     inlay = _inlay(portrait, (0.58, 0.03, 0.39, 0.39), "order 1: Fight can survive")
     inlay.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     for axes, order, colour in ((portrait, 2, BLUE), (inlay, 1, GREY)):
-        _portrait(axes, "fig2a", order, orbits.ENTRY_STARTS, colour)
-        _portrait(axes, "fig2a", order, orbits.HIGHLIGHTED, ORANGE, linewidth=2.2)
+        _portrait(axes, orbits.portraits["fig2a", order], colour)
+        _portrait(axes, orbits.highlighted[order], ORANGE, linewidth=2.2)
     _equilibria(portrait, (1, 1))
 
     prism = _space(figure, 2, "(b) With an outside option, Fight can survive", 20, -84, zoom=1.2)
@@ -62,16 +67,16 @@ def weak_dominance(figure: Figure) -> None:
         prism.plot(*corner[:, None].repeat(2, axis=1), [0, 1], color="black", linewidth=0.7)
         prism.text(*corner, 1.02, name, ha=align)
     prism.text(-0.07, 0, 0.48, "player 2's share of Fight, from 0 to 1", zdir="z", ha="center", va="center")
-    for first, second in zip(*orbits.outside_option().shares):
+    for first, second in zip(*orbits.outside_option.shares):
         _curve_in_space(prism, np.c_[first @ corners, second[:, 1]], ORANGE if second[-1, 1] > 0.5 else BLUE)
     _key(prism, {"Fight dies out": BLUE, "Fight takes over": ORANGE}, loc="lower center", ncols=2)
 
 
-def coordination(figure: Figure) -> None:
+def coordination(figure: Figure, orbits: "FigureOrbits") -> None:
     portrait, phases = figure.subplots(1, 2)
     _square(portrait, "(a) Coordination: orders 1 and 2, from rest", "B", "B")
-    _portrait(portrait, "fig3", 1, orbits.COORDINATION_STARTS, GREY, action=1)
-    _portrait(portrait, "fig3", 2, orbits.COORDINATION_STARTS, BLUE, action=1)
+    _portrait(portrait, orbits.portraits["fig3", 1], GREY, action=1)
+    _portrait(portrait, orbits.portraits["fig3", 2], BLUE, action=1)
     _equilibria(portrait, (0, 0), (1, 1))
     _key(portrait, {"order 1": GREY, "order 2": BLUE}, loc="upper left")
 
@@ -81,11 +86,9 @@ def coordination(figure: Figure) -> None:
     phases.set(xlabel="$x$, both players' share of B", ylabel=r"$\dot x$")
     inlay = _inlay(phases, (0.64, 0.67, 0.34, 0.26), r"in $(z, \dot z)$, it widens")
     inlay.set(xlim=(-9, 9), ylim=(-5, 5))
-    edge = np.linspace(-12, 12, 401)
-    slopes = np.array([0.6, 0.85, 0.96, 1.03, 1.12]) * orbits.separatrix(np.array(-5.0))
-    z, dz = orbits.symmetric_coordination(np.repeat([-5.0, 5.0], len(slopes)), np.r_[slopes, -slopes])
+    z, dz = orbits.phases
     for axes, chart in ((phases, _as_shares), (inlay, lambda *state: state)):
-        axes.fill_between(*chart(edge, orbits.separatrix(edge)), -9, color=PALE, linewidth=0)
+        axes.fill_between(*chart(*orbits.separatrix), -9, color=PALE, linewidth=0)
         for curve, end in zip(np.stack(chart(z, dz), axis=-1), z[:, -1]):
             draw_curve(axes, curve, BLUE if end < 0 else ORANGE, start=False, arrow=axes is phases)
     phases.add_patch(Ellipse((0.15, 0), 0.08, 0.09, color="#777777", alpha=0.6, linewidth=0))
@@ -95,11 +98,11 @@ def coordination(figure: Figure) -> None:
     _key(phases, {"converges to $q$ (shaded)": BLUE, "converges to B": ORANGE}, loc="upper left")
 
 
-def embeddings(figure: Figure) -> None:
+def embeddings(figure: Figure, orbits: "FigureOrbits") -> None:
     sphere = _space(figure, 1, "(a) Shahshahani, $\\xi = 2\\sqrt{x}$: orbits escape in finite time", 24, 33)
-    _surface(sphere, 1, lambda x: 2 * np.sqrt(x), 0, "-")
+    _surface(sphere, orbits.inertial[1], lambda x: 2 * np.sqrt(x), 0, "-")
     barrier = _space(figure, 2, "(b) Log-barrier, $\\xi = \\log x$: orbits exist for all time", 24, 33)
-    _surface(barrier, 2, np.log, 0.01, ":")
+    _surface(barrier, orbits.inertial[2], np.log, 0.01, ":")
     figure.supxlabel(
         "One population plays rock-paper-scissors, from rest and without friction. Crosses mark escapes.\n"
         "The log-barrier's surface is unbounded, and is cut where a share is 0.01.",
@@ -107,7 +110,7 @@ def embeddings(figure: Figure) -> None:
     )
 
 
-def _surface(axes: Any, power: int, embed: Callable[[np.ndarray], np.ndarray], least: float, rim: str) -> None:
+def _surface(axes: Any, orbit: Orbit, embed: Callable[[np.ndarray], np.ndarray], least: float, rim: str) -> None:
     """The embedded simplex, as far as every share is at least `least`, with its orbits."""
     along = np.sin(np.linspace(0, np.pi / 2, 120)) ** 2
     for level in np.geomspace(least, 0.8, 8) if least else np.linspace(0, 1, 9)[:-1] ** 2:
@@ -115,7 +118,6 @@ def _surface(axes: Any, power: int, embed: Callable[[np.ndarray], np.ndarray], l
         look = {"color": "black", "linestyle": rim} if level == least else {"color": "#cccccc", "linewidth": 0.6}
         for turn in range(3):
             axes.plot(*embed(np.roll(line, turn, axis=1)).T, **look)
-    orbit = orbits.inertial(power)
     for x, escape in zip(orbit.shares[0], orbit.escape_time):
         points = embed(x[np.logical_and.accumulate(x.min(axis=1) >= least)])
         _curve_in_space(axes, points, BLUE)
@@ -150,8 +152,8 @@ def _space(figure: Figure, panel: int, title: str, elevation: float, azimuth: fl
     return axes
 
 
-def _portrait(axes: Any, game: str, order: int, starts: np.ndarray, colour: str, action: int = 0, **line: Any) -> None:
-    for curve in np.stack([x[..., action] for x in orbits.on_square(game, order, starts).shares], axis=-1):
+def _portrait(axes: Any, orbit: Orbit, colour: str, action: int = 0, **line: Any) -> None:
+    for curve in np.stack([x[..., action] for x in orbit.shares], axis=-1):
         draw_curve(axes, curve, colour, **line)
 
 

@@ -6,7 +6,8 @@ from PIL import Image
 
 from gdcheck.cli.main import main
 from gdcheck.games.classics import CLASSICS
-from gdcheck.reporting import figure_orbits as orbits
+from gdcheck.reporting import figures
+from gdcheck.studies import figure_orbits as orbits
 
 
 def ends(game, order, starts):
@@ -97,3 +98,11 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["figures", "--out", str(tmp_path / "taken")])
     assert "is a file" in capsys.readouterr().err and (tmp_path / "taken").read_text() == "kept"
+
+
+def test_a_picture_that_is_replaced_is_kept(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(figures, "figure_files", lambda orbits: {"fig1.png": b"new"})
+    (tmp_path / "fig1.png").write_bytes(b"mine")
+    assert "kept in" in cli("figures", "--out", tmp_path).out
+    assert "kept in" not in cli("figures", "--out", tmp_path).out
+    assert [path.read_bytes() for path in sorted(tmp_path.rglob("fig1.png"))] == [b"mine", b"new"]

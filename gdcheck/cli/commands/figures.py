@@ -2,6 +2,9 @@ from pathlib import Path
 
 import click
 
+from gdcheck.storage import new_earlier_folder, write_atomically
+from gdcheck.terminal import echo
+
 
 @click.command("figures")
 @click.option(
@@ -17,8 +20,15 @@ def command(out: Path) -> int:
 
     These are Figs. 1 to 3 of "Higher order game dynamics", and the embedded orbits of "Inertial game dynamics".
     """
-    from gdcheck.reporting.figures import redraw
+    from gdcheck.reporting.figures import figure_files
+    from gdcheck.studies.figure_orbits import figure_orbits
 
-    for path in redraw(out):
-        click.echo(path)
+    kept = new_earlier_folder(out)
+    for name, content in figure_files(figure_orbits()).items():
+        if (path := out / name).is_file() and (earlier := path.read_bytes()) != content:
+            write_atomically(kept / name, earlier)
+        write_atomically(path, content)
+        echo(path)
+    if kept.exists():
+        echo(f"The pictures that these replace are kept in {kept}.")
     return 0

@@ -1,5 +1,6 @@
 """The orbits in the figures. The games are the authors'; the starting points are ours."""
 
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -19,6 +20,31 @@ ENTRY_STARTS = np.array([*product((0.1, 0.45), (0.1, 0.3)), *product((0.1, 0.45,
 HIGHLIGHTED = np.array([[0.3, 0.2]])
 _NEARER_A = np.array([[0.95, 0.3], [0.8, 0.35], [0.63, 0.48]])
 COORDINATION_STARTS = np.r_[_NEARER_A, _NEARER_A[:, ::-1], 1 - _NEARER_A, 1 - _NEARER_A[:, ::-1]]
+
+
+@dataclass
+class FigureOrbits:
+    portraits: dict[tuple[str, int], Orbit]  # by game and order
+    highlighted: dict[int, Orbit]  # by order
+    extinction: dict[int, tuple[np.ndarray, np.ndarray]]  # by order
+    outside_option: Orbit
+    phases: tuple[np.ndarray, np.ndarray]
+    separatrix: tuple[np.ndarray, np.ndarray]
+    inertial: dict[int, Orbit]  # by the kernel's power
+
+
+def figure_orbits() -> FigureOrbits:
+    starts = {"fig1": SOLVABLE_STARTS, "fig2a": ENTRY_STARTS, "fig3": COORDINATION_STARTS}
+    edge, slopes = np.linspace(-12, 12, 401), np.array([0.6, 0.85, 0.96, 1.03, 1.12]) * separatrix(np.array(-5.0))
+    return FigureOrbits(
+        {(game, order): on_square(game, order, starts[game]) for game in starts for order in (1, 2)},
+        {order: on_square("fig2a", order, HIGHLIGHTED) for order in (1, 2)},
+        {order: extinction(order) for order in (1, 2)},
+        outside_option(),
+        symmetric_coordination(np.repeat([-5.0, 5.0], len(slopes)), np.r_[slopes, -slopes]),
+        (edge, separatrix(edge)),
+        {power: inertial(power) for power in (1, 2)},
+    )
 
 
 def _shares(first: np.ndarray) -> np.ndarray:

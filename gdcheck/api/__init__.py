@@ -1,0 +1,1 @@
+"""The functions that join a job to its view, for scripts and notebooks."""
