@@ -10,7 +10,9 @@ import numpy as np
 from hypothesis import strategies as st
 
 from gdcheck import generators
+from gdcheck.generators.given import require_sound
 from gdcheck.generators.hypothesis_draw import HypothesisDraw
+from gdcheck.generators.kernels import Kernels
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import plain
 
@@ -18,7 +20,10 @@ from gdcheck.orbits.plain import plain
 @st.composite
 def from_generator(draw: st.DrawFn, generator: Callable[..., Any], **options: Any) -> Any:
     """A strategy from any function of a Draw."""
-    return plain(generator(HypothesisDraw(draw), **options))
+    drawn = generator(HypothesisDraw(draw), **options)
+    if isinstance(drawn, Case):
+        require_sound(drawn, 1)
+    return plain(drawn)
 
 
 def games(**options: Any) -> st.SearchStrategy[np.ndarray]:
@@ -30,12 +35,16 @@ def zero_sum_games(**options: Any) -> st.SearchStrategy[np.ndarray]:
     return from_generator(generators.zero_sum_game, **options).map(lambda game: game[0])
 
 
+def symmetric_games(**options: Any) -> st.SearchStrategy[np.ndarray]:
+    return from_generator(generators.symmetric_game, **options).map(lambda game: game[0])
+
+
 def potential_games(**options: Any) -> st.SearchStrategy[tuple[np.ndarray, np.ndarray]]:
     """Pairs (payoffs, V), where a change of one's own action gains what V loses."""
     return from_generator(generators.potential_game, **options).map(lambda drawn: (drawn[0][0], drawn[1]))
 
 
-def kernels(families: Sequence[str] = generators.KERNELS) -> st.SearchStrategy[Any]:
+def kernels(families: Kernels = generators.KERNELS) -> st.SearchStrategy[Any]:
     """`generators.WELL_POSED` and `generators.ILL_POSED` name the families on each side of the boundary."""
     return from_generator(generators.draw_kernel, families=families)
 
@@ -53,6 +62,18 @@ def higher_order_cases(**options: Any) -> st.SearchStrategy[Case]:
 def inertial_cases(**options: Any) -> st.SearchStrategy[Case]:
     """Cases with payoffs, x0, times, dynamics and velocity."""
     return from_generator(generators.inertial, **options)
+
+
+def one_population_cases(**options: Any) -> st.SearchStrategy[Case]:
+    return from_generator(generators.one_population, **options)
+
+
+def stable_cases(**options: Any) -> st.SearchStrategy[Case]:
+    return from_generator(generators.stable, **options)
+
+
+def congestion_cases(**options: Any) -> st.SearchStrategy[Case]:
+    return from_generator(generators.congestion, **options)
 
 
 def strictly_dominated(**options: Any) -> st.SearchStrategy[Case]:

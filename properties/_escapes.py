@@ -44,7 +44,7 @@ def _with_small_share(draw: Draw, payoffs: Array, kernels: tuple[str, ...], movi
     a = draw.choice("action", range(len(x0[k])))
     x0[k][a] = np.minimum(x0[k][a], 1 - x0[k][a]) * 2 ** -draw.pick("depth", (0, 0, 2, 6, 20))
     x0[k] /= x0[k].sum(axis=0)
-    return inertial_case(draw, payoffs, kernels=kernels, x0=x0, moving=moving, player=k, action=a)
+    return inertial_case(draw, payoffs, kernels=kernels, x0=x0, moving=moving).replace(facts={"player": k, "action": a})
 
 
 def thrown_at_the_boundary(draw: Draw) -> Case:

@@ -116,6 +116,7 @@ def with_blended_kernel(case: Case) -> Case:
 
 def blended_run(draw: Draw) -> Case:
     """The facts gibbs and burg weigh the two kernels of the slides. The claim blends them."""
+    small = None if draw.game else (2, 3)
     weights = {"gibbs": draw.pick("Gibbs", (1, 1 / 4, 4, 16)), "burg": draw.pick("Burg", (1, 1 / 4, 1 / 64, 0, 4))}
-    case = interior_start(draw, random_game(draw, (2, 3), (2, 3)).payoffs, ("log-barrier",), **weights)
+    case = interior_start(draw, random_game(draw, small, small).payoffs, ("log-barrier",), **weights)
     return case.replace(times=kept_inside(with_blended_kernel(case)).times)

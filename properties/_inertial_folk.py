@@ -97,7 +97,8 @@ def off_equilibrium(draw: Draw, *, resting: bool = False) -> Case:
     opponent may leave far sooner.
     """
     payoffs, q, k, a = _point_of_given_game(draw) if draw.game else _planted_point(draw)
-    case = inertial_case(draw, payoffs, kernels=WELL_POSED, x0=q, moving=False, point=tuple(q), player=k, worst=a)
+    case = inertial_case(draw, payoffs, kernels=WELL_POSED, x0=q, moving=False)
+    case = case.replace(facts={"point": tuple(q), "player": k, "worst": a})
     kernel, share, within = case.kernels[k], q[k][a], shortfall(case)
     inertia = metric(kernel, share) * strongest_pull(payoffs)  # keeps the deadline within a few dozen natural periods
     r = halved_until(lambda r: inertia * r < 8 * within(r), coarse(share / 4)) * draw.pick("radius", (1, 1 / 2, 1 / 16))

@@ -9,7 +9,6 @@ import numpy as np
 
 from gdcheck import Case, Draw, NotApplicable, Solver, expectation, opponents, own_axis_first
 from gdcheck.generators import (
-    ACTIONS,
     ORDERS,
     draw_face,
     draw_profile,
@@ -75,7 +74,7 @@ def follow(solve: Solver, highest: Callable[[list[Jet]], Jet], start: Sequence[J
 
 
 def short_run(
-    draw: Draw, *, orders: Sequence[int] = ORDERS, actions: Sequence[int] = ACTIONS, near_faces: bool = False
+    draw: Draw, *, orders: Sequence[int] = ORDERS, actions: Sequence[int] | None = None, near_faces: bool = False
 ) -> Case:
     """Any game, until the scores have moved by a few units at most: equations in shares fail near a face."""
     game = random_game(draw, actions=actions)
@@ -86,8 +85,6 @@ def short_run(
 
 
 def two_actions(draw: Draw, **options: Any) -> Case:
-    if draw.game and set(draw.game.payoffs.shape[1:]) != {2}:
-        raise NotApplicable("not every player has two actions")
     return short_run(draw, actions=(2,), **options)
 
 

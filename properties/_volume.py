@@ -122,7 +122,7 @@ def _ending(case: Case) -> Case:
 
 def short_flow(draw: Draw, orders: Sequence[int] = ORDERS, reach: float = 4) -> Case:
     """A run so short that the flow's Jacobian is well conditioned."""
-    game = random_game(draw, actions=ACTIONS)
+    game = random_game(draw, actions=None if draw.game else ACTIONS)
     free = sum(m - 1 for m in game.sizes)
     if not 0 < orders[0] * free <= LARGEST_DIMENSION:
         raise NotApplicable(f"it needs a phase space of 1 to {LARGEST_DIMENSION} dimensions")
@@ -141,7 +141,7 @@ def short_flow_of_one_population(draw: Draw) -> Case:
 
 
 def at_mixed_equilibrium(draw: Draw, orders: Sequence[int] = ORDERS) -> Case:
-    return _ending(resting_at_equilibrium(draw, mixed=True, orders=orders, actions=ACTIONS))
+    return _ending(resting_at_equilibrium(draw, mixed=True, orders=orders, actions=None if draw.game else ACTIONS))
 
 
 def with_sample(draw: Draw) -> Case:

@@ -42,7 +42,7 @@ class Shrinker:
         return take(self.claim.generate(ReplayDraw(self.best, 1, self.game)), [0])
 
     def _attempt(self, draw: ReplayDraw) -> np.ndarray:
-        """The failing cases of a batch; the last of them becomes the best."""
+        """The failing cases of a batch; the last of them, or the plainest of fresh ones, becomes the best."""
         if self.budget <= 0:
             return np.empty(0, int)
         self.budget -= draw.count
@@ -52,7 +52,7 @@ class Shrinker:
         except Exception:  # a claim that cannot cope with a degenerate case must not lose the failure in hand
             return np.empty(0, int)
         if len(failing):
-            self.best = draw.choices.of_case(failing[-1])
+            self.best = draw.choices.of_case(failing[np.argmin(_oddities(draw)[failing]) if draw.fresh else -1])
         return failing
 
     def _simplify_structure(self) -> bool:
@@ -105,6 +105,12 @@ class Shrinker:
         for i, (name, entries, values) in enumerate(edits):
             numbers[name].values.reshape(-1, len(edits))[entries, i : None if together else i + 1] = values[:, None]
         return ReplayDraw(Choices(start.structure, numbers), len(edits), self.game)
+
+
+def _oddities(draw: ReplayDraw) -> np.ndarray:
+    """How many of each case's switches, such as the kind of its game, are on. No small edit turns one off."""
+    switches = [n for n in draw.choices.numbers.values() if n.values.ndim == 1 and n.high - n.low < 64]
+    return sum((np.abs(n.values - n.simplest) > (n.high - n.low) / 2 for n in switches), np.zeros(draw.count))
 
 
 def _rolled(values: np.ndarray, shift: int, axes: list[int] | None) -> np.ndarray:

@@ -10,11 +10,17 @@ import numpy as np
 from gdcheck.dynamics.payoffs import opponents, own_axis_first
 from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
+from gdcheck.generators.cases import INERTIAL_OPTIONS, complete
 from gdcheck.generators.draw import Draw
-from gdcheck.generators.games import DrawnGame, draw_gaps, given_game, random_game
-from gdcheck.generators.starts import ORDERS, draw_profile, higher_order_case
+from gdcheck.generators.dynamics import default_orders
+from gdcheck.generators.games import DrawnGame, draw_gaps, game_with_choices
+from gdcheck.generators.options import Counts, flag
+from gdcheck.generators.starts import draw_profile
+from gdcheck.generators.stock import read_options
 from gdcheck.maths import Array, dot
 from gdcheck.orbits.case import Case
+
+_FACTS = ("k", "p", "q")
 
 
 def pure(action: int, m: int) -> Array:
@@ -61,31 +67,45 @@ def find_dominance(draw: Draw, strict: bool, mixed_p: bool, mixed_q: bool) -> di
     return {"k": chosen.player, "p": p, "q": weight * pure(chosen.action, len(p)) + (1 - weight) * p}
 
 
-def strictly_dominated(draw: Draw, *, mixed_p: bool = True, mixed_q: bool = True, **options: Any) -> Case:
+def strictly_dominated(
+    draw: Draw,
+    *,
+    players: Counts = None,
+    actions: Counts = None,
+    mixed_p: bool = True,
+    mixed_q: bool = True,
+    **options: Any,
+) -> Case:
     """In a quarter of the cases the gap is constant, which makes Theorem 4.1 an equality."""
+    game = game_with_choices(draw, read_options(draw, players, options, _FACTS), actions)
+    mixed_p, mixed_q = flag("mixed_p", mixed_p), flag("mixed_q", mixed_q)
     if draw.game:
-        facts = find_dominance(draw, True, mixed_p, mixed_q)
-        return higher_order_case(draw, given_game(draw).payoffs, **facts, **options)
-    game = random_game(draw)
+        return complete(draw, game, **find_dominance(draw, True, mixed_p, mixed_q), **options)
     k = draw.choice("player", range(len(game.sizes)))
     gaps = draw_gaps(draw, "gaps", opponents(game.sizes, k))
     gaps = np.where(draw.chance("varying gap", 0.75), gaps, gaps[(0,) * (gaps.ndim - 2)])
-    return higher_order_case(draw, game.payoffs, **plant_dominance(draw, game, k, gaps, mixed_p, mixed_q), **options)
+    return complete(draw, game, **plant_dominance(draw, game, k, gaps, mixed_p, mixed_q), **options)
 
 
 def weakly_dominated(
-    draw: Draw, *, mixed_p: bool = True, mixed_q: bool = True, orders: Sequence[int] = ORDERS[1:], **options: Any
+    draw: Draw,
+    *,
+    players: Counts = None,
+    actions: Counts = None,
+    mixed_p: bool = True,
+    mixed_q: bool = True,
+    **options: Any,
 ) -> Case:
     """p ties with q against some profile. The opponents start at rest; `biased=False` puts k at rest too.
 
     A quarter of the cases are the worst for Theorem 4.3: p is better against one rare profile only, and every opponent
     abandons that profile as fast as the payoffs allow.
     """
+    game = game_with_choices(draw, read_options(draw, players, options, _FACTS), actions, least_players=2)
+    mixed_p, mixed_q = flag("mixed_p", mixed_p), flag("mixed_q", mixed_q)
     if draw.game:
         facts = find_dominance(draw, False, mixed_p, mixed_q)
-        options.setdefault("biased", [facts["k"]])
-        return higher_order_case(draw, given_game(draw).payoffs, orders=orders, **facts, **options)
-    game = random_game(draw)
+        return complete(draw, game, **facts, **_from_rest(draw, facts["k"], options))
     k = draw.choice("player", range(len(game.sizes)))
     shape = opponents(game.sizes, k)
     evidence = draw.choice("evidence", range(math.prod(shape)))
@@ -95,12 +115,23 @@ def weakly_dominated(
     positive[evidence], positive[tie] = True, False
     gaps = draw_gaps(draw, "gaps", shape) * positive.reshape(*shape, 1, -1)
 
-    x0 = list(draw_profile(draw, game.sizes))
+    near_faces = options.pop("near_faces", True) if options.get("x0") is None else True
+    x0 = list(draw_profile(draw, game.sizes, near_faces=near_faces))
     for other, action in zip(opponents(range(len(x0)), k), np.unravel_index(evidence, shape)):
         table, rare = own_axis_first(game.payoffs, other), pure(int(action), len(x0[other]))
         table[...] = np.where(tight, -game.unit * rare.reshape(-1, *[1] * (table.ndim - 1)), table)
         weights = x0[other] * np.where(tight, 1 - rare * (1 - 2.0**-8), 1)
         x0[other] = weights / weights.sum(axis=0)
     facts = plant_dominance(draw, game, k, gaps, mixed_p, mixed_q)
-    options.setdefault("biased", [k])
-    return higher_order_case(draw, game.payoffs, orders=orders, x0=x0, **facts, **options)
+    return complete(draw, game, **facts, **_from_rest(draw, k, options, x0=x0))
+
+
+def _from_rest(draw: Draw, k: int, options: dict[str, Any], **defaults: object) -> dict[str, Any]:
+    """The options, over what Theorem 4.3 asks for: an order from 2 up, and nobody but k in motion."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if not given.keys() & {"dynamics", *INERTIAL_OPTIONS}:
+        defaults["orders"] = default_orders(draw)[1:]
+    if not given.keys() & {"biased", "moving"}:
+        rule = given["dynamics"][k] if isinstance(given.get("dynamics"), tuple) else given.get("dynamics")
+        defaults["biased"] = [k] if rule is None or rule.motion else []
+    return defaults | given

@@ -7,19 +7,24 @@ therefore cannot break a hypothesis that the generator plants.
 import bisect
 import functools
 import itertools
+import math
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
+from numbers import Real
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
+from gdcheck.maths import Array
 
 Option = TypeVar("Option")
+Shape = int | Sequence[int]
 FINENESS = 2**20
 STRATA = 24
+AXES = "add them with [..., None, None]"
 
 
 class Numbers(NamedTuple):
@@ -39,8 +44,11 @@ class Choices(NamedTuple):
     numbers: dict[str, Numbers]
 
     def of_case(self, b: int) -> "Choices":
+        return self.of_cases([b])
+
+    def of_cases(self, cases: Sequence[int] | np.ndarray) -> "Choices":
         return Choices(
-            self.structure, {name: n._replace(values=n.values[..., [b]]) for name, n in self.numbers.items()}
+            self.structure, {key: n._replace(values=n.values[..., cases]) for key, n in self.numbers.items()}
         )
 
 
@@ -48,12 +56,15 @@ def option_at(fraction: float, options: int, weights: Sequence[float] | None) ->
     """The option whose share of the interval from 0 to 1 holds this fraction."""
     if weights is None:
         return min(int(fraction * options), options - 1)
-    cumulative = list(itertools.accumulate(weights[:options]))
+    cumulative = list(itertools.accumulate(weights))
     return bisect.bisect(cumulative, fraction * cumulative[-1], hi=len(cumulative) - 1)
 
 
 class Draw:
     """Draws `count` cases at once. The first option, and the number nearest 0, are what shrinking tends to."""
+
+    sceptical = False
+    """Whether defaults reach as far as a campaign's do: long runs, orders above 4, large games, odd parameters."""
 
     def __init__(self, count: int, game: Game | None = None) -> None:
         self.count = count
@@ -63,39 +74,84 @@ class Draw:
 
     def choice(self, name: str, options: Sequence[Option], weights: Sequence[float] | None = None) -> Option:
         """One option for the whole batch: a size, an order, a player."""
-        if not len(options):
-            raise InputError(f"draw.choice({name!r}): there are no options")
+        _require_options("choice", name, options)
+        if weights is not None and not (
+            np.shape(weights) == (len(options),) and min(weights) >= 0 and 0 < sum(weights) < math.inf
+        ):
+            raise _refusal("choice", name, f"give {len(options)} weights, none negative and not all 0, not {weights!r}")
         name = self._unique(name)
         self.choices.structure[name] = index = self._index(name, len(options), weights) if len(options) > 1 else 0
         return options[index]
 
-    def integers(self, name: str, low: int, high: int, shape: Sequence[int] = ()) -> np.ndarray:
-        """Whole numbers from low to high inclusive, as floats, in an array (*shape, 1, count)."""
-        return self._record(name, low, high, shape).astype(float)
+    def integers(
+        self, name: str, low: int, high: int, shape: Shape = (), usual: tuple[int, int] | None = None
+    ) -> Array:
+        """Whole numbers from low to high inclusive, as floats, in an array (*shape, 1, count).
 
-    def uniform(self, name: str, low: float, high: float, shape: Sequence[int] = ()) -> np.ndarray:
+        With `usual`, they are drawn from that narrower range, which only climbing and shrinking leave.
+        """
+        if not all(type(end) is int or (isinstance(end, Real) and end % 1 == 0) for end in (low, high)):
+            raise _refusal(
+                "integers", name, f"low and high are whole numbers, not {low!r} and {high!r}; use draw.uniform"
+            )
+        if max(-low, high) > 2**53:
+            raise _refusal("integers", name, "float64 cannot hold whole numbers beyond 2**53")
+        if usual and not low <= usual[0] <= usual[1] <= high:
+            raise _refusal("integers", name, f"usual must be a range within {low} to {high}, not {usual!r}")
+        return self._record(name, int(low), int(high), shape, usual).astype(float)
+
+    def uniform(self, name: str, low: float | Array, high: float | Array, shape: Shape = ()) -> Array:
         """From low to high, which may be arrays, on a fine grid. Shrinks to low, or to 0 if low = -high."""
-        if np.array_equal(low, np.negative(high)):
-            return self._record(name, -FINENESS, FINENESS, shape) * (high / FINENESS)
-        return low + self._record(name, 0, FINENESS, shape) * ((high - low) / FINENESS)
+        for end in (low, high):
+            if isinstance(end, np.ndarray) and end.ndim:
+                if end.shape[-2:] not in ((1, 1), (1, self.count)):
+                    raise _refusal("uniform", name, f"an end of shape {end.shape} lacks the axes (time, case); {AXES}")
+            elif not (isinstance(end, Real | np.ndarray) and math.isfinite(end)):
+                raise _refusal("uniform", name, f"low and high are finite numbers, or arrays of a case, not {end!r}")
+        if not shape:  # each entry of an end gets a number of its own
+            shape = max(getattr(low, "shape", ()), getattr(high, "shape", ()), key=len)[:-2]
+        about_zero = np.all(low == -high)
+        origin, width = (0, high) if about_zero else (low, high - low)
+        if isinstance(width, np.ndarray) or not width:
+            return origin + self._record(name, -FINENESS * bool(about_zero), FINENESS, shape) * (width / FINENESS)
+        step = math.copysign(2.0 ** math.floor(math.log2(abs(width))), width) / FINENESS  # so round values are on it
+        most = math.ceil(width / step)
+        values = origin + self._record(name, -most * bool(about_zero), most, shape) * step
+        return values if most * step == width else values.clip(min(low, high), max(low, high))
 
-    def pick(self, name: str, values: Sequence[float], shape: Sequence[int] = ()) -> np.ndarray:
+    def pick(self, name: str, values: Sequence[float], shape: Shape = ()) -> Array:
         """One of the values in each case. Repeat a value to make it likelier."""
+        _require_options("pick", name, values)
+        if not all(isinstance(value, (float, int, Real, np.bool_)) for value in values):
+            raise _refusal("pick", name, "the values must be numbers; for anything else use draw.choice")
         return np.asarray(values, float)[self._record(name, 0, len(values) - 1, shape)]
 
-    def chance(self, name: str, probability: float, shape: Sequence[int] = ()) -> np.ndarray:
-        """True with this probability, to the nearest 1/64. Shrinks to False."""
-        return self._record(name, 0, 63, shape) >= 64 - round(64 * probability)
+    def chance(self, name: str, probability: float, shape: Shape = ()) -> Array:
+        """True with this probability. Shrinks to False."""
+        if not (isinstance(probability, Real) and (probability == 0 or 1 / FINENESS <= probability <= 1)):
+            raise _refusal("chance", name, f"the probability is 0, or from 1e-6 to 1, not {probability!r}")
+        parts = 64 if probability * 64 % 1 == 0 else FINENESS
+        return self._record(name, 0, parts - 1, shape) >= parts - round(parts * probability)
 
-    def _record(self, name: str, low: int, high: int, shape: Sequence[int]) -> np.ndarray:
+    def _record(self, name: str, low: int, high: int, shape: Shape, usual: tuple[int, int] | None = None) -> np.ndarray:
         if low > high:
             raise InputError(f"draw {name!r}: the range from {low} to {high} is empty")
+        lengths = tuple(shape) if isinstance(shape, tuple | list | np.ndarray) else (shape,)
+        if not all(isinstance(length, (int, np.integer)) and length >= 0 for length in lengths):
+            raise InputError(f"draw {name!r}: the shape is a tuple of whole numbers, not {shape!r}")
         name = self._unique(name)
-        values = self._numbers(name, low, high, (*shape, self.count))
+        values = self._numbers(name, *self._range((low, high), usual), (*lengths, self.count))
         self.choices.numbers[name] = Numbers(values, low, high)
         return values[..., None, :]
 
+    def _range(self, whole: tuple[int, int], usual: tuple[int, int] | None) -> tuple[int, int]:
+        return usual or whole
+
     def _unique(self, name: str) -> str:
+        if not isinstance(name, str):
+            raise InputError(
+                f"draw: the first argument names what is drawn, as in draw.uniform('eps', 0, 1), not {name!r}"
+            )
         self._uses[name] += 1
         return f"{name} #{self._uses[name]}"
 
@@ -104,6 +160,17 @@ class Draw:
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
         raise NotImplementedError
+
+
+def _refusal(method: str, name: str, cause: str) -> InputError:
+    return InputError(f"draw.{method}({name!r}): {cause}")
+
+
+def _require_options(method: str, name: str, options: object) -> None:
+    if isinstance(options, str | bytes | Set | Mapping) or not hasattr(options, "__len__"):
+        raise _refusal(method, name, f"give a list to choose from, not {options!r}")
+    if not len(options):
+        raise _refusal(method, name, "there are no options")
 
 
 @functools.lru_cache(1024)
@@ -150,11 +217,17 @@ class ReplayDraw(Draw):
         self.recorded, self.fresh = recorded, rng and RandomDraw(rng, count)
 
     def _index(self, name: str, options: int, weights: Sequence[float] | None) -> int:
-        return min(self.recorded.structure.get(name, 0), options - 1)
+        recorded = self.recorded.structure  # a choice that is now made more often starts out the same each time
+        return min(recorded.get(name, recorded.get(f"{name.rpartition('#')[0]}#1", 0)), options - 1)
+
+    def _range(self, whole: tuple[int, int], usual: tuple[int, int] | None) -> tuple[int, int]:
+        return usual if usual and self.fresh else whole
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
         if self.fresh:
             return self.fresh._numbers(name, low, high, shape)
+        if (same := self.recorded.numbers.get(name)) and (same.values.shape, same.low, same.high) == (shape, low, high):
+            return same.values
         values = np.zeros(shape, np.int64)
         if name in self.recorded.numbers and (old := self.recorded.numbers[name].values).size:
             while old.ndim > len(shape):  # a player has gone

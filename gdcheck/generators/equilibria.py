@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 
 from gdcheck.dynamics.payoffs import opponents, own_axis_first, payoff_vector
-from gdcheck.errors import NotApplicable
+from gdcheck.errors import InputError, NotApplicable
 from gdcheck.formulas import against_action, basin_losses, deviation_losses, overshoot
 from gdcheck.games.equilibria import strict_equilibria
 from gdcheck.games.game import Game
 from gdcheck.games.ties import ROUNDING, beats
+from gdcheck.generators.cases import complete
 from gdcheck.generators.dominated import pure
 from gdcheck.generators.draw import Draw
-from gdcheck.generators.games import DrawnGame, draw_gaps, given_game, random_game
-from gdcheck.generators.starts import coarse, draw_bias, draw_shares, higher_order_case
+from gdcheck.generators.dynamics import takes_bias
+from gdcheck.generators.games import DrawnGame, draw_gaps, game_with_choices, random_game
+from gdcheck.generators.options import Counts, in_motion
+from gdcheck.generators.starts import coarse, draw_bias, draw_shares
+from gdcheck.generators.stock import read_options
 from gdcheck.maths import Array, smallest, softmax
 from gdcheck.orbits.case import Case
 
@@ -132,13 +136,15 @@ def _better_replies(game: Game) -> list[tuple[int, int, int, tuple[int, ...]]]:
     return found
 
 
-def game_with_strict_equilibrium(draw: Draw) -> tuple[DrawnGame, tuple[int, ...]]:
+def game_with_strict_equilibrium(
+    draw: Draw, players: Counts = None, actions: Counts = None
+) -> tuple[DrawnGame, tuple[int, ...]]:
     """In a quarter of the cases each deviation loses the same against every profile, which makes the rates exact."""
+    game = game_with_choices(draw, players, actions)
     if draw.game:
         if max(draw.game.shape) == 1 or not _strict_equilibria(draw.game):
             raise NotApplicable("the game has no strict equilibrium to converge to")
-        return given_game(draw), draw.choice("equilibrium", _strict_equilibria(draw.game))
-    game = random_game(draw)
+        return game, draw.choice("equilibrium", _strict_equilibria(draw.game))
     profile = tuple(draw.choice("equilibrium", range(m)) for m in game.sizes)
     varying = draw.chance("varying loss", 0.75)
     for k, m in enumerate(game.sizes):
@@ -158,21 +164,30 @@ def basin_radius(payoffs: Array, profile: tuple[int, ...]) -> Array:
     return 1 - (1 - functools.reduce(np.minimum, ratios)) ** (1 / max(len(profile) - 1, 1))
 
 
-def strict_equilibrium(draw: Draw, *, biased: bool = True, **options: Any) -> Case:
-    """A start in the certified basin of Theorem 5.1 IV, often at its very edge. The facts are equilibrium and eps."""
-    game, profile = game_with_strict_equilibrium(draw)
+def strict_equilibrium(draw: Draw, *, players: Counts = None, actions: Counts = None, **options: Any) -> Case:
+    """A start in the certified basin of Theorem 5.1 IV, often at its very edge. The facts are equilibrium and eps.
+
+    Only higher order dynamics start in motion, since it is for them that the basin is known.
+    """
+    players = read_options(draw, players, options, ("equilibrium", "eps", "x0", "near_faces"))
+    game, profile = game_with_strict_equilibrium(draw, players, actions)
+    who = in_motion(options.pop("biased", None), options.pop("moving", None), len(profile))
     eps = coarse(basin_radius(game.payoffs, profile) * draw.pick("eps", (1 / 2, 7 / 8, 63 / 64, 1 / 8, 1 / 128)), 8)
-    case = higher_order_case(draw, game.payoffs, x0=(), biased=False, equilibrium=profile, eps=eps, **options)
+    vertex = [*map(pure, profile, game.sizes)]
+    case = complete(draw, game, x0=vertex, biased=False, equilibrium=profile, eps=eps, **options)
+    if who and all(case.rules[k].motion != "derivatives" for k in who):
+        raise InputError("biased and moving: near a strict equilibrium, only higher order dynamics start in motion")
     x0, derivatives = [], []
-    for k, m in enumerate(game.sizes):
-        bias, z = np.zeros((case.order - 1, m, 1, draw.count)), np.zeros((0, 1, draw.count))
+    for k, (rule, m) in enumerate(zip(case.rules, game.sizes)):
+        bias, z = np.zeros((rule.order - 1, m, 1, draw.count)), np.zeros((0, 1, draw.count))
         if m > 1:
-            rate = case.dynamics.rates[k]
-            pull = rate * basin_losses(game.payoffs, profile, k, eps)
-            bias = draw_bias(draw, case.order, m, smallest(pull) ** (1 / case.order) / 2, rate) * biased
             odds = draw.pick("odds", (1 / 2, 1023 / 1024, 1023 / 1024, 1 / 64)) * eps / (1 - eps)
-            peak = overshoot([rate * against_action(y, profile[k]) for y in bias], pull)
-            z = np.log(odds * draw_shares(draw, m - 1)) - peak
+            z = np.log(odds * draw_shares(draw, m - 1))
+        if m > 1 and takes_bias(rule) and (who is None or k in who):
+            pull = rule.rates * basin_losses(game.payoffs, profile, k, eps)
+            bias = draw_bias(draw, rule.order, m, smallest(pull) ** (1 / rule.order) / 2, rule.rates)
+            z = z - overshoot([rule.rates * against_action(y, profile[k]) for y in bias], pull)
         x0.append(softmax(np.insert(z, profile[k], 0, axis=0)))
-        derivatives.append(bias)
-    return case.replace(x0=tuple(x0), derivatives=tuple(derivatives) if biased and case.order > 1 else None)
+        derivatives.append(bias if takes_bias(rule) else None)
+    is_biased = who != [] and any(map(takes_bias, case.rules))
+    return case.replace(x0=tuple(x0), derivatives=tuple(derivatives) if is_biased else None)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
+from gdcheck.dynamics.names import DynamicsLike
 from gdcheck.errors import InputError, NotApplicable
 from gdcheck.generators.draw import Draw
+from gdcheck.generators.options import require_facts
 from gdcheck.orbits.arguments import Arguments
 from gdcheck.orbits.case import Case
 
@@ -17,7 +17,7 @@ def fixed(
     payoffs: Any,
     x0: Any,
     times: Any,
-    dynamics: HigherOrder | Inertial = HigherOrder(),  # noqa: B008 (immutable)
+    dynamics: DynamicsLike = "replicator",
     derivatives: Any = None,
     velocity: Any = None,
     **facts: Any,
@@ -27,11 +27,16 @@ def fixed(
     Other keywords become facts. A float, list or array becomes an array of the case. An int or a string stays as it
     is, and a tuple holds several facts, such as one per player.
     """
+    for name in ("digits", "tolerance"):
+        if name in facts:
+            raise InputError(f"{name}: is the solver's, and a campaign chooses it; a case has none")
+    require_facts(facts)
     arguments = Arguments(exact=False)
     case = arguments.case(payoffs, x0, times, dynamics, derivatives, velocity)
     if arguments.batch:
         raise InputError(f"{arguments.batch[0]}: has a batch axis, but a fixed case is a single one")
-    case = case.replace(facts={name: _fact(value) for name, value in facts.items()})
+    x0 = tuple(x if abs(x.sum() - 1) < 1e-12 else x / x.sum() for x in case.x0)  # as `solve` reads 0.333 three times
+    case = case.replace(x0=x0, **{name: _fact(value) for name, value in facts.items()})
 
     def generate(draw: Draw) -> Case:
         if draw.game:

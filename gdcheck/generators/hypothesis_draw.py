@@ -1,4 +1,4 @@
-"""The Draw that Hypothesis supplies: one case at a time, with its edge cases, targeting and shrinking."""
+"""The Draws that Hypothesis supplies: of one case for a strategy, and of a whole batch for a campaign."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from gdcheck.games.game import Game
-from gdcheck.generators.draw import Draw, option_at
+from gdcheck.generators.draw import FINENESS, Draw, ReplayDraw, option_at
 
 # Hypothesis mixes in constants from whichever modules happen to be loaded. None lies this far out, so a seed gives the
 # same cases in every worker.
@@ -46,3 +46,52 @@ def _by_simplicity(ranks: np.ndarray, low: int, high: int) -> np.ndarray:
     both = min(-low, high)
     alternating = np.where(ranks % 2, (ranks + 1) // 2, -(ranks // 2))
     return np.where(ranks <= 2 * both, alternating, (ranks - both) * (1 if high > both else -1))
+
+
+class PatternProbe(HypothesisDraw):
+    """Hypothesis picks the structure of a batch, and the style of its numbers."""
+
+    sceptical = True
+
+    def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
+        return np.full(shape, high)
+
+    def batch(self, count: int) -> "PatternDraw":
+        seed, order, digits, special = (self._up_to(most) for most in (2**30, 6, 5, FINENESS))
+        return PatternDraw(self, count, np.random.default_rng(seed), (7 - order) / 8, 1 + digits, special / FINENESS)
+
+
+class PatternDraw(ReplayDraw):
+    """A batch full of coincidences, which independent numbers would never give.
+
+    Each array of each case has a pattern with probability `order`. It is then round, to so many binary `digits`; made
+    of special values; constant; or a copy of an earlier array, as it is, mirrored or negated.
+    """
+
+    def __init__(self, probe: Draw, count: int, rng: np.random.Generator, order: float, digits: int, special: float):
+        super().__init__(probe.choices, count, probe.game, rng)
+        self.rng, self.order, self.digits = rng, order, digits
+        own = rng.random(count)  # a value that differs from case to case, and recurs within each
+        self.special = np.stack(np.broadcast_arrays(own, own, own, 1 - own, 0, 1 / 2, 1, special))
+        self.earlier: dict[tuple[int, int, tuple[int, ...]], np.ndarray] = {}
+
+    def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
+        rng, simplest = self.rng, min(max(0, low), high)
+        free = rng.integers(low, high, shape, endpoint=True)
+        grain = 1 << max((high - low).bit_length() - self.digits, 0)
+        special = low + np.rint(self.special * (high - low)).astype(np.int64)
+        scattered = special[rng.integers(len(special), size=shape), np.arange(self.count)]
+        copy = self.earlier.get((low, high, shape), scattered)
+        is_square = len(shape) > 2 and shape[-2] == shape[-3]
+        patterns = [
+            (simplest + (free - simplest + grain // 2) // grain * grain).clip(low, high),
+            simplest,
+            scattered,
+            special[rng.integers(len(special), size=self.count), np.arange(self.count)],
+            copy,
+            copy[::-1] if len(shape) > 1 else copy,
+            np.maximum(free, free.swapaxes(-2, -3)) if is_square else low + high - copy,
+        ]
+        chosen = np.where(rng.random(self.count) < self.order, rng.integers(len(patterns), size=self.count), -1)
+        self.earlier[low, high, shape] = values = np.choose(chosen + 1, [free, *patterns])
+        return values

@@ -12,10 +12,15 @@ from gdcheck.errors import NotApplicable
 from gdcheck.formulas.envelopes import WEAK_ROUND, Elimination, as_eliminations, deadline, envelopes
 from gdcheck.games import dominance
 from gdcheck.games.game import Game
+from gdcheck.generators.cases import higher_order_case
 from gdcheck.generators.dominated import draw_mixture
 from gdcheck.generators.draw import Draw
-from gdcheck.generators.games import DrawnGame, given_game, random_game
-from gdcheck.generators.starts import ORDERS, OUTPUTS, draw_profile, higher_order_case, strongest_pull
+from gdcheck.generators.dynamics import ORDERS
+from gdcheck.generators.games import DrawnGame, game_with_choices
+from gdcheck.generators.options import Counts
+from gdcheck.generators.starts import draw_profile, strongest_pull
+from gdcheck.generators.stock import read_options
+from gdcheck.generators.times import OUTPUTS
 from gdcheck.maths import Array, dot
 from gdcheck.orbits.case import Case
 
@@ -26,7 +31,13 @@ _REACH_IF_SOLVED, _REACH_OTHERWISE = 2.0**48, 2.0**9
 
 
 def ladder_game(
-    draw: Draw, *, solvable: bool = False, weak_first: bool = False, mixed_p: bool = True
+    draw: Draw,
+    players: Counts = None,
+    actions: Counts = None,
+    *,
+    solvable: bool = False,
+    weak_first: bool = False,
+    mixed_p: bool = True,
 ) -> tuple[DrawnGame, tuple[Elimination, ...]]:
     """A game and its eliminations, in up to four rounds. Each round needs the one before it.
 
@@ -34,9 +45,11 @@ def ladder_game(
     weak_first: the first action to go is only weakly dominated.
     mixed_p: whether an action may be dominated by a mixture, and not by a pure action.
     """
+    game = game_with_choices(
+        draw, players, (2, 3, 4) if actions is None and not draw.game else actions, least_players=2
+    )
     if draw.game:
-        return given_game(draw), _find_eliminations(draw.game, solvable, weak_first, mixed_p)
-    game = random_game(draw, actions=(2, 3, 4))
+        return game, _find_eliminations(draw.game, solvable, weak_first, mixed_p)
     steps = _draw_steps(draw, game.sizes, solvable or draw.choice("solvable", (True, False)), 0 if weak_first else 1)
     eliminations = []
     for number, k, action in reversed(steps):  # so that the rows which p mixes are final
@@ -113,11 +126,24 @@ def until_extinction(
 
 
 def ladder(
-    draw: Draw, *, solvable: bool = False, weak_first: bool = False, mixed_p: bool = True, **options: Any
+    draw: Draw,
+    *,
+    players: Counts = None,
+    actions: Counts = None,
+    solvable: bool = False,
+    weak_first: bool = False,
+    mixed_p: bool = True,
+    **options: Any,
 ) -> Case:
-    """Higher order dynamics in a `ladder_game`. With `weak_first` they start at rest, at an order from 2 up."""
-    game, eliminations = ladder_game(draw, solvable=solvable, weak_first=weak_first, mixed_p=mixed_p)
+    """Higher order dynamics in a `ladder_game`. With `weak_first` they start at rest, at an order from 2 up.
+
+    The run lasts until extinction is due, unless the dynamics or its length is given.
+    """
+    players = read_options(draw, players, options, ["eliminations"])
+    game, eliminations = ladder_game(draw, players, actions, solvable=solvable, weak_first=weak_first, mixed_p=mixed_p)
     if weak_first:  # the deadline is inversely proportional to the rarest evidence, not to its logarithm
         x0 = draw_profile(draw, game.sizes, near_faces=False)
-        options = {"orders": ORDERS[1:], "biased": False, "x0": x0} | options
-    return until_extinction(higher_order_case(draw, game.payoffs, eliminations=eliminations, **options))
+        options = {"orders": None if options["dynamics"] else ORDERS[1:], "biased": False, "x0": x0} | options
+    if any(options.get(name) is not None for name in ("dynamics", "reach", "times")):
+        return higher_order_case(draw, game, eliminations=eliminations, **options)
+    return until_extinction(higher_order_case(draw, game, eliminations=eliminations, times=[0], **options))

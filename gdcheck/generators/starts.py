@@ -1,22 +1,17 @@
-"""Initial shares, rates and times, and whole cases of higher order dynamics."""
+"""Initial shares and biases, parameters, and the scale that a game sets for them."""
 
 import functools
 from collections.abc import Sequence
-from math import factorial
-from typing import Any
 
 import numpy as np
 
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.payoffs import OnePopulation
+from gdcheck import limits
+from gdcheck.dynamics.payoffs import Congestion, OnePopulation, Payoffs
 from gdcheck.errors import InputError
 from gdcheck.formulas import payoff_range
-from gdcheck.generators.draw import Draw
+from gdcheck.generators.draw import AXES, Draw
+from gdcheck.generators.options import counts, flag
 from gdcheck.maths import Array
-from gdcheck.orbits.case import Case
-
-ORDERS = (1, 2, 3, 4)
-OUTPUTS = 8
 
 
 def coarse(value: Array, bits: int = 3) -> Array:
@@ -25,27 +20,48 @@ def coarse(value: Array, bits: int = 3) -> Array:
     return np.ldexp(np.trunc(mantissa * 2**bits), exponent - bits)
 
 
-def sizes_of(payoffs: Any) -> tuple[int, ...]:
-    shape = np.shape(payoffs.matrix if isinstance(payoffs, OnePopulation) else payoffs)
-    players = 1 if isinstance(payoffs, OnePopulation) or not shape else shape[0]
-    if len(shape) != players + 3 or shape[-2] != 1:
+def sizes_of(payoffs: Payoffs) -> tuple[int, ...]:
+    if isinstance(payoffs, OnePopulation | Congestion):
+        shape = np.shape(payoffs.matrix if isinstance(payoffs, OnePopulation) else payoffs.routes)
+        players, sizes = 1, shape[:1]
+    else:
+        shape = np.shape(payoffs)  # type: ignore[arg-type]
+        players, sizes = (*shape, 1)[0], shape[1:-2]
+    if len(shape) < 4 or shape[-2] != 1:
+        raise InputError(f"payoffs: shape {shape} does not end in the axes (time, case); {AXES}")
+    if len(shape) != players + 3 or (isinstance(payoffs, OnePopulation) and shape[0] != shape[1]):
         raise InputError(
-            f"payoffs: shape {shape} does not end in the axes (time, case); add them with [..., None, None]"
+            f"payoffs: shape {shape} is not (players, m_1, ..., m_N, time, case), nor that of a square OnePopulation"
         )
-    return shape[1:-2]
+    return sizes
 
 
 def draw_shares(draw: Draw, m: int, *, near_faces: bool = True) -> Array:
     """Interior shares, (m, 1, B). With `near_faces`, in three cases of eight some are tiny, down to 1e-60."""
     weights = draw.uniform("weights", 1, 17, (m,))
-    if near_faces:
+    if flag("near_faces", near_faces):
         halvings = draw.pick("depth", (0, 0, 0, 0, 0, 10, 40, 200))
         weights *= np.exp2(-np.ceil(halvings * np.maximum(draw.uniform("tiny", -1, 1, (m,)), 0)))
     return weights / weights.sum(axis=0)
 
 
 def draw_profile(draw: Draw, sizes: Sequence[int], *, near_faces: bool = True) -> tuple[Array, ...]:
-    return tuple(draw_shares(draw, m, near_faces=near_faces) for m in sizes)
+    """Interior shares for each player.
+
+    In some cases they are at the centre, or the same for players of one size, or each other's mirror image: exactly,
+    or nearly. In a symmetric game such starts lie on invariant sets, and often on the separatrices of saddles.
+    """
+    if isinstance(sizes, int):
+        raise InputError(f"sizes: list each player's number of actions, such as [{sizes}, {sizes}]")
+    shares = [draw_shares(draw, m, near_faces=near_faces) for m in counts("sizes", sizes, limits.PAYOFF_ENTRIES)]
+    kind = draw.pick("kind of start", (*[0] * 11, 1, 2, 2, 3, 3))
+    apart = np.where(kind == 0, 1, draw.pick("off symmetry", (0, 0, 0, 0, 2**-4, 2**-10, 2**-20, 2**-30)))
+    profile = []
+    for x in shares:
+        first = next(other for other in shares if len(other) == len(x))
+        like = np.where(kind == 1, 1 / len(x), first if x is first else np.where(kind == 2, first, first[::-1]))
+        profile.append(apart * x + (1 - apart) * like)
+    return tuple(profile)
 
 
 def draw_face(draw: Draw, x0: Sequence[Array]) -> tuple[Array, ...]:
@@ -59,20 +75,35 @@ def draw_face(draw: Draw, x0: Sequence[Array]) -> tuple[Array, ...]:
     return tuple(profile)
 
 
+def draw_parameter(draw: Draw, name: str, values: Sequence[float], low: float, high: float, players: int = 0) -> Array:
+    """One of some plain values or, for the sake of narrow windows, anything from low to high on a logarithmic scale.
+
+    With `players` there is one for each, and in a quarter of the cases they all have the same.
+    """
+    shape = (players,) if players else ()
+    drawn = draw.pick(name, values, shape)
+    if draw.sceptical:
+        anything = coarse(low * (high / low) ** draw.uniform(f"any {name}", 0, 1, shape), 12)
+        drawn = np.where(draw.chance(f"odd {name}", 3 / 8), anything, drawn)
+    return np.where(draw.chance(f"common {name}", 1 / 4), drawn[:1], drawn) if players > 1 else drawn
+
+
 def draw_rates(draw: Draw, players: int) -> Array:
-    """From 1/4 to 4, (players, 1, B)."""
-    return draw.pick("rates", (1, 2, 1 / 2, 3, 3 / 2, 3 / 4, 5 / 4, 4, 1 / 4), (players,))
+    """(players, 1, B): mostly from 1/4 to 4."""
+    return draw_parameter(draw, "rates", (1, 2, 1 / 2, 3, 3 / 2, 3 / 4, 5 / 4, 4, 1 / 4), 1 / 8, 8, players)
 
 
-def strongest_pull(payoffs: Any, rates: Any = None) -> Array:
+def pulls(payoffs: Payoffs) -> list[Array]:
+    """R_k for each player, or a bound on it."""
+    if isinstance(payoffs, Congestion):
+        return [(payoffs.routes * np.abs(payoffs.costs).sum(axis=1)).sum(axis=1).max(axis=0)]
+    return [payoff_range(payoffs, k) for k in range(len(sizes_of(payoffs)))]
+
+
+def strongest_pull(payoffs: Payoffs, rates: Array | Sequence[Array] | None = None) -> Array:
     """max rate_k R_k, or 1 in a game where no action matters. Its n-th root is the pace of the dynamics."""
-    ranges = [payoff_range(payoffs, k) * (1 if rates is None else rates[k]) for k in range(len(sizes_of(payoffs)))]
-    pull = functools.reduce(np.maximum, ranges)
+    pull = functools.reduce(np.maximum, [r * (1 if rates is None else rates[k]) for k, r in enumerate(pulls(payoffs))])
     return np.where(pull > 0, pull, 1)
-
-
-def even_times(horizon: Array, outputs: int = OUTPUTS) -> Array:
-    return np.linspace(0, 1, outputs + 1)[:, None] * coarse(horizon)
 
 
 def draw_bias(draw: Draw, order: int, m: int, pace: Array, rate: Array) -> Array:
@@ -80,31 +111,3 @@ def draw_bias(draw: Draw, order: int, m: int, pace: Array, rate: Array) -> Array
     strength = draw.pick("bias strength", (0, 1, 1 / 8, 2))
     natural = [strength * coarse(pace**r / rate, 1) for r in range(1, order)]
     return draw.uniform("bias", -1, 1, (order - 1, m)) * np.reshape(natural, (order - 1, 1, 1, draw.count))
-
-
-def higher_order_case(
-    draw: Draw,
-    payoffs: Any,
-    *,
-    orders: Sequence[int] = ORDERS,
-    x0: Sequence[Array] | None = None,
-    biased: bool | Sequence[int] = True,
-    reach: float = 100,
-    **facts: Any,
-) -> Case:
-    """Completes a game, or a OnePopulation, to a case. Other keywords become facts.
-
-    biased: whether players may start with non-zero derivatives, or which of them may.
-    reach: the run lasts until the strongest pull could have moved a score by up to this much.
-    """
-    sizes, order = sizes_of(payoffs), draw.choice("order", orders)
-    rates = draw_rates(draw, len(sizes))
-    pace = strongest_pull(payoffs, rates) ** (1 / order)
-    derivatives = None
-    if biased and order > 1:
-        derivatives = tuple(
-            draw_bias(draw, order, m, pace, rates[k]) * (biased is True or k in biased) for k, m in enumerate(sizes)
-        )
-    horizon = (factorial(order) * reach * 2 ** draw.uniform("horizon", -5, 0)) ** (1 / order) / pace
-    shares = draw_profile(draw, sizes) if x0 is None else tuple(x0)
-    return Case(payoffs, shares, even_times(horizon), HigherOrder(order, rates), derivatives, facts=facts)

@@ -90,7 +90,7 @@ def _given(draw: Draw, target: Target) -> Any:
 def _game(draw: Draw, target: Target, scales: Sequence[float], shifts: Sequence[float], cyclic: bool) -> Any:
     players = 2 if target.one_population else target.players or draw.choice("players", (2, 3, 4, 5), (10, 7, 2, 1))
     actions = (2, 3, 4, 5, 6, 8, 12)[: {2: 7, 3: 4, 4: 3}.get(players, 2)]
-    sizes = [draw.choice("actions", actions, (8, 9, 4, 2, 1, 1, 1)) for _ in range(players)]
+    sizes = [draw.choice("actions", actions, (8, 9, 4, 2, 1, 1, 1)[: len(actions)]) for _ in range(players)]
     if target.one_population or draw.choice("square", (True, False), (1, 3)):
         sizes = sizes[:1] * players
     entries = draw_entries(draw, "payoffs", (1 if target.one_population else players, *sizes))

@@ -13,7 +13,7 @@ from gdcheck.claims import catalogue
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, HELD, judge
 from gdcheck.errors import NotApplicable
-from gdcheck.generators.draw import Draw, Option, RandomDraw
+from gdcheck.generators.draw import Draw, Option, RandomDraw, Shape
 from gdcheck.generators.kernels import POWERS
 from gdcheck.implementations.bench import Bench, Comparison, request
 from gdcheck.implementations.contracts import Trial
@@ -53,13 +53,13 @@ class Fitted(Draw):
         kept = self._kept(name, options)
         return self.draw.choice(name, kept, weights if len(kept) == len(options) else None)
 
-    def pick(self, name: str, values: Sequence[float], shape: Sequence[int] = ()) -> np.ndarray:
+    def pick(self, name: str, values: Sequence[float], shape: Shape = ()) -> np.ndarray:
         if name == "friction":  # a target has one for all players
-            return self.draw.pick(name, self._kept(name, values)) + np.zeros((*shape, 1, 1))
+            return self.draw.pick(name, self._kept(name, values)) + np.zeros(shape)[..., None, None]
         return self.draw.pick(name, self._kept(name, values), shape)
 
-    def _record(self, name: str, low: int, high: int, shape: Sequence[int]) -> np.ndarray:
-        return self.draw._record(name, low, high, shape)
+    def _record(self, name: str, low: int, high: int, shape: Shape, usual: tuple[int, int] | None = None) -> np.ndarray:
+        return self.draw._record(name, low, high, shape, usual)
 
 
 @dataclass

@@ -42,7 +42,7 @@ def test_a_needle_in_a_narrow_valley():
     wanted = np.array(gdcheck.solve(game, x0, times, gdcheck.HigherOrder(1)).shares)[..., :1]
 
     def given(draw):
-        case = generators.higher_order_case(draw, draw.uniform("payoffs", -1, 1, (2, 2, 2)), orders=[1])
+        case = generators.higher_order_case(draw, draw.uniform("payoffs", -1, 1, (2, 2, 2)), orders=[1], rates=1)
         return case.replace(x0=tuple(x0[..., None, None]), times=np.array(times)[:, None])
 
     @conjecture(given=given)

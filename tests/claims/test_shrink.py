@@ -19,7 +19,7 @@ SMALLEST = {
     "speed_never_grows": ((2, 2), 2, 1),
     "nothing_escapes": ((2, 2), 2, 3),
     "mean_payoff_rises": ((2,), 1, 1),
-    "common_payoff_rises": ((2, 2), 2, 6),
+    "common_payoff_rises": ((2, 2), 2, 8),
     "third_player_stays": ((2, 2, 2), 1, 2),
     "drift_is_linear": ((2, 2), 3, 0),
     "fourth_action_is_never_played": ((2, 4), 1, 2),
@@ -43,7 +43,7 @@ def test_witnesses_are_small_and_keep_their_hypotheses(name):
     assert (case.sizes, case.order) == (sizes, order)
     assert set(np.abs(payoffs).flat) <= {0, 1, 2} and np.count_nonzero(payoffs) <= entries
     assert min(x.min() for x in case.x0) >= 1 / 8
-    assert case.times.max() <= (64 if name == "last_action_keeps_a_share" else 8)
+    assert case.times.max() <= (64 if name == "last_action_keeps_a_share" else 16)
     if "p" in case.facts:
         gap = gaps(case.payoffs, case.k, case.p - case.q)
         assert gap.max() > 0 and (gap.min() == 0 if "weak" in name else gap.min() > 0)

@@ -1,0 +1,72 @@
+"""How long a run lasts, and when it is looked at."""
+
+import functools
+from math import factorial
+from typing import NamedTuple
+
+import numpy as np
+
+from gdcheck.generators.draw import Draw
+from gdcheck.generators.starts import coarse
+from gdcheck.maths import Array
+
+OUTPUTS = 8
+# The drawn number that sets a horizon which nobody asked for, in eighths of a doubling. A search may lower it.
+OPEN_HORIZON, PER_DOUBLING = "open horizon", 8
+# Past this move of a score, float64 cannot tell when one action overtakes another.
+_FARTHEST_MOVE = 2.0**40
+
+
+class Span(NamedTuple):
+    """Of a batch. Horizons are in doublings of 2/pace, which is about the time in which play first changes."""
+
+    outputs: int
+    shortest: int
+    longest: int
+
+
+_SPANS = {Span(OUTPUTS, -1, 4): 14, Span(48, 4, 12): 7, Span(128, -8, 6): 3}
+
+
+def even_times(horizon: Array, outputs: int = OUTPUTS) -> Array:
+    return np.linspace(0, 1, outputs + 1)[:, None] * coarse(horizon)
+
+
+def draw_times(
+    draw: Draw, pace: Array, order: int = 1, *, horizon: Array | None = None, most_steps: float | None = None
+) -> Array:
+    """Times that increase from 0, to the horizon or else to one from the first instants to thousands of times 1/pace.
+
+    They are even in some cases, and in others geometric, or geometric at first. With `most_steps`, they are whole.
+    """
+    spans = list(_SPANS)[: None if draw.sceptical else 1]
+    span = draw.choice("span", spans, [_SPANS[span] for span in spans])
+    if horizon is None:
+        horizon = _open_horizon(draw, span, order) / pace
+    layouts = _layouts(span.outputs, order)
+    layout = draw.integers("spacing", 0, layouts.shape[1] - 1)[0].astype(int) if draw.sceptical else [0]
+    times = layouts[:, layout] * coarse(horizon)
+    if most_steps is None:
+        return times
+    steps = np.arange(min(len(times), most_steps + 1))[:, None]
+    return np.minimum(np.maximum.accumulate(np.floor(times[: len(steps)]) - steps), most_steps - steps[-1]) + steps
+
+
+def _open_horizon(draw: Draw, span: Span, order: int) -> Array:
+    """Scores move like t^order, so the higher the order, the narrower the range."""
+    usual = span.shortest * PER_DOUBLING, (span.longest + 2 * (order == 1)) * PER_DOUBLING
+    doublings = draw.integers(OPEN_HORIZON, -24 * PER_DOUBLING, 24 * PER_DOUBLING, usual=usual) / PER_DOUBLING
+    return np.minimum(2 * np.exp2(doublings * min(3 / order, 1)), (factorial(order) * _FARTHEST_MOVE) ** (1 / order))
+
+
+@functools.cache
+def _layouts(outputs: int, order: int) -> np.ndarray:
+    """Fractions of the horizon, one layout in each column."""
+
+    def layout(even: int, doublings: float) -> np.ndarray:
+        first = np.exp2(np.linspace(-doublings, 0, outputs - even + 1)[:-1]) / even
+        return np.concatenate([[0], coarse(first, 8 if outputs > OUTPUTS else 3), np.arange(1, even + 1) / even])
+
+    even, deep = layout(outputs, 0), 24 / min(order, 3)
+    half = 1 << (outputs // 2).bit_length() - 1
+    return np.stack([even, even, layout(half, deep / 2), layout(half, deep), layout(1, 7), layout(1, deep)], axis=1)
