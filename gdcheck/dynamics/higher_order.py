@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcheck.dynamics.interface import Dynamics, State
-from gdcheck.dynamics.parameters import PER_PLAYER, require_positive, whole_order
+from gdcheck.dynamics.parameters import PER_PLAYER, listed, require_positive, whole_order
 from gdcheck.dynamics.payoffs import Response
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, softmax, stack
@@ -51,6 +51,17 @@ class HigherOrder(Dynamics):
 
     def quantities(self, *state: Array) -> dict[str, Array]:
         return {"scores": stack(state)}
+
+    def theorems(self) -> tuple[str, ...]:
+        return ("extinction.iterated", "folk.strict_basin") if self._is_the_papers else ()
+
+    def in_words(self) -> str:
+        rates = "" if np.all(np.equal(self.rates, 1)) else f" at rates {listed(self.rates)}"
+        return f"order {self.order}{rates}" * self._is_the_papers
+
+    @property
+    def _is_the_papers(self) -> bool:
+        return type(self) is HigherOrder and self.response is None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcheck.dynamics.interface import Dynamics, State
-from gdcheck.dynamics.kernels import DISTANCE, AnyKernel, Frame, Kernel, PowerKernel
-from gdcheck.dynamics.parameters import PER_PLAYER, require_not_negative
+from gdcheck.dynamics.kernels import DISTANCE, AnyKernel, Frame, Kernel, LogKernel, PowerKernel
+from gdcheck.dynamics.parameters import PER_PLAYER, listed, require_not_negative
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, dot
 
@@ -73,6 +73,16 @@ class Inertial(Dynamics):
 
     def derived(self, *state: Array) -> dict[str, Array]:
         return {"v": self.kernel.frame(self._chart, state[0]).dx * state[1]}
+
+    def theorems(self) -> tuple[str, ...]:
+        is_known = type(self) is Inertial and isinstance(self.kernel, PowerKernel | LogKernel)
+        return ("inertial_folk.strict_basin",) if is_known and np.all(self.kernel.well_posed) else ()
+
+    def in_words(self) -> str:
+        if type(self) is not Inertial or not isinstance(kernel := self.kernel, PowerKernel | LogKernel):
+            return ""
+        kind = f"power {listed(kernel.p)}" if isinstance(kernel, PowerKernel) else f"log kernel {listed(kernel.s)}"
+        return f"inertial dynamics ({kind}, friction {listed(self.friction)})"
 
     def features(self) -> dict[str, Any]:
         if isinstance(self.kernel, Kernel):

@@ -102,6 +102,14 @@ class Dynamics(Record):
         """What a report counts the cases by: a word, or an array with one for each case."""
         return {"order": str(self.order)}
 
+    def theorems(self) -> tuple[str, ...]:
+        """The claims of the catalogue from which `gdcheck game` may predict, if they hold for every player's rule."""
+        return ()
+
+    def in_words(self) -> str:
+        """A short name for a table or a plot. By default it is the text of --dynamics."""
+        return ""
+
     # What gdcheck calls, and a subclass leaves alone.
 
     @property

@@ -20,6 +20,10 @@ def of_player(name: str, value: Any, k: int, players: int) -> Any:
     return value[k]
 
 
+def listed(values: Any) -> str:
+    return ", ".join(f"{float(value):.4g}" for value in np.ravel(values))
+
+
 def require_one_per_player(name: str, values: Sized, players: int) -> None:
     if players and len(values) != players:
         raise InputError(f"{name}: expected one entry for each of {players} players, not {len(values)}")

@@ -50,6 +50,11 @@ def solve(
     _require_accuracy(tolerance, digits)
     arguments = Arguments(exact=digits is not None)
     case = arguments.case(payoffs, x0, times, dynamics, derivatives, velocity)
+    return solve_case(case, tolerance, digits, bool(arguments.batch))
+
+
+def solve_case(case: Case, tolerance: float = 1e-12, digits: int | None = None, batch: bool = False) -> Orbit:
+    """`solve`, for arguments that are laid out already."""
     try:
         if digits is None:
             found = Solver(Float64(float(tolerance), STEPS))(case, shares_only=True)
@@ -64,7 +69,7 @@ def solve(
         raise InputError(f"{' or '.join(functions)}: {cause}") from error
     if found.status.max() > ESCAPED:
         b = int(np.argmax(found.status > ESCAPED))
-        which = f"orbit {b} of the batch" if arguments.batch else "the orbit"
+        which = f"orbit {b} of the batch" if batch else "the orbit"
         raise SolverError(f"{which} stops at t = {float(found.end[b]):.6g}: {CAUSES[int(found.status[b])]}")
     _require_simplex(case, found, max(1e-6, 1e4 * tolerance))
 
@@ -73,7 +78,7 @@ def solve(
             import mpmath
 
             array = np.frompyfunc(lambda value: mpmath.mp.make_mpf(value._mpf_), 1, 1)(array)
-        return array.T if arguments.batch else array.T[0]
+        return array.T if batch else array.T[0]
 
     grid = case.times.T if case.times.shape[1] > 1 else case.times[:, 0]
     return Orbit(grid.copy(), [*map(shown, found.x)], [*map(shown, found.log_x)], shown(found.escape_time[0]))
