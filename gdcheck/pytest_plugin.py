@@ -5,6 +5,7 @@ pytest loads this file in every project that has gdcheck installed, so it import
 
 import importlib.util
 import json
+import re
 import sys
 from collections.abc import Generator
 from pathlib import Path
@@ -16,6 +17,8 @@ from gdcheck.errors import InputError
 
 if TYPE_CHECKING:
     from gdcheck.claims.claim import Claim
+
+_DECLARATION = re.compile(rb"^@(\w+\.)?(conjecture|theorem|refuted)\(", re.MULTILINE)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -41,6 +44,32 @@ def _is_in_catalogue(path: Path) -> bool:
     return bool(spec and spec.origin and marker.is_file() and Path(spec.origin).read_bytes() == marker.read_bytes())
 
 
+@pytest.hookimpl(specname="pytest_make_collect_report", tryfirst=True)
+def pytest_refuse_a_file_that_hangs(collector: pytest.Collector) -> pytest.CollectReport | None:
+    if type(collector) is not pytest.Module or _is_in_catalogue(collector.path):
+        return None
+    if b"gdcheck" not in (text := collector.path.read_bytes()) or not _DECLARATION.search(text):
+        return None
+    from gdcheck.campaign.user_claims import require_loading_ends
+    from gdcheck.campaign.worker import CALL_SECONDS
+
+    try:
+        require_loading_ends(collector.path, text, collector.config.getoption("gdcheck_call_time") or CALL_SECONDS)
+    except InputError as error:
+        return _refusal(collector, error)
+    return None
+
+
+def _refusal(collector: pytest.Collector, error: InputError) -> pytest.CollectReport:
+    return pytest.CollectReport(collector.nodeid, "failed", _shown(error), [])
+
+
+def _shown(message: object) -> str:
+    from gdcheck.terminal import printable
+
+    return printable(message).replace("--call-time", "--gdcheck-call-time")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(
     collector: pytest.Collector,
@@ -50,7 +79,6 @@ def pytest_make_collect_report(
     if type(collector) is not pytest.Module or not report.passed or "gdcheck.claims.claim" not in sys.modules:
         return report
     from gdcheck.claims.catalogue import checked_claims
-    from gdcheck.terminal import printable
 
     module, text = collector.obj, collector.path.read_bytes()
     if b"gdcheck" not in text and not hasattr(module, "__gdcheck_claims__"):
@@ -58,17 +86,15 @@ def pytest_make_collect_report(
     try:
         claims = checked_claims(module, text, tests_are_run=True) if getattr(module, "__gdcheck_test__", True) else []
     except InputError as error:
-        return pytest.CollectReport(collector.nodeid, "failed", printable(error), [])
+        return _refusal(collector, error)
     report.result += [_test_of(claim, collector) for claim in claims]
     return report
 
 
 def _test_of(claim: "Claim", module: pytest.Module) -> pytest.Function:
     def test(pytestconfig: pytest.Config) -> None:
-        from gdcheck.terminal import printable
-
         if failure := _failure(claim, pytestconfig, is_users=not _is_in_catalogue(module.path)):
-            pytest.fail(printable(failure), pytrace=False)
+            pytest.fail(_shown(failure), pytrace=False)
 
     setattr(test, "pytestmark", getattr(claim.check, "pytestmark", []))  # noqa: B010
     return pytest.Function.from_parent(module, name=claim.name, callobj=test)

@@ -76,20 +76,25 @@ class UserClaims:
 
 
 def from_file(path: Path, seconds: float = worker.CALL_SECONDS) -> UserClaims:
-    """The file is tried in a worker first, in case loading it hangs or crashes."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file")
     limits.require_at_most(f"{path}: bytes", path.stat().st_size, limits.FILE_BYTES)
     text = path.read_bytes()
-    own = UserClaims(functools.partial(from_source, str(path.resolve()), text), str(path.resolve()))
-    try:
-        worker.call_apart(seconds, _load_quietly, own, doing=f"loading {path}")
-    except worker.Hung as hang:
-        raise InputError(f"{path}: loading it hangs: {hang}; if it is only slow, raise --call-time") from None
-    except worker.Died as death:
-        raise InputError(f"{path}: loading it ends the process: {death}") from None
+    own = require_loading_ends(path, text, seconds)
     read = own.claims and json.dumps(own.dependencies.digests, sort_keys=True)
     return dataclasses.replace(own, digest=hashlib.sha256(text + str(read).encode()).hexdigest())
+
+
+def require_loading_ends(path: Path, text: bytes, seconds: float) -> UserClaims:
+    """Tries the file in a worker, in case loading it hangs or crashes."""
+    own = UserClaims(functools.partial(from_source, str(path.resolve()), text), str(path.resolve()))
+    try:
+        worker.call_apart(seconds, _load_quietly, own, doing=f"loading {path.name}")
+    except worker.Hung as hang:
+        raise InputError(f"{path.name}: loading it hangs: {hang}; if it is only slow, raise --call-time") from None
+    except worker.Died as death:
+        raise InputError(f"{path.name}: loading it ends the process: {death}") from None
+    return own
 
 
 def _load_quietly(own: UserClaims) -> None:
@@ -97,7 +102,7 @@ def _load_quietly(own: UserClaims) -> None:
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     sys.stdout = sys.stderr = io.StringIO()
-    with contextlib.suppress(InputError):
+    with contextlib.suppress(BaseException):
         _ = own.claims
 
 

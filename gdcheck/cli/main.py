@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -31,8 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and the workers already fill the cores
     atexit.register(gc.freeze)  # collecting numba's objects on the way out would take a tenth of a short run
     for name in ("stdout", "stderr"):
-        if (stream := getattr(sys, name)) and stream is getattr(sys, f"__{name}__"):
-            setattr(sys, name, outlasting_its_reader(stream))
+        if (stream := getattr(sys, name)) is getattr(sys, f"__{name}__"):
+            setattr(sys, name, outlasting_its_reader(stream) if stream else io.StringIO())
     try:
         sys.exit(group.main(arguments, prog_name="gdcheck", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

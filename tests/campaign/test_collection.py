@@ -94,6 +94,7 @@ def test_pytest_runs_and_refuses_the_same_and_leaves_other_suites_alone(tmp_path
     write(FACTORY + claim("imported"), "factories.py")
     write(HIDDEN + SWEEP + claim("stuck", before="sum(range(10**15))"), "test_mine.py")
     write(LOOP, "test_loop.py")
+    write("os._exit(0)\n" + claim("unseen"), "test_exit.py")
     Path("test_other.py").write_text("odd = eval(\"type('Odd', (), {})\", {})()\ndef test_it(): pass\n")
     options = [
         "-v",
@@ -107,4 +108,5 @@ def test_pytest_runs_and_refuses_the_same_and_leaves_other_suites_alone(tmp_path
     assert "::below[order=2,limit=0.5] FAILED" in said
     assert "test_mine.stuck is inconclusive: it hangs" in said
     assert "two claims are both named test_loop.same" in said
-    assert "2 failed, 12 passed, 1 error" in said
+    assert "test_exit.py: loading it ends the process" in said
+    assert "2 failed, 12 passed, 2 errors" in said
