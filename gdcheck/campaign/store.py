@@ -130,11 +130,13 @@ class Store:
 
     def _counterexample_stems(self) -> list[str]:
         """Those of this folder's run. A killed run's report may lag behind its progress."""
-        entries = [entry for entry in self._report().get("claims") or () if isinstance(entry, dict)]
+        entries = list(self._report().get("claims") or ())
         for name in [] if self.is_finished() else self._state()[:-1]:
             with contextlib.suppress(InputError):
                 entries.append(read_stored(self.folder / name, "progress file", "progress")["progress"])
-        names = {str(entry["counterexample"]) for entry in entries if entry.get("counterexample")}
+        names = {
+            str(entry["counterexample"]) for entry in entries if isinstance(entry, dict) and entry.get("counterexample")
+        }
         return [f"counterexamples/{Path(name).stem}" for name in sorted(names)]
 
     def _read(self, names: list[str]) -> dict[str, bytes]:

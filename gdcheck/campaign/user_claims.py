@@ -7,7 +7,6 @@ import hashlib
 import importlib
 import inspect
 import io
-import json
 import os
 import pickle
 import secrets
@@ -37,7 +36,7 @@ _dependencies: dict[str, Dependencies] = {}
 class UserClaims:
     load: Callable[[], list[Claim]]
     path: str | None = None  # None for a claim that was handed over as an object
-    digest: str = ""  # of the file, and of what loading it reads
+    digest: str = ""  # of the file, and of which files loading it reads
     key: str = field(default_factory=lambda: secrets.token_hex(8))
 
     @property
@@ -81,8 +80,12 @@ def from_file(path: Path, seconds: float = worker.CALL_SECONDS) -> UserClaims:
     limits.require_at_most(f"{path}: bytes", path.stat().st_size, limits.FILE_BYTES)
     text = path.read_bytes()
     own = require_loading_ends(path, text, seconds)
-    read = own.claims and json.dumps(own.dependencies.digests, sort_keys=True)
-    return dataclasses.replace(own, digest=hashlib.sha256(text + str(read).encode()).hexdigest())
+    _ = own.claims
+    # A file that the saved run never read cannot be compared with it, but one that has appeared nearby shows here.
+    nearby = sorted(
+        name for name in own.dependencies.digests if name.startswith(("file", "neighbour")) and ".." not in name
+    )
+    return dataclasses.replace(own, digest=hashlib.sha256(text + ascii(nearby).encode()).hexdigest())
 
 
 def require_loading_ends(path: Path, text: bytes, seconds: float) -> UserClaims:
