@@ -12,7 +12,7 @@ from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.payoffs import Nonlinear, OnePopulation
 from gdcheck.maths import Array
 from gdcheck.maths.trees import map_arrays, take
-from gdcheck.orbits import regimes
+from gdcheck.orbits import rates, regimes
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.equations import Equations, StateView, problem_of
 from gdcheck.orbits.tracing import Integrands, listed
@@ -54,6 +54,9 @@ class RecordingSolver:
         orbit = _Recorded(case.times, log_x, escapes, np.empty(0), ends, own | {"x": x}, integrals)
         orbit.statuses = statuses
         return orbit
+
+    def rate(self, case: Case, f: rates.Observable, n: int = 1) -> Array:
+        return rates.rate(case, f, n, self.lift)
 
     def ode(self, field: Callable[..., Sequence[Array]], start: Sequence[Array], times: Array) -> list[Array]:
         """One case is traced first, to learn how many there are: the field may hold the only batched array."""

@@ -9,7 +9,7 @@ import numpy as np
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, approximately, is_float, positive_part
 from gdcheck.maths.trees import Tree, map_arrays, rebuilt, take
-from gdcheck.orbits import regimes
+from gdcheck.orbits import rates, regimes
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.tracing import Integrands, Request, program_for
 from gdcheck.orbits.trajectory import Trajectory
@@ -50,6 +50,13 @@ class Solver:
         groups = regimes.split(case)
         parts = [self._follow(case, Request(regime, integrate, shares_only), cases) for regime, cases in groups]
         return parts[0] if len(parts) == 1 else regimes.join(case.times, parts, [cases for _, cases in groups])
+
+    def rate(self, case: Case, f: rates.Observable, n: int = 1) -> Array:
+        """The n-th time derivative of f(state) at the case's start, from the right; of a map, the forward difference.
+
+        `state` is as for an integrand. The result ends in the axes (time, case), and is a list if f returns one.
+        """
+        return rates.rate(case, f, n, self.arithmetic.lift)
 
     def ode(self, field: Callable[..., Sequence[Array]], start: Sequence[Array], times: Array) -> list[Array]:
         """The solution of any system y' = field(*y) with y(0) = start. The field may use the case's arrays."""

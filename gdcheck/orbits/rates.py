@@ -1,0 +1,102 @@
+"""Time derivatives at a case's start, from the dynamics' own field. No orbit is solved."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from gdcheck import limits
+from gdcheck.errors import InputError
+from gdcheck.maths import Array, is_float, where
+from gdcheck.maths.series import Coefficient, Expansion, Series
+from gdcheck.maths.trees import has_case_axes
+from gdcheck.orbits import regimes
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.equations import Equations, StateView, problem_of
+
+Observable = Callable[[StateView], Array | Sequence[Array]]
+Lift = Callable[[np.ndarray], np.ndarray]
+Groups = list[tuple[regimes.Regime, np.ndarray | None]]
+
+
+@np.errstate(all="ignore")
+def rate(case: Case, f: Observable, n: int, lift: Lift, groups: Groups | None = None) -> Array | list[Array]:
+    """See `Solver.rate`. `lift` puts an array of plain numbers into the arithmetic."""
+    if not isinstance(case, Case) or not callable(f):
+        raise InputError("solve.rate: give a case and a function of the state, as in (case, lambda state: state.x[0])")
+    if isinstance(n, bool) or not isinstance(n, Integral) or n < 0:
+        raise InputError(f"solve.rate: n counts derivatives, so it is a whole number from 0 up, not {n!r}")
+    limits.require_at_most("solve.rate: n", n, limits.ORDER)
+    groups = groups or regimes.split(case)
+    parts = [_Start(case, regime, _lifting(lift, cases, case.count), int(n)).rate(f) for regime, cases in groups]
+    return parts[0] if len(parts) == 1 else regimes.joined(parts, [cases for _, cases in groups])
+
+
+def _lifting(lift: Lift, cases: np.ndarray | None, count: int) -> Callable[[Any], Array]:
+    def lifted(value: Any) -> Array:
+        if not has_case_axes(value):
+            if np.ndim(value) > 1 and np.shape(value)[-1] == count > 1:
+                raise InputError("solve.rate: its function is about one time, and has used an array of several")
+            return lift(np.asarray(value)[..., None, None] * 1)
+        value = value if cases is None or value.shape[-1] == 1 else value[..., cases]
+        return lift(value * 1 if value.dtype == bool else value) if is_float(value) else value
+
+    return lifted
+
+
+class _Start:
+    """The state as a series. Its coefficient j + 1 comes from the field's coefficient j, which needs none above j."""
+
+    def __init__(self, case: Case, regime: regimes.Regime, lift: Callable[[Any], Array], n: int) -> None:
+        self.lift, self.n, self.discrete = lift, n, case.discrete
+        self.on_face = not all(map(all, regime.supports))
+        self.equations = Equations(problem_of(case), regime, self._time(0).coerce)
+        self.start = [self.equations.start(k) for k in case.players]
+        self.field = functools.cache(lambda order: self.equations.advance(self._time(order), self._states(order)))
+
+    def rate(self, f: Observable) -> Array | list[Array]:
+        if self.discrete:
+            seen = [f(view) for view in self._steps()]
+        else:
+            seen = [f(self.equations.view(self._time(self.n), self._states(self.n)))]
+        if isinstance(seen[0], list | tuple):
+            return [self._derivative(values) for values in zip(*seen)]
+        return self._derivative(seen)
+
+    def _derivative(self, values: Sequence[Array]) -> Array:
+        if values[0] is None or isinstance(values[0], str | dict):
+            raise InputError("solve.rate: its function must return a number or an array, or a list of those")
+        series, n = [*map(self._time(0).coerce, values)], self.n
+        if self.discrete:
+            return sum((-1) ** (n - j) * math.comb(n, j) * value.dense() for j, value in enumerate(series))
+        found = series[0].dense(n) * math.factorial(n)
+        if self.on_face:  # the logarithm of a zero share is constant, but has no rate
+            value = series[0].dense()
+            return where(value == -math.inf, self.lift(math.nan), found + 0 * value) if n else found
+        return found
+
+    def _steps(self) -> list[StateView]:
+        states, views, constant = self.start, [], self._time(0).coerce
+        for t in map(constant, range(self.n + 1)):
+            views.append(self.equations.view(t, states))
+            states = self.equations.advance(t, states)
+        return views
+
+    def _time(self, order: int) -> Series:
+        return Series(Expansion(self.lift, order), (), lambda j: self.lift(1) if j == 1 else None)
+
+    def _states(self, order: int) -> list[list[Series]]:
+        expansion = Expansion(self.lift, order)
+        return [
+            [Series(expansion, y.shape, functools.partial(self._coefficient, k, i)) for i, y in enumerate(state)]
+            for k, state in enumerate(self.start)
+        ]
+
+    def _coefficient(self, k: int, i: int, j: int) -> Coefficient:
+        if j == 0:
+            return self.start[k][i].at(0)
+        slope = self.field(j - 1)[k][i].at(j - 1)
+        return slope if slope is None or j == 1 else slope / j
