@@ -19,9 +19,22 @@ from gdcheck.maths.trees import attributes, flatten, has_case_axes, rebuilt
 from gdcheck.orbits.closures import Closure, as_closure
 
 MOTIONS = ("derivatives", "velocity")
-_FIELDS = ("payoffs", "x0", "times", "dynamics", *MOTIONS, "facts")
+_FIELDS = ("payoffs", "x0", "times", "dynamics", *MOTIONS, "facts", "resumed")
 _PARAMETERS = ("order", "rates", "response", "kernel", "friction")  # which a fact must not pass for in any case
 _READ_ONLY = ("count", "players", "sizes", "rules", "frictions", "kernels", "log_x0", "w0", "jet", "replace")
+
+
+@dataclass(frozen=True, eq=False)
+class Resumed:
+    """Takes an orbit up again at a later time, from which the case's times then count.
+
+    The orbit then also has `state`: each player's state arrays, laid end to end. Given one for all players, with its
+    shares `x`, the orbit starts there, and is moved as far as the case's x0 is from x.
+    """
+
+    time: Array
+    state: Array | None = None
+    x: tuple[Array, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +52,7 @@ class Case:
     derivatives: tuple[Array, ...] | None = None  # of y_k at time 0, (order - 1, m_k, 1, B); None is at rest
     velocity: tuple[Array, ...] | None = None  # x_k' at time 0; None is at rest
     facts: dict[str, Any] = field(default_factory=dict)  # what was planted; each reads as an attribute
+    resumed: Resumed | None = None
 
     def __post_init__(self) -> None:
         vars(self).update(payoffs=_laid_out_game(self.payoffs), dynamics=_laid_out(as_dynamics(self.dynamics)))
@@ -166,7 +180,7 @@ class Case:
 
 def require_fact_name(name: str, also: Iterable[str] = ()) -> None:
     """Under the name of a field or an option, or under a slip for one, a fact would pass for a setting."""
-    if meant := _near(name, (*also, *_FIELDS, *_PARAMETERS)):
+    if meant := _near(name, (*also, *_FIELDS[:-1], *_PARAMETERS)):
         slip = f"did you mean `{meant}`?" if meant != name else "it cannot be set here."
         raise InputError(f"`{name}`: {slip} A fact needs a name that is unlike those of the settings")
     if meant := _near(name, _READ_ONLY):

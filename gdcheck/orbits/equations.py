@@ -17,14 +17,15 @@ from gdcheck.orbits.regimes import Regime
 
 def problem_of(case: Case) -> tuple[Any, ...]:
     """All of a case that its equations read."""
-    return case.payoffs, case.x0, case.dynamics, case.derivatives, case.velocity
+    return case.payoffs, case.x0, case.dynamics, case.derivatives, case.velocity, case.resumed
 
 
 class Equations:
     """`placeholder` turns each array of the problem into a Symbolic, which has no axes (time, case)."""
 
     def __init__(self, problem: tuple[Any, ...], regime: Regime, placeholder: Callable[[np.ndarray], Array]) -> None:
-        payoffs, x0, dynamics, derivatives, velocity = map_arrays(placeholder, with_functions_bound(problem))
+        payoffs, x0, dynamics, derivatives, velocity, resumed = map_arrays(placeholder, with_functions_bound(problem))
+        self.resumed = resumed
         self.game, self.players = Face(payoffs, regime.supports), range(len(x0))
         self.x0 = [x / x.sum() for x in x0]
         everybodys = dynamics if isinstance(dynamics, tuple) else [dynamics] * len(x0)
@@ -34,6 +35,19 @@ class Equations:
         self._given, self._motion = x0, {"derivatives": derivatives, "velocity": velocity}
 
     def start(self, k: int) -> State:
+        if self.resumed is None or self.resumed.state is None:
+            return self._from_shares(k)
+        first = sum(part.size for j in range(k) for part in self._from_shares(j))
+        then = self.rules[k].initial_state(
+            self.game.restrict(k, self.resumed.x[k]), lambda: self.incentives(k, self.x0), None
+        )
+        state = []
+        for here, there in zip(self._from_shares(k), then):
+            state.append(self.resumed.state[first : first + here.size].reshape(*here.shape) + (here - there))
+            first += here.size
+        return tuple(state)
+
+    def _from_shares(self, k: int) -> State:
         rule, motion = self.rules[k], self._motion.get(self.rules[k].motion or "")
         own = None if motion is None or motion[k] is None else self.game.restrict(k, motion[k].T).T
         x = self._given[k] if rule.is_chain else self.x0[k]  # logit scores feel no common factor
@@ -65,6 +79,8 @@ class Equations:
 
     def advance(self, t: Array, states: Sequence[Sequence[Array]]) -> list[State]:
         """Everybody's time derivatives or, for maps, next states."""
+        if self.resumed is not None:  # a friction like 1/t is then not read as a pole, so it must start just after 0
+            t = t + (self.resumed.time + (0 if self.rules[0].discrete else 1e-14))
         x = self.profile(states)
         return [rule.advance(t, self.incentives(k, x), rule.on_simplex(states[k])) for k, rule in enumerate(self.rules)]
 

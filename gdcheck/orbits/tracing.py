@@ -9,7 +9,7 @@ import numpy as np
 from gdcheck.dynamics.interface import Dynamics, State
 from gdcheck.dynamics.names import NAME_OF
 from gdcheck.errors import InputError
-from gdcheck.maths import Array
+from gdcheck.maths import Array, stack
 from gdcheck.maths.trees import flatten
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.equations import Equations, StateView, problem_of
@@ -68,7 +68,9 @@ def _trace(tape: Tape, equations: Equations, request: Request) -> Traced:
         # A softmax's logarithm is known where it underflows. Other shares may be 0, or below it in a wrong dynamics.
         knows_logarithm = all(address in tape.logarithms for address in x.addresses.tolist())
         outputs[("log_x", k) if knows_logarithm else ("x", k)] = np.log(x) if knows_logarithm else x
-        if type(equations.rules[k]) not in NAME_OF:
+        if equations.resumed is not None:
+            outputs["state", k] = stack([entry for part in state for entry in part.ravel()])
+        elif type(equations.rules[k]) not in NAME_OF:
             outputs["start error", k] = equations.shares(k, starts[k]) - equations.game.restrict(k, equations.x0[k])
     if not request.shares_only:
         for name, values in equations.quantities(states).items():
