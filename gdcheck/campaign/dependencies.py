@@ -8,9 +8,9 @@ import functools
 import hashlib
 import importlib.util
 import os
-import site
 import sys
 import sysconfig
+import traceback
 from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
 from pathlib import Path
@@ -36,14 +36,23 @@ def own_code() -> str:
 
 @functools.cache
 def _library_folders() -> tuple[str, ...]:
-    standard = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
-    folders = [*standard, *site.getsitepackages(), site.getusersitepackages(), Path(__file__).parents[1]]
+    folders = [*(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")), *_own_folders()]
     return (*(f"{folder}{os.sep}" for folder in folders), "<frozen ", "/proc/", "/sys/", "/dev/")
 
 
 def is_library(path: str) -> bool:
     """Not the user's to edit."""
-    return path.startswith(_library_folders())
+    return path.startswith(_library_folders()) or "site-packages" in path or "dist-packages" in path
+
+
+def _is_library_loading() -> bool:
+    """What a library reads while it is imported is its own affair: settings, caches, lists of plugins."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if not is_library(frame.f_code.co_filename):
+            return False
+        if frame.f_code.co_name == "<module>":
+            return True
+    return False
 
 
 class Dependencies:
@@ -148,7 +157,7 @@ def _file_digest(file: Path, _version: tuple[int, ...]) -> bytes:
 @functools.cache
 def _listen() -> None:
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and _opened is not None and not isinstance(arguments[0], int):
+        if event == "open" and _opened is not None and not isinstance(arguments[0], int) and not _is_library_loading():
             path = os.fsdecode(arguments[0])
             _opened[path] = _opened.get(path, True) and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
 
