@@ -10,6 +10,7 @@ from gdcheck.errors import InputError
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, plain
 from gdcheck.reporting import saved
+from gdcheck.reporting.coverage_text import bound_lines, reach_text
 from gdcheck.reporting.html_table import html_table
 from gdcheck.reporting.page import report_html
 from gdcheck.reporting.summary import exit_status, headline
@@ -76,11 +77,13 @@ class ShownReport(dict[str, Any]):
         printer.text(str(self))
 
     def _repr_html_(self) -> str:
-        rows = [["claim", "status", "cases", "undecided", "worst margin", "counterexample or reason"]]
+        rows = [["claim", "status", "cases", "undecided", "worst margin", "counterexample, reason or reach"]]
         for claim in sorted(self["claims"], key=lambda claim: saved.STATUSES.index(claim["status"])):
             margin = "" if claim.get("worst_margin") is None else f"{claim['worst_margin']:.1e}"
             counts = [f"{claim[name]:,}" for name in ("cases", "inconclusive")]
-            remark = str(claim.get("counterexample") or claim.get("reason") or "")
+            coverage = claim.get("coverage")
+            reach = "; ".join([reach_text(coverage), *bound_lines(coverage)]) if coverage else ""
+            remark = str(claim.get("counterexample") or claim.get("reason") or reach)
             rows.append([claim["id"], claim["status"].replace("_", " "), *counts, margin, remark])
         parts = [f"<p><b>{html.escape(self._summary())}</b> Seed {self['seed']}.</p>"]
         for each in sweep_maps(self):

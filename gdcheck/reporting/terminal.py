@@ -10,10 +10,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gdcheck.reporting.coverage_text import bound_lines, reach_text
 from gdcheck.reporting.summary import Report, headline
 from gdcheck.reporting.sweeps import SweepMap, sweep_maps
-from gdcheck.terminal import printable
+from gdcheck.terminal import printable, printable_line
 
+_MANY_CLAIMS = 25
 _COLOURS = {
     "held": "green",
     "refuted": "cyan",
@@ -57,7 +59,9 @@ def show(report: Report, folder: Path, console: Console) -> None:
         if "verdict" in report and claim["status"] == "not_applicable":  # after a fault, most are
             continue
         figures = (f"{cases:,}", f"{claim['inconclusive']:,}", "" if margin is None else f"{margin:.0e}", speed)
-        table.add_row(claim["id"], status, *figures[: len(headings)])
+        table.add_row(
+            _with_coverage(claim, brief=len(report["claims"]) > _MANY_CLAIMS), status, *figures[: len(headings)]
+        )
     console.print(table, soft_wrap=False)
     console.print()
     for each in sweep_maps(report):
@@ -81,6 +85,13 @@ def show(report: Report, folder: Path, console: Console) -> None:
 
 def _table(*headings: str) -> Table:
     return Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+
+
+def _with_coverage(claim: dict[str, Any], brief: bool) -> Text:
+    """A claim that held has been tried only so far."""
+    coverage = claim["status"] == "held" and claim.get("coverage")
+    lines = [reach_text(coverage), *bound_lines(coverage, brief)] if coverage else []
+    return Text.assemble(printable(claim["id"]), *((f"\n  {printable_line(line)}", "dim") for line in lines))
 
 
 def _status(claim: dict[str, Any]) -> Text:
