@@ -25,11 +25,11 @@ def analyse(
     *,
     share: float = SHARE,
 ) -> ShownAnalysis:
-    """Dominated actions, strict equilibria with their basins, any potential, and what the theorems predict.
+    """Dominated actions, equilibria, rest points with their stability, and what the theorems predict.
 
     game: a Game, payoff arrays, a file or the name of a built-in game.
     x0, derivatives, velocity: as in `solve`. The default is the uniform start, at rest.
-    dynamics: an order, a HigherOrder or an Inertial, or a list of them.
+    dynamics: an order, a Dynamics or its name; or a list of those to compare, where a tuple holds one per player.
     share: the predictions say when each doomed action's share is below this.
     """
     return ShownAnalysis(**vars(study(setups_of(game, dynamics, x0, derivatives, velocity), share)))

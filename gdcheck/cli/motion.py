@@ -1,4 +1,4 @@
-"""The options that say which dynamics run, and from where. `gdcheck.studies.setup` reads their text."""
+"""The options that say which dynamics run, and from where. `gdcheck.studies.options` reads their text."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -10,27 +10,20 @@ from gdcheck.terminal import echo
 if TYPE_CHECKING:
     from gdcheck.games.game import Game
 
+# Each may be repeated, so none is lost when it is given twice.
 _OPTIONS = {
-    "order": {"multiple": True, "metavar": "N", "help": "The order of the dynamics. Repeat it, or list: 1,2,3 or 1-3."},
-    "rates": {"metavar": "R[,R...]", "help": "The learning rate: one for all, or one per player.  [default: 1]"},
-    "start": {
-        "multiple": True,
-        "metavar": "SHARES",
-        "help": 'The shares at time 0, such as "0.9,0.1;1/3,2/3". Or repeat it, once per player.',
-    },
-    "derivatives": {
-        "multiple": True,
-        "metavar": "VALUES",
-        "help": "Each player's y', then y'', ... at the start, written like --start.  [default: at rest]",
-    },
-    "kernel": {"metavar": "NAME", "help": "Inertial dynamics: log-barrier, shahshahani, power:P or log:S."},
-    "power": {"metavar": "P", "help": "Inertial dynamics with theta'' = x^-P."},
-    "friction": {"metavar": "F[,F...]", "help": "Of inertial dynamics: one for all, or one per player.  [default: 0]"},
-    "velocity": {
-        "multiple": True,
-        "metavar": "VALUES",
-        "help": "Of inertial dynamics: each player's x' at the start, written like --start.  [default: at rest]",
-    },
+    "dynamics": (
+        "NAME[:P=V,...]",
+        "Such as smith, logit:noise=0.1 or FILE.py:NAME. Repeat it, once per player.  [default: replicator]",
+    ),
+    "order": ("N", "The order of the dynamics. Repeat it, or list: 1,2,3 or 1-3."),
+    "rates": ("R[,R...]", "The learning rate: one for all, or one per player.  [default: 1]"),
+    "start": ("SHARES", 'The shares at time 0, such as "0.9,0.1;1/3,2/3". Or repeat it, once per player.'),
+    "derivatives": ("VALUES", "Each player's y', then y'', ... at the start, like --start.  [default: at rest]"),
+    "kernel": ("NAME", "log-barrier, shahshahani, power:P or log:S. Alone, it means inertial dynamics."),
+    "power": ("P", "The kernel with theta'' = x^-P."),
+    "friction": ("F[,F...]", "One for all, or one per player. Alone, it means inertial dynamics.  [default: 0]"),
+    "velocity": ("VALUES", "Of inertial dynamics: each player's x' at the start, like --start.  [default: at rest]"),
 }
 
 
@@ -45,6 +38,16 @@ def named_game(name: str) -> "Game":
 
 
 def motion_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for name, settings in reversed(_OPTIONS.items()):
-        command = click.option(f"--{name}", **settings)(command)  # type: ignore[arg-type]
+    for name in reversed(_OPTIONS):
+        command = _option(name)(command)
     return command
+
+
+def dynamics_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """--dynamics alone. `gdcheck.studies.options.read_dynamics` reads it."""
+    return _option("dynamics")(command)
+
+
+def _option(name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    metavar, words = _OPTIONS[name]
+    return click.option(f"--{name}", multiple=True, metavar=metavar, help=words)

@@ -85,10 +85,16 @@ def _json_game(text: str) -> Game:
 
 def _counterexample_game(document: dict[str, Any]) -> Game:
     """Its payoffs are floats, and mean their binary values."""
-    payoffs, labels = document["case"].get("payoffs"), document.get("labels")
+    payoffs = document["case"].get("payoffs")
     if isinstance(payoffs, dict) and "matrix" not in payoffs:
         raise InputError("this counterexample's payoffs are a function of the shares, not a table")
-    game = Game(written_game(_json_cells(payoffs["matrix"] if isinstance(payoffs, dict) else payoffs)).payoffs)
+    table = _json_cells(payoffs["matrix"] if isinstance(payoffs, dict) else payoffs)
+    return with_stored_labels(Game(written_game(table).payoffs), document)
+
+
+def with_stored_labels(game: Game, counterexample: dict[str, Any]) -> Game:
+    """Unless the claim has changed the game's shape."""
+    labels = counterexample.get("labels")
     title, players, actions = _json_labels(labels if isinstance(labels, dict) else {})
     if game.one_population:
         players, actions = [], actions[:1]

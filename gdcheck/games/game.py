@@ -103,7 +103,7 @@ class Game:
         Player 1 picks the row, player 2 the column, and the others the table.
         """
         others = itertools.product(*map(range, self.shape[2:]))
-        return [self._table(profile, most) for profile in itertools.islice(others, min(most, SHOWN_TABLES))]
+        return [self._table(profile, most) for profile in itertools.islice(others, most)]
 
     def _table(self, others: tuple[int, ...], most: int) -> tuple[str, list[list[str]]]:
         if self.one_population:
@@ -126,7 +126,7 @@ class Game:
         tables = "".join(
             f"<table><caption>{html.escape(caption)}</caption>{row('th', head)}"
             f"{''.join(row('td', cells) for cells in rows)}</table>"
-            for caption, (head, *rows) in self.tables()
+            for caption, (head, *rows) in self.tables()[:SHOWN_TABLES]
         )
         cut = max(self.shape[:2]) > SHOWN_ACTIONS or math.prod(self.shape[2:]) > SHOWN_TABLES
         size = self.size.replace("x", " &times; ") + (", shown in part" if cut else "")

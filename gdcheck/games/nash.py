@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
@@ -27,6 +27,7 @@ class Equilibria:
     points: list[Profile]
     components: list[int]
     missing: str = ""  # why the list may be incomplete
+    segments: list[tuple[int, int]] = field(default_factory=list)  # pairs of points with only equilibria between
 
 
 def nash_equilibria(game: Game, eliminated: Sequence[Domination] = ()) -> Equilibria:
@@ -51,7 +52,7 @@ def nash_equilibria(game: Game, eliminated: Sequence[Domination] = ()) -> Equili
         else point
         for point in found.points
     ]
-    return Equilibria(points, found.components, found.missing)  # type: ignore[arg-type]
+    return replace(found, points=points)  # type: ignore[arg-type]
 
 
 def _pure(game: Game, missing: str) -> Equilibria:
@@ -149,10 +150,12 @@ def _in_components(points: dict[Profile, set[int]], labels: int) -> Equilibria:
     shown = ordered[:MOST]
     masks, every = [sum(1 << variable for variable in points[point]) for point in shown], (1 << labels) - 1
     components = [*range(len(shown))]
-    for i, j in itertools.combinations(range(len(shown)), 2):
-        if components[i] != components[j] and ((both := masks[i] & masks[j]) | both >> labels) & every == every:
+    pairs = itertools.combinations(range(len(shown)), 2)
+    segments = [(i, j) for i, j in pairs if ((both := masks[i] & masks[j]) | both >> labels) & every == every]
+    for i, j in segments:
+        if components[i] != components[j]:
             first, second = sorted([components[i], components[j]])
             components = [first if own == second else own for own in components]
     number = {own: i for i, own in enumerate(dict.fromkeys(components))}
     missing = f"only {MOST:,} of {len(ordered):,} are listed" if len(ordered) > MOST else ""
-    return Equilibria(shown, [number[own] for own in components], missing)
+    return Equilibria(shown, [number[own] for own in components], missing, segments)

@@ -30,7 +30,10 @@ def action_name(game: Game, k: int, a: int) -> str:
 
 
 def profile_name(game: Game, profile: Sequence[int]) -> str:
-    return f"({', '.join(action_label(game, k, a).removeprefix('action ') for k, a in enumerate(profile))})"
+    if game.one_population and len(profile) == 1:
+        return action_label(game, 0, profile[0])
+    labels = (action_label(game.strategic_form, k, a).removeprefix("action ") for k, a in enumerate(profile))
+    return f"({', '.join(labels)})"
 
 
 def shares_text(x0: Sequence[Iterable[SupportsFloat]]) -> str:

@@ -2,29 +2,35 @@
 
 import math
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
-from gdcheck.dynamics.kernels import LogKernel, PowerKernel
+from gdcheck.dynamics.interface import Dynamics
+from gdcheck.dynamics.names import as_dynamics
 from gdcheck.errors import InputError
 from gdcheck.formulas import deviation_losses
 from gdcheck.games import equilibria
 from gdcheck.games.dominance import Domination
+from gdcheck.games.ess import is_evolutionarily_stable
 from gdcheck.games.files import load_game
 from gdcheck.games.game import Game, as_game
+from gdcheck.games.nash import nash_equilibria
 from gdcheck.generators.equilibria import basin_radius
 from gdcheck.maths import smallest
+from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.arithmetic import Float64
 from gdcheck.studies.ceilings import ceilings, eliminations
-from gdcheck.studies.setup import Setup
+from gdcheck.studies.rest_points import RestPoint, rest_points
+from gdcheck.studies.setup import Setup, pace
 
 ORDERS = (1, 2, 3)
 SHARE = 1e-6
+OBSERVED_WORK, OBSERVED_STEPS = 20_000_000, 3_000  # steps times payoffs, and steps
 
 
 @dataclass(frozen=True)
@@ -45,14 +51,16 @@ class Deadline:
     time: float
     theorem: str
     reason: str
+    observed: float | None = None  # when a solved orbit last fell below it; None if it was not followed so far
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
     dynamics: str
-    order: int | None  # None for inertial dynamics
+    order: int | None  # None unless the order is a parameter of the dynamics
     deadlines: list[Deadline]
     limit: tuple[int, ...] | None  # the profile that play is sure to converge to
+    rest_points: list[RestPoint] | None  # None if the game is too large to search
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +74,10 @@ class Analysis:
     after_weak: list[Domination]  # further actions that fall in strict rounds, once the weakly dominated ones are gone
     strict_equilibria: list[Basin]
     other_pure_equilibria: list[tuple[int, ...]]
+    nash: list[list[np.ndarray]]  # of a continuum, its corners; of one population, the symmetric equilibria
+    nash_components: list[int]  # the corners of one continuum have the same number
+    nash_missing: str  # why the list may be incomplete
+    evolutionarily_stable: list[bool | None] | None  # for one population, whether each equilibrium is
     potential: np.ndarray | None
     zero_sum: bool
     start: list[np.ndarray]
@@ -74,13 +86,22 @@ class Analysis:
     predictions: list[Prediction]
 
 
-def study(setups: Sequence[Setup], share: float) -> Analysis:
+def study(setups: Sequence[Setup], share: float, stage: Callable[[str], object] = str) -> Analysis:
     """Of one game and one start, under each setup's dynamics."""
     if not (isinstance(share, Real) and 1e-300 <= share < 1):
         raise InputError(f"share: must lie between 1e-300 and 1, not {share!r}")
     game, cases = setups[0].game, [setup.case() for setup in setups]
-    strict, weak_first = eliminations(game, False), eliminations(game, True)
-    gone, strict_profiles = {(d.player, d.action) for d in strict}, equilibria.strict_equilibria(game)
+    stage("looking for dominated actions")
+    strict, weak_first = (
+        [d for d in eliminations(game.strategic_form, weak) if d.player < len(game.shape)] for weak in (False, True)
+    )
+    gone, strict_profiles = {(d.player, d.action) for d in strict}, _own(game, equilibria.strict_equilibria(game))
+    stage("looking for equilibria")
+    nash = nash_equilibria(game, strict)
+    points = [[np.array(x, float) for x in point] for point in nash.points]
+    stable = [is_evolutionarily_stable(game, x) for [x] in nash.points] if game.one_population else None
+    stage("following the dynamics")
+    motions = [own for case in cases for own in (*(case.derivatives or ()), *(case.velocity or ()))]
     return Analysis(
         game,
         strictly_dominated=[d for d in strict if d.round == 1],
@@ -88,14 +109,23 @@ def study(setups: Sequence[Setup], share: float) -> Analysis:
         iterated=[d for d in strict if d.round > 1],
         after_weak=[d for d in weak_first if d.strict and (d.player, d.action) not in gone],
         strict_equilibria=[_basin(game, profile) for profile in strict_profiles],
-        other_pure_equilibria=sorted(set(equilibria.pure_equilibria(game)) - set(strict_profiles)),
+        other_pure_equilibria=sorted(set(_own(game, equilibria.pure_equilibria(game))) - set(strict_profiles)),
+        nash=points,
+        nash_components=nash.components,
+        nash_missing=nash.missing,
+        evolutionarily_stable=stable,
         potential=equilibria.potential(game),
         zero_sum=equilibria.is_zero_sum(game),
         start=[x[:, 0, 0] for x in cases[0].x0],
-        at_rest=not any(np.any(motion) for case in cases for motion in case.derivatives or case.velocity or ()),
+        at_rest=not any(map(np.any, motions)),
         share=float(share),
-        predictions=[_prediction(setup, float(share)) for setup in setups],
+        predictions=[_prediction(setup, float(share), points) for setup in setups],
     )
+
+
+def _own(game: Game, profiles: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """Of the strategic form's profiles, those that one population can play."""
+    return [own[:1] for own in profiles if own[0] == own[1]] if game.one_population else profiles
 
 
 def setups_of(game: Any, dynamics: Any, x0: Any, derivatives: Any, velocity: Any) -> list[Setup]:
@@ -103,30 +133,52 @@ def setups_of(game: Any, dynamics: Any, x0: Any, derivatives: Any, velocity: Any
     game = load_game(os.fspath(game)) if isinstance(game, str | os.PathLike) else as_game(game)
     given = list(dynamics) if isinstance(dynamics, list | tuple | range) else [dynamics]
     if not given:
-        raise InputError("dynamics: expected at least one order, HigherOrder or Inertial")
-    each = [one if isinstance(one, HigherOrder | Inertial) else HigherOrder(one) for one in given]
-    for one in each:
-        if one.response if isinstance(one, HigherOrder) else not isinstance(one.kernel, PowerKernel | LogKernel):
-            raise InputError("dynamics: predictions need no response, and one PowerKernel or LogKernel for all players")
+        raise InputError("dynamics: expected at least one order, Dynamics or name")
+    each = [as_dynamics(one) if isinstance(one, Dynamics | str | list | tuple) else HigherOrder(one) for one in given]
     return [Setup(game, one, x0, derivatives, velocity) for one in each]
 
 
 def _basin(game: Game, profile: tuple[int, ...]) -> Basin:
-    payoffs = game.payoffs[..., None, None]
+    payoffs, played = game.strategic_form.payoffs[..., None, None], profile * (1 + game.one_population)
     losses = [
-        smallest(deviation_losses(payoffs, profile, k)[0]).item() if m > 1 else None for k, m in enumerate(game.shape)
+        smallest(deviation_losses(payoffs, played, k)[0]).item() if m > 1 else None for k, m in enumerate(game.shape)
     ]
-    return Basin(profile, basin_radius(payoffs, profile).item() if max(game.shape) > 1 else 1.0, losses)
+    return Basin(profile, basin_radius(payoffs, played).item() if max(game.shape) > 1 else 1.0, losses)
 
 
-def _prediction(setup: Setup, share: float) -> Prediction:
+def _prediction(setup: Setup, share: float, nash: list[list[np.ndarray]]) -> Prediction:
     case = setup.case()
     soonest: dict[tuple[int, int], Deadline] = {}
     found = [Deadline(c.player, c.action, c.deadline(share), c.theorem, c.reason) for c in ceilings(setup.game, case)]
     for deadline in sorted(found, key=lambda deadline: deadline.time if deadline.time >= 0 else math.inf):
         soonest.setdefault((deadline.player, deadline.action), deadline)
     left = [[a for a in np.flatnonzero(x).tolist() if (k, a) not in soonest] for k, x in enumerate(case.x0)]
-    limit = tuple(actions[0] for actions in left) if all(len(actions) == 1 for actions in left) else None
+    is_sure = all(len(own) == 1 and rule.theorems() for own, rule in zip(left, case.rules))
     return Prediction(
-        setup.name, None if case.is_inertial else case.order, [soonest[a] for a in sorted(soonest)], limit
+        setup.name,
+        case.order if all("order" in rule.parameters for rule in case.rules) else None,
+        _observed(setup, [soonest[action] for action in sorted(soonest)], share),
+        tuple(own[0] for own in left) if is_sure else None,
+        rest_points(setup, nash),
     )
+
+
+def _observed(setup: Setup, deadlines: list[Deadline], share: float) -> list[Deadline]:
+    """The orbit is followed to the last deadline, or as far as a fixed number of steps takes it."""
+    if not deadlines:
+        return []
+    case, unit = setup.case(), 1 / pace(setup.case())
+    end = np.clip(np.nan_to_num([d.time for d in deadlines], nan=np.inf).max(), unit, 1e12 * unit)
+    times = np.r_[0, np.geomspace(unit / 100, 1.01 * end, 1500)]
+    steps = int(np.clip(OBSERVED_WORK // setup.game.payoffs.size, 20, OBSERVED_STEPS))
+    log_x = Solver(Float64(1e-10, steps))(case.replace(times=times[:, None]), shares_only=True).log_x
+
+    def last_fall(deadline: Deadline) -> float | None:
+        excess = log_x[deadline.player][deadline.action, :, 0] - math.log(share)
+        if not (above := np.flatnonzero(excess > 0)).size:
+            return 0.0
+        if not (excess[(i := above[-1]) + 1 :][:1] <= 0).any():
+            return None
+        return float(np.interp(0, excess[[i + 1, i]], times[[i + 1, i]]))
+
+    return [replace(deadline, observed=last_fall(deadline)) for deadline in deadlines]

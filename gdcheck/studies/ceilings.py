@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from gdcheck.claims import catalogue
-from gdcheck.claims.judge import Evaluation, evaluate
+from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.formulas import payoff_range, push
 from gdcheck.formulas.envelopes import WEAK_ROUND, Envelope, as_eliminations, deadline, envelopes
 from gdcheck.games import dominance
@@ -21,9 +21,15 @@ from gdcheck.games.game import Game
 from gdcheck.generators.equilibria import basin_radius
 from gdcheck.maths import Array, spread, taylor
 from gdcheck.orbits.case import Case
-from gdcheck.studies.setup import pace, restricted
+from gdcheck.studies.setup import between_players, pace, restricted
 
-DEEPEST = 745  # minus the logarithm of the least float64
+LEAST_LOG = -745  # of a float64
+DOMINANCE = "extinction.iterated"
+# The claims about a basin, each with its name and with how the labels start of its bounds on single deviations.
+BASINS = {
+    "folk.strict_basin": ("Theorem 5.1 IV", "relative score"),
+    "inertial_folk.strict_basin": ("the inertial folk theorem", "rise in theta'"),
+}
 eliminations = functools.lru_cache(8)(dominance.iterated)
 
 
@@ -40,12 +46,18 @@ class Ceiling:
 @np.errstate(all="ignore")
 def ceilings(game: Game, case: Case) -> list[Ceiling]:
     """For starts that share one support. On a face, the theorems apply to the game of the actions in play."""
+    players, case, game = len(game.shape), between_players(case), game.strategic_form
+    theorems = set.intersection(*(set(rule.theorems()) for rule in case.rules))
+    if not theorems or not isinstance(case.payoffs, np.ndarray) or len({rule.order for rule in case.rules}) > 1:
+        return []
     supports = [np.flatnonzero(x[:, 0, 0]) for x in case.x0]
     if tuple(map(len, supports)) != game.shape:
         case = restricted(case, supports)
         game = Game(np.asarray(case.payoffs)[..., 0, 0])
-    found = ([] if case.is_inertial else _of_dominance(game, case)) + _of_basin(game, case)
-    return [replace(c, action=int(supports[c.player][c.action])) for c in found]
+    found = _of_dominance(game, case) if DOMINANCE in theorems else []
+    for name in theorems & BASINS.keys():
+        found += _of_basin(game, case, name)
+    return [replace(c, action=int(supports[c.player][c.action])) for c in found if c.player < players]
 
 
 def speed_limits(case: Case) -> list[Ceiling]:
@@ -79,16 +91,16 @@ def _of_dominance(game: Game, case: Case) -> list[Ceiling]:
     return found
 
 
-def _of_basin(game: Game, case: Case) -> list[Ceiling]:
-    if max(game.shape) == 1 or (case.is_inertial and not np.all(case.kernels[0].well_posed)):
+def _of_basin(game: Game, case: Case, name: str) -> list[Ceiling]:
+    if max(game.shape) == 1:
         return []
     # Basins do not overlap, so only the nearest equilibrium can hold the start.
     for profile in sorted(strict_equilibria(game), key=lambda profile: _astray(case, profile))[:4]:
         astray, radius = _astray(case, profile), basin_radius(case.payoffs, profile).item()
         for eps in np.geomspace(astray, radius, 34)[1:-1] if 0 < astray < radius else ():
             near = case.replace(equilibrium=profile, eps=np.array([[eps]]))
-            if all(np.all(hypothesis.condition) for hypothesis in _basin_claim(near, case.log_x0).assumptions):
-                return _Basin(near).ceilings()
+            if all(np.all(part.condition) for part in _said(name, near, case.log_x0) if isinstance(part, Assumption)):
+                return _Basin(near, name).ceilings()
     return []
 
 
@@ -96,28 +108,18 @@ def _astray(case: Case, profile: tuple[int, ...]) -> float:
     return max(float(np.delete(x, a, axis=0).sum(axis=0).max()) for x, a in zip(case.x0, profile))
 
 
-class _Supposed:
-    """A solver that answers with the shares it was given."""
-
-    def __init__(self, log_x: list[np.ndarray]) -> None:
-        self.orbit = SimpleNamespace(log_x=log_x, status=np.zeros(1, int))
-
-    def lift(self, case: Case) -> Case:
-        return case
-
-    def __call__(self, case: Case) -> SimpleNamespace:
-        return self.orbit
-
-
-def _basin_claim(case: Case, log_x: list[np.ndarray]) -> Evaluation:
-    [claim] = catalogue.built_in("inertial_folk.strict_basin" if case.is_inertial else "folk.strict_basin")
-    return evaluate(claim, case, _Supposed(log_x))
+@np.errstate(all="ignore")
+def _said(name: str, case: Case, log_x: list[np.ndarray]) -> list[Bound | Assumption]:
+    """What the claim would say if the orbit had these shares."""
+    [claim] = catalogue.built_in(name)
+    return [*claim.check(case, lambda _: SimpleNamespace(log_x=log_x))]  # type: ignore[misc]
 
 
 class _Basin:
-    """The claim has two bounds per player with a choice. The second limits each deviation, and is monotone in it."""
+    """For each player with a choice, the claim has a bound that limits each deviation, and is monotone in it."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, name: str) -> None:
+        self.name, (self.theorem, self.label) = name, BASINS[name]
         self.case, self.choosers = case, [k for k in case.players if case.sizes[k] > 1]
         self.deviations = [(k, a) for k in self.choosers for a in range(case.sizes[k]) if a != case.equilibrium[k]]
         self.grid = np.geomspace(1e-3, 1e15, 4000) / pace(case)
@@ -125,13 +127,11 @@ class _Basin:
         self._deadlines = functools.cache(self._last_times_allowed)
 
     def ceilings(self) -> list[Ceiling]:
-        theorem = "the inertial folk theorem" if self.case.is_inertial else "Theorem 5.1 IV"
-
         def ceiling(i: int, k: int, a: int) -> Ceiling:
             return Ceiling(
                 k,
                 a,
-                theorem,
+                self.theorem,
                 "the start is in the basin of a strict equilibrium",
                 lambda t: -self._depths(np.asarray(t, float).tobytes())[i],
                 lambda share: self._deadlines(share)[i],
@@ -143,13 +143,14 @@ class _Basin:
         """Whether each deviation may have the share exp(-depth), as (deviations, times, cases)."""
         parts = np.split(-depths, np.cumsum(np.array(self.case.sizes) - 1)[:-1])
         log_x = [np.insert(part, a, 0, axis=0) for part, a in zip(parts, self.case.equilibrium)]
-        bounds = _basin_claim(self.case.replace(times=times[:, None]), log_x).bounds[1::2]
+        said = _said(self.name, self.case.replace(times=times[:, None]), log_x)
+        bounds = [part for part in said if isinstance(part, Bound) and part.label.startswith(self.label)]
         return np.concatenate([~(bound.left > bound.right) for bound in bounds])
 
     def _least_depths(self, packed_times: bytes) -> np.ndarray:
         times = np.frombuffer(packed_times)
         depths = np.zeros((len(self.deviations), len(times), self.case.count))
-        for step in DEEPEST / 2.0 ** np.arange(1, 25):
+        for step in -LEAST_LOG / 2.0 ** np.arange(1, 25):
             depths += step * ~self._allows(times, depths + step)
         return depths
 

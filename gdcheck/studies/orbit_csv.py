@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -44,15 +45,23 @@ def write_orbit(
     if (found := [np.shape(x) for x in shares]) != (needed := [(len(times), size) for size in game.shape]):
         raise InputError(f"shares: the shapes are {found}, but this game and these times need {needed}")
 
-    def text(value: Any, digits: int | None) -> str:
+    def text(value: Any) -> str:
         if digits and hasattr(value, "_mpf_"):
-            return value.context.nstr(value, digits)
-        return f"{value:#.{digits}g}" if digits and digits < 17 else repr(float(value))
+            return value.context.nstr(value, digits, strip_zeros=False, min_fixed=-5) if value else "0"
+        return f"{value:#.{digits}g}" if digits and digits < 17 and value else repr(float(value))
+
+    def time_text(t: Any) -> str:
+        """A time that is not a float has as many digits as the shares need."""
+        if isinstance(t, float | int) or Fraction(short := repr(float(t))) == t or not digits:
+            return repr(float(t))
+        import mpmath
+
+        with mpmath.workdps(max(digits + 5, len(short))):
+            return str(mpmath.mpmathify(t))
 
     csv.writer(stream, lineterminator="\n").writerow(["t", *column_names(game)])
-    for t, *row in np.column_stack([times, *shares]).tolist():
-        cells = [text(t, digits if hasattr(t, "_mpf_") else None), *(text(share, digits) for share in row)]
-        stream.write(",".join(cells) + "\n")
+    for t, row in zip(np.asarray(times).tolist(), np.hstack(shares).tolist()):
+        stream.write(",".join([time_text(t), *map(text, row)]) + "\n")
 
 
 def read_orbit(path: str | Path, game: Game) -> Recording:

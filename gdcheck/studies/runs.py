@@ -5,31 +5,33 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from gdcheck import limits
-from gdcheck.dynamics.payoffs import payoff_vector
+from gdcheck.dynamics.names import named
 from gdcheck.errors import InputError
-from gdcheck.games.ties import ROUNDING
 from gdcheck.games.wording import shares_text
 from gdcheck.orbits.case import Case
+from gdcheck.orbits.field import first_move
 from gdcheck.orbits.orbit import Orbit
-from gdcheck.orbits.solve import solve
-from gdcheck.studies import typed
+from gdcheck.orbits.solve import solve_case
+from gdcheck.studies import accuracy, typed
 from gdcheck.studies.orbit_csv import write_orbit
+from gdcheck.studies.rest_points import is_at_rest
 from gdcheck.studies.setup import Setup, pace
 
-REACH = 10  # the default horizon, in units of 1/pace
-FLOAT_DIGITS = 9  # up to so many, digits are only a matter of printing
+NATURAL_HORIZON = 10  # in units of 1/pace
+MOST_DIGITS, USUAL_DIGITS, FEWEST_DIGITS = 12, 10, 3  # without --digits
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
     setup: Setup
     orbit: Orbit
-    digits: int | None
+    digits: int  # that are right, in every row
+    remark: str = ""
+    is_whole: bool = True  # or else the later rows are unknown
 
     def csv(self) -> str:
         stream = io.StringIO()
@@ -39,66 +41,91 @@ class Run:
 
 def with_start(setups: Sequence[Setup]) -> tuple[list[Setup], list[str]]:
     """The default start is uniform, unless nothing would move. With remarks for the user."""
-    still = all(_is_still(setup.between_players().case()) for setup in setups)
-    if still and setups[0].x0 is None:
+    if not all(map(is_at_rest, setups)):
+        return [*setups], []
+    if setups[0].x0 is None:
         shape = setups[0].game.shape
         weights = [[1 + k + (a + k) % m for a in range(m)] for k, m in enumerate(shape)]  # unlike, to break symmetry
         x0 = [[Fraction(weight, sum(own)) for weight in own] for own in weights]
-        if not _is_still(replace(setups[0], x0=x0).between_players().case()):
+        if not is_at_rest(replace(setups[0], x0=x0)):
             remark = f"the uniform start is a rest point, so this orbit starts at {shares_text(x0)}; see --start"
             return [replace(setup, x0=x0) for setup in setups], [remark]
-    if all(np.count_nonzero(x) == 1 for x in setups[0].case().x0):
+    case = setups[0].case()
+    if all(np.count_nonzero(x) == 1 and rule.keeps_faces(len(x)) for x, rule in zip(case.x0, case.rules)):
         remark = "a start at a vertex never moves, since a zero share stays zero; try shares such as 0.99,0.01"
-        return list(setups), [remark]
-    remark = "this start never moves: it is at rest, and all the actions that a player uses there pay the same"
-    return list(setups), [remark] * still
+        return [*setups], [remark]
+    return [*setups], ["this start never moves: it is a rest point of these dynamics"]
 
 
-def _is_still(case: Case) -> bool:
-    for k, x in enumerate(case.x0):
-        u, bias = payoff_vector(case.payoffs, k, case.x0)[x > 0], [] if case.is_inertial else case.jet(k)[1:]
-        if np.ptp(u) > 4 * ROUNDING * np.abs(np.asarray(case.payoffs)[k]).max() or any(np.ptp(y[x > 0]) for y in bias):
-            return False
-    return not any(map(np.any, case.velocity or ()))
+def output_times(setups: Sequence[Setup], horizon: str | None, points: int | None, usual: int) -> list[Fraction]:
+    """An even grid from 0, with the `usual` number of points by default. A map's times are whole numbers."""
+    case, stored = setups[0].case(), setups[0].stored
+    if horizon is not None:
+        end = typed.number("--horizon", horizon)
+        if not end >= 1e-300:
+            raise InputError(f"--horizon: must be positive, not {float(end):g}")
+    elif stored and stored.times.max() > 0:
+        end = Fraction(stored.times.max())
+    else:
+        natural = max(_natural_horizon(setup.case()) for setup in setups)
+        unit = Fraction(10) ** math.floor(math.log10(natural))
+        end = next(step * unit for step in (1, 2, 5, 10) if step * unit >= natural * (1 - 1e-9))
+    if case.discrete:
+        if end % 1 or (points or 0) > end + 1:
+            raise InputError(
+                f"--horizon: a map moves in whole steps, so give a whole number from {(points or 2) - 1} up"
+            )
+        points = points or (usual if end > 1000 else int(end) + 1)
+    count = points or usual
+    top, bottom = (end / (count - 1)).as_integer_ratio()
+    grid = [Fraction(i * top // bottom) if case.discrete else Fraction(i * top, bottom) for i in range(count)]
+    if stored and horizon is None and not points:  # with the times at which the claim looked
+        return sorted({*grid, *map(Fraction, stored.times[:, 0].tolist())})
+    return grid
 
 
-def output_times(setups: Sequence[Setup], horizon: str | None, points: int, digits: int | None) -> np.ndarray:
-    """An even grid from 0, as fractions if float64 would not do."""
+def _natural_horizon(case: Case) -> float:
+    """From the payoffs, and from how fast the dynamics is beside the replicator dynamics if it moves at once."""
+    crowd = max(1, max(case.sizes) / 3)  # against many actions, payoff differences average out
+    if case.order == 1:
+        rng = np.random.default_rng(0)
+        spread = case.replace(x0=tuple(rng.dirichlet([2] * m, 4).T[:, None] for m in case.sizes))
+        replicator = spread.replace(dynamics=named("replicator"))
+        ours, theirs = (np.concatenate(first_move(one)) for one in (spread, replicator))
+        speed, usual = np.abs(ours - case.discrete * np.concatenate(spread.x0)).max(), np.abs(theirs).max()
+        if speed > 1e-12 * usual and usual:
+            return max(NATURAL_HORIZON * crowd * usual / speed / pace(replicator), 10 * case.discrete)
+    return max(NATURAL_HORIZON * crowd ** (1 / case.order) / pace(case), 100 * case.discrete)
+
+
+def require_printable(setups: Sequence[Setup], points: int, digits: int | None) -> None:
     limits.require_at_most("--points", points, limits.OUTPUT_TIMES)
     limits.require_at_most("--digits", digits or 0, limits.DIGITS)
     values = len(setups) * points * sum(setups[0].game.shape) * max(digits or 0, 17)
     limits.require_at_most("orbits x points x actions x digits", values, limits.OUTPUT_VALUES)
-    if horizon is None:
-        crowd = max(1, max(setups[0].game.shape) / 3)  # against many actions, payoff differences average out
-        natural = max(REACH * crowd ** (1 / case.order) / pace(case) for case in map(Setup.case, setups))
-        unit = Fraction(10) ** math.floor(math.log10(natural))
-        end = next(step * unit for step in (1, 2, 5, 10) if step * unit >= natural * (1 - 1e-9))
-    elif not (end := typed.number("--horizon", horizon)) >= 1e-300:
-        raise InputError(f"--horizon: must be positive, not {float(end):g}")
-    top, bottom = (end / (points - 1)).as_integer_ratio()
-    if digits and digits > FLOAT_DIGITS:
-        return np.array([Fraction(i * top, bottom) for i in range(points)])
-    return np.array([i * top / bottom for i in range(points)])
 
 
-def run(setup: Setup, times: np.ndarray, digits: int | None) -> Run:
-    precise = digits if digits and digits > FLOAT_DIGITS else None
-    arguments: Any = setup.game, setup.start, times, setup.dynamics, setup.derivatives, setup.velocity
-    orbit = solve(*arguments, digits=precise, tolerance=1e-14)
-    if precise:
-        import mpmath
+def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only_drawn: bool = False) -> Run:
+    """With `digits` right digits. Without, with those that float64 gets right, or more if that is quick."""
+    if digits and digits > MOST_DIGITS:
+        return _precise_run(setup, times, digits)
+    case = setup.case().replace(times=np.array(times, float)[:, None])
+    orbit, right = accuracy.float_orbit(case, bool(setup.game.written), tiny_shares=bool(digits))
+    wanted, kept = digits or (FEWEST_DIGITS if only_drawn else USUAL_DIGITS), int(right[-1])
+    underflows = any(((log_x < accuracy.LEAST_LOG) & (log_x > -np.inf)).any() for log_x in orbit.log_shares)
+    if kept >= wanted and not (digits and underflows):
+        shares = [np.where(log_x < accuracy.LEAST_LOG, 0, x) for x, log_x in zip(orbit.shares, orbit.log_shares)]
+        return Run(setup, replace(orbit, shares=shares), digits or min(kept, MOST_DIGITS))
+    if digits or accuracy.is_quick_in_more_digits(case, setup.game.payoffs.size):
+        return _precise_run(setup, times, wanted)
+    advice = "--digits N solves it in more precision, which takes far longer"
+    if kept >= FEWEST_DIGITS:
+        return Run(setup, orbit, kept, f"this orbit magnifies errors, so only {kept} digits are printed; {advice}")
+    rows = max(int((right >= FEWEST_DIGITS).sum()), 1)
+    remark = f"this orbit magnifies errors, so float64 cannot follow it past t = {float(times[rows - 1]):g}; {advice}"
+    return Run(setup, accuracy.up_to(orbit, rows), int(min(right[rows - 1], MOST_DIGITS)), remark, is_whole=False)
 
-        with mpmath.workdps(precise + 5):
-            orbit = replace(orbit, times=np.array([mpmath.mpf(t.numerator) / t.denominator for t in times]))
+
+def _precise_run(setup: Setup, times: Sequence[Fraction], digits: int) -> Run:
+    orbit = solve_case(setup.exact_case().replace(times=np.array(times, object)[:, None]), digits=digits)
     return Run(setup, orbit, digits)
-
-
-def spread_of_starts(setup: Setup, times: np.ndarray) -> Orbit:
-    """Orbits from rest all over a game's square, cube or simplices, as the background of a phase portrait."""
-    shape = setup.game.shape
-    if shape == (2, 2):
-        first = np.stack(np.meshgrid(*[np.linspace(0.1, 0.9, 4)] * 2)).reshape(2, -1)
-        x0 = [np.c_[share, 1 - share] for share in first]
-    else:
-        x0 = [np.random.default_rng(k).dirichlet(np.full(m, 2), 4) for k, m in enumerate(shape)]
-    return solve(setup.game, x0, np.asarray(times, float), setup.dynamics)

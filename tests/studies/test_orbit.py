@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 import gdcheck
 from gdcheck.games.classics import CLASSICS
 from gdcheck.reporting.orbit_plots import shares_over_time
+from gdcheck.studies.pictures import over_time
 from gdcheck.studies.runs import run
 from gdcheck.studies.setup import Setup
 from tests.studies.other_programs import in_scores
@@ -83,7 +84,7 @@ def test_plots(cli, options, magic):
 
 def test_the_bound_is_drawn_above_the_share():
     times = np.linspace(0, 5, 400)
-    figure = shares_over_time([run(Setup(CLASSICS["fig1"], gdcheck.HigherOrder(2)), times, None)], log=False)
+    figure = shares_over_time([over_time(run(Setup(CLASSICS["fig1"], gdcheck.HigherOrder(2)), times))], log=False)
     _, share, bound = (line.get_ydata() for line in figure.axes[0].lines)
     assert np.allclose(bound[1:], np.exp(-(times[1:] ** 2) / 2)) and (share[1:] < bound[1:]).all()
 

@@ -1,9 +1,11 @@
-import math
+import sys
 from typing import Any
 
 import click
 
-from gdcheck.cli.motion import motion_options
+from gdcheck.cli.motion import motion_options, named_game
+from gdcheck.cli.waiting import patiently
+from gdcheck.terminal import echo
 
 
 @click.command("game")
@@ -13,16 +15,18 @@ from gdcheck.cli.motion import motion_options
 @click.option("--all", "whole", is_flag=True, help="Do not shorten long tables.")
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 def command(game_name: str, share: float, whole: bool, as_json: bool, **motion: Any) -> int:
-    """Show a game's dominated actions, equilibria and potential, and what the theorems predict.
+    """Show a game's dominated actions, equilibria and rest points, and what the theorems predict.
 
-    GAME is an .nfg, JSON or .npy file, or a built-in name such as fig1 or prisoners-dilemma. The predictions are for
-    orders 1, 2 and 3 from the uniform start, at rest, unless you say otherwise.
+    GAME is a CSV, Excel, JSON, .nfg, .npy, .npz or .mat file, or a built-in name such as fig1 or prisoners-dilemma. The
+    dynamics are of orders 1, 2 and 3, from the uniform start at rest, unless you say otherwise.
     """
     from gdcheck.games.files import load_game
     from gdcheck.reporting import analysis_views as views
     from gdcheck.studies.analysis import ORDERS, study
     from gdcheck.studies.setup import read_setups
 
-    analysis = study(read_setups(load_game(game_name), motion, ORDERS), share)
-    click.echo(views.as_json(analysis) if as_json else views.as_text(analysis, math.inf if whole else views.ROWS))
+    # In the text, any doubt about the file stands beside the table that was read.
+    load = named_game if as_json else load_game
+    analysis = patiently(lambda stage: study(read_setups(load(game_name), motion, ORDERS), share, stage))
+    echo(views.as_json(analysis) if as_json else views.as_text(analysis, sys.maxsize if whole else views.ROWS))
     return 0

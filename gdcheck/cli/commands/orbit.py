@@ -1,11 +1,16 @@
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from gdcheck.cli.motion import motion_options
+from gdcheck.cli.motion import motion_options, named_game
+from gdcheck.cli.waiting import Stage, patiently
 from gdcheck.errors import InputError
+from gdcheck.terminal import echo
+
+if TYPE_CHECKING:
+    from gdcheck.studies.runs import Run
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -15,7 +20,7 @@ PICTURES = (".png", ".svg", ".pdf")
 @motion_options
 @click.option("--horizon", "--time", "-T", metavar="T", help="The last time.  [default: suits the payoffs]")
 @click.option("--points", type=click.IntRange(2), help="How many times, from 0.  [default: 201, or 1001 in a plot]")
-@click.option("--digits", type=click.IntRange(1), help="Significant digits of the shares.  [default: float64]")
+@click.option("--digits", type=click.IntRange(1), help="Significant digits of the shares.  [default: 10 to 12]")
 @click.option("--out", "-o", metavar="FILE", help="Write the CSV here, or the plot if FILE is named like one.")
 @click.option("--plot", metavar="FILE", help="Draw the shares over time, as .png, .svg or .pdf.")
 @click.option("--portrait", is_flag=True, help="Draw a phase portrait instead.")
@@ -33,16 +38,20 @@ def command(
 ) -> int:
     """Solve an orbit, and write it as CSV or draw it.
 
-    GAME is an .nfg, JSON or .npy file, or a built-in name such as fig1 or prisoners-dilemma. By default the orbit is of
-    order 1, starts uniform and at rest, and goes to the standard output. Several orders are drawn side by side, or
-    written to FILE-order1.csv, FILE-order2.csv, ...
-    """
-    from gdcheck.games.files import load_game
-    from gdcheck.storage import write_atomically
-    from gdcheck.studies.runs import output_times, run, with_start
-    from gdcheck.studies.setup import read_setups
+    GAME is a game file, a built-in name such as fig1 or prisoners-dilemma, or a saved counterexample, whose own orbit
+    is then solved. By default the orbit is of order 1, starts uniform and at rest, and goes to the standard output.
+    Several orders are drawn side by side, or written to FILE-order1.csv, FILE-order2.csv, ...
 
-    if out and not plot and Path(out).suffix.lower() in PICTURES:
+    Every printed digit is right. Exit status 3: the orbit could not be followed to its end.
+    """
+    from gdcheck.storage import write_atomically
+    from gdcheck.studies.runs import output_times, require_printable, run, with_start
+    from gdcheck.studies.setup import read_setups
+    from gdcheck.studies.stored import read_counterexample
+
+    if out and Path(out).suffix.lower() in PICTURES:
+        if plot:
+            raise InputError(f"--out and --plot both name a picture; with --plot {plot}, --out is for the CSV")
         out, plot = None, out
     if plot is not None and Path(plot).suffix.lower() not in PICTURES:
         raise InputError(f"--plot {plot}: the name must end in {', '.join(PICTURES)}")
@@ -50,34 +59,54 @@ def command(
         raise InputError(f"--{'portrait' if portrait else 'log'}: is about a plot; give --plot FILE too")
     if portrait and log:
         raise InputError("--log: is for shares over time, not for --portrait")
-    setups, remarks = with_start(read_setups(load_game(game_name), motion))
+    game, stored = read_counterexample(game_name) or (named_game(game_name), None)
+    setups, remarks = with_start(read_setups(game, motion, stored=stored))
     to_terminal = out in ("-", "") or (out is None and not plot)
     if to_terminal and len(setups) > 1:
         raise InputError("--order: a CSV file holds one orbit; for several give --out FILE.csv or --plot FILE.png")
     tables = [] if out is None or to_terminal else [_target(out, game_name)]
     if tables and len(setups) > 1:
         tables = [_target(tables[0].with_stem(f"{tables[0].stem}-order{s.case().order}"), game_name) for s in setups]
-    drawing = _target(plot, game_name) if plot else None
-    if drawing in tables:
-        raise InputError(f"--out and --plot both name {drawing}")
-    times = output_times(setups, horizon, points or (1001 if plot and out is None else 201), digits)
+    drawing, only_drawn = _target(plot, game_name) if plot else None, bool(plot) and out is None
+    usual = 1001 if only_drawn else 201
+    require_printable(setups, points or usual, digits)
+    times = output_times(setups, horizon, points, usual)
 
-    runs = [run(setup, times, digits) for setup in setups]
-    if (escape := float(runs[0].orbit.escape_time)) < float("inf"):
-        remarks.append(f"the orbit reaches the boundary at t = {escape:.9g} and ends there; later rows are NaN")
+    def work(stage: Stage) -> "tuple[list[Run], list[str], bytes]":
+        runs = []
+        for setup in setups:
+            stage(f"solving {setup.name} to t = {float(times[-1]):g}")
+            runs.append(run(setup, times, digits, only_drawn))
+        stage("writing")
+        texts = [] if only_drawn else [solved.csv() for solved in runs]
+        stage("drawing")
+        return runs, texts, _picture(runs, drawing, portrait, log) if drawing else b""
+
+    runs, texts, picture = patiently(work)
+    for solved in runs:
+        whose = f"{solved.setup.name}: " * (len(runs) > 1)
+        remarks += [whose + solved.remark] * bool(solved.remark)
+        if (escape := float(solved.orbit.escape_time)) < float("inf"):
+            remarks.append(
+                f"{whose}the orbit reaches the boundary at t = {escape:.9g} and ends there; later rows are NaN"
+            )
     for remark in remarks:
-        click.echo(f"gdcheck: {remark}", err=True)
+        echo(f"gdcheck: {remark}", err=True)
     if to_terminal:
-        click.echo(runs[0].csv(), nl=False)
-    for path, solved in zip(tables, runs):
-        write_atomically(path, solved.csv())
-    if drawing:
-        from gdcheck.reporting.orbit_plots import picture
+        echo(texts[0].removesuffix("\n"))
+    files: dict[Path, str | bytes] = dict(zip(tables, texts))
+    for path, content in (files | ({drawing: picture} if drawing else {})).items():
+        write_atomically(path, content)
+        echo(f"Wrote {path}", err=True)
+    return 0 if all(solved.is_whole for solved in runs) else 3
 
-        write_atomically(drawing, picture(runs, Path(plot or "").suffix.lower()[1:], portrait, log))
-    for path in filter(None, [*tables, drawing]):
-        click.echo(f"Wrote {path}", err=True)
-    return 0
+
+def _picture(runs: "list[Run]", path: Path, portrait: bool, log: bool) -> bytes:
+    from gdcheck.reporting.orbit_plots import picture
+    from gdcheck.studies import pictures
+
+    panels = [*map(pictures.portrait if portrait else pictures.over_time, runs)]
+    return picture(panels, path.suffix.lower()[1:], portrait, log)
 
 
 def _target(name: str | Path, game_name: str) -> Path:
@@ -86,8 +115,8 @@ def _target(name: str | Path, game_name: str) -> Path:
     place = Path(os.path.realpath(path))  # also through a folder that writing would make, as in new/../game.json
     if place.exists() and game.exists() and place.samefile(game):
         raise InputError(f"{name}: is the game's own file, and would be overwritten")
-    if path.suffix.lower() in (".nfg", ".json", ".npy"):
-        raise InputError(f"{name}: is named like a game file; an orbit is written as CSV, or drawn")
+    if path.suffix.lower() in (".nfg", ".json", ".npy", ".npz", ".mat", ".xlsx", ".py"):
+        raise InputError(f"{name}: is named like a game file or a program; an orbit is written as CSV, or drawn")
     if (place.exists() and not place.is_file()) or Path(os.path.realpath(path.parent)).match("/dev"):
         raise InputError(f"{name}: is not a regular file; for the standard output give --out -")
     return path

@@ -1,0 +1,62 @@
+"""Any dynamics as a plain function of its own state, in float64, at many states at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdcheck.maths.pointwise import Pointwise
+from gdcheck.orbits import regimes
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.equations import Equations, problem_of
+
+LATER = 1.0  # the time at which fields are read, since a friction r/t has no value at 0
+
+
+class Flow:
+    """On the face that the case starts on. Columns are points: of everybody's shares, or of all their state arrays."""
+
+    def __init__(self, case: Case) -> None:
+        self.case, [(self.regime, _)] = case, regimes.split(case)
+        self.equations = Equations(problem_of(case), self.regime, Pointwise)
+        self.in_play = np.concatenate(self.regime.supports)
+        with np.errstate(all="ignore"):
+            self.shapes = [[array.shape for array in self.equations.start(k)] for k in case.players]
+
+    @property
+    def depth(self) -> int:
+        """The most state arrays that a player has, and so the most steps that a force takes to reach the shares."""
+        return max(*map(len, self.shapes), self.case.order)
+
+    @np.errstate(all="ignore")
+    def start(self, x: np.ndarray) -> np.ndarray:
+        x0 = tuple(np.split(x[:, None], np.cumsum(self.case.sizes)[:-1]))
+        equations = Equations(problem_of(self.case.replace(x0=x0)), self.regime, Pointwise)
+        return _joined([array for k in self.case.players for array in equations.start(k)], x.shape[1])
+
+    @np.errstate(all="ignore")
+    def shares(self, z: np.ndarray) -> np.ndarray:
+        return _joined(self.equations.profile(self._states(z)), z.shape[1])
+
+    @np.errstate(all="ignore")
+    def advance(self, z: np.ndarray, t: float = LATER) -> np.ndarray:
+        """The field or, for a map, the next state."""
+        after = self.equations.advance(Pointwise(np.full((1, 1), t)), self._states(z))
+        return _joined([array for state in after for array in state], z.shape[1])
+
+    @np.errstate(all="ignore")
+    def steps(self, z: np.ndarray, h: float, t: float = LATER) -> np.ndarray:
+        """The shares after each of `depth` steps of the map, or of Euler's method. They stay put only at rest."""
+        path = []
+        for _ in range(self.depth):
+            z = self.advance(z, t) if self.case.discrete else z + h * self.advance(z, t)
+            path.append(self.shares(z))
+        return np.array(path)
+
+    def _states(self, z: np.ndarray) -> list[list[Pointwise]]:
+        sizes = [int(np.prod(shape)) for own in self.shapes for shape in own]
+        parts = iter(np.split(z, np.cumsum(sizes)[:-1]))
+        return [[Pointwise(next(parts).reshape(*shape, 1, z.shape[1])) for shape in own] for own in self.shapes]
+
+
+def _joined(arrays: Sequence[Pointwise], count: int) -> np.ndarray:
+    return np.concatenate([np.broadcast_to(a.array, (*a.shape, 1, count)).reshape(-1, count) for a in arrays])
