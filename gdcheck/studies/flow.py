@@ -1,5 +1,6 @@
 """Any dynamics as a plain function of its own state, in float64, at many states at once."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from gdcheck.maths.pointwise import Pointwise
 from gdcheck.orbits import regimes
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.equations import Equations, problem_of
+from gdcheck.studies.newton import roots
 
 LATER = 1.0  # the time at which fields are read, since a friction r/t has no value at 0
 
@@ -26,6 +28,39 @@ class Flow:
     def depth(self) -> int:
         """The most state arrays that a player has, and so the most steps that a force takes to reach the shares."""
         return max(*map(len, self.shapes), self.case.order)
+
+    @functools.cached_property
+    def memory(self) -> np.ndarray:
+        """The entries of the state that start at a constant and are not known to be velocities, which rest at 0."""
+        z = self.start(self.random_shares(2))
+        return np.flatnonzero((z[:, 0] == z[:, 1]) & (self.depth > self.case.order))
+
+    def random_shares(self, count: int) -> np.ndarray:
+        return self.normalised(np.random.default_rng(0).exponential(size=(len(self.in_play), count))[self.in_play])
+
+    def normalised(self, weights: np.ndarray) -> np.ndarray:
+        """Shares in proportion to the weights of the actions in play."""
+        x = np.zeros((len(self.in_play), weights.shape[1]))
+        x[self.in_play] = weights
+        return np.concatenate([own / own.sum(axis=0) for own in np.split(x, np.cumsum(self.case.sizes)[:-1])])
+
+    def with_memory(self, z: np.ndarray, memory: np.ndarray) -> np.ndarray:
+        z = np.array(np.broadcast_to(z, (len(z), memory.shape[1])))
+        z[self.memory] = memory
+        return z
+
+    def change(self, z: np.ndarray, h: float) -> np.ndarray:
+        """Over one step of the map, or of Euler's method."""
+        return self.advance(z) - z if self.case.discrete else h * self.advance(z)
+
+    def settled(self, x: np.ndarray, h: float) -> np.ndarray:
+        """The state at the shares x, with its memory as it would be had they never changed, if it settles at all."""
+        z = self.start(x)
+        for own in np.split(z, len(z.T), axis=1) if self.memory.size else ():
+            found, _ = roots(lambda m, z=own: self.change(self.with_memory(z, m), h)[self.memory], own[self.memory])  # type: ignore[misc]
+            if found.size and np.allclose(self.shares(self.with_memory(own, found)), self.shares(own), 1e-12, 0):
+                own[self.memory] = found
+        return z
 
     @np.errstate(all="ignore")
     def start(self, x: np.ndarray) -> np.ndarray:

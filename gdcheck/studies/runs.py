@@ -87,15 +87,17 @@ def output_times(setups: Sequence[Setup], horizon: str | None, points: int | Non
 def _natural_horizon(case: Case) -> float:
     """From the payoffs, and from how fast the dynamics is beside the replicator dynamics if it moves at once."""
     crowd = max(1, max(case.sizes) / 3)  # against many actions, payoff differences average out
-    if case.order == 1:
-        rng = np.random.default_rng(0)
-        spread = case.replace(x0=tuple(rng.dirichlet([2] * m, 4).T[:, None] for m in case.sizes))
-        replicator = spread.replace(dynamics=named("replicator"))
-        ours, theirs = (np.concatenate(first_move(one)) for one in (spread, replicator))
-        speed, usual = np.abs(ours - case.discrete * np.concatenate(spread.x0)).max(), np.abs(theirs).max()
-        if speed > 1e-12 * usual and usual:
-            return max(NATURAL_HORIZON * crowd * usual / speed / pace(replicator), 10 * case.discrete)
-    return max(NATURAL_HORIZON * crowd ** (1 / case.order) / pace(case), 100 * case.discrete)
+    horizon = NATURAL_HORIZON * crowd ** (1 / case.order) / pace(case)
+    rng = np.random.default_rng(0)
+    spread = case.replace(
+        x0=tuple(rng.dirichlet([2] * m, 4).T[:, None] for m in case.sizes), derivatives=None, velocity=None
+    )
+    replicator = spread.replace(dynamics=named("replicator"))
+    speed = np.abs(np.concatenate(first_move(spread)) - case.discrete * np.concatenate(spread.x0)).max()
+    if speed > 1e-15 * case.discrete and (usual := np.abs(np.concatenate(first_move(replicator))).max()):
+        measured = NATURAL_HORIZON * crowd * usual / speed / pace(replicator)
+        horizon = measured if not horizon / 30 < measured < 1.5 * horizon else horizon
+    return max(horizon, 20 * case.discrete)
 
 
 def require_printable(setups: Sequence[Setup], points: int, digits: int | None) -> None:

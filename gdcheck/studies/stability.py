@@ -23,15 +23,23 @@ UNSEEN = 1e-7  # a coupling that is this much weaker than the strongest is taken
 def stability(game: Game, face: Flow, whole: Flow, z: np.ndarray, h: float) -> tuple[str, list[complex]]:
     """Of the state z on a face, with the eigenvalues (a map's multipliers), the leading one first."""
     discrete, x = face.case.discrete, face.shares(z)
+    if _depends_on_time(whole):
+        return TIMED, []
     verdict, values = _within_face(face, z, x)
     invaders = _invaders(game, whole, x, ~face.in_play, h)
     rates = [rate for rate, _ in invaders if rate is not None]
     values = sorted([*values, *map(complex, rates)], key=lambda v: (-(abs(v) if discrete else v.real), -v.imag))
-    if verdict != TIMED and any(growth > 0 for _, growth in invaders):
+    if any(growth > 0 for _, growth in invaders):
         return UNSTABLE, values
     if verdict == STABLE and any(growth == 0 for _, growth in invaders):
         return NEUTRAL, values
-    return FROM_REST if verdict == STABLE and len(rates) < len(invaders) and whole.case.order > 1 else verdict, values
+    return FROM_REST if verdict == STABLE and len(rates) < len(invaders) and whole.depth > 1 else verdict, values
+
+
+def _depends_on_time(flow: Flow) -> bool:
+    z = flow.start(flow.random_shares(2))
+    z = z + 1e-3 * np.random.default_rng(0).uniform(size=z.shape)  # in motion, so that a friction shows
+    return not np.array_equal(flow.advance(z), flow.advance(z, 3 * LATER), equal_nan=True)
 
 
 def _within_face(flow: Flow, z: np.ndarray, x: np.ndarray) -> tuple[str, list[complex]]:
@@ -43,8 +51,6 @@ def _within_face(flow: Flow, z: np.ndarray, x: np.ndarray) -> tuple[str, list[co
     # Where the field is smooth, the slopes on the two sides draw together with the step.
     if not np.isfinite(slopes + finer).all() or less_bend > max(bend / 3, UNSEEN * size):
         return KINK, []
-    if np.abs(_differences(lambda z: flow.advance(z, 3 * LATER), z, STEP)[0] - finer).max() > UNSEEN * size:
-        return TIMED, []
     reach = flow.start(x + STEP * moves) - flow.start(x - STEP * moves * (x > 0).all(where=flow.in_play[:, None]))
     left, right = _minimal(slopes, reach, _differences(flow.shares, z, STEP)[0])
     values = np.linalg.eigvals(left @ finer @ right)
@@ -109,7 +115,7 @@ def _invaders(game: Game, whole: Flow, x: np.ndarray, unused: np.ndarray, h: flo
     shares = np.split(x[:, 0], np.cumsum(game.shape)[:-1])
     gaps = np.concatenate([u - u @ own for u, own in zip(payoff_vectors(game, shares), shares)])
     tied = np.abs(gaps) <= 1e-12 * np.abs(game.payoffs).max()
-    z = whole.start(x + unused[:, None] * np.array([1e-12, 1e-15, 1e-4]))
+    z = whole.settled(x + unused[:, None] * np.array([1e-12, 1e-15, 1e-4]), h)
     before, discrete = np.log(whole.shares(z)), whole.case.discrete
     pushed = (np.log(whole.steps(z, h)) - before)[..., 2]
     if discrete:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from gdcheck.counterexamples.replay import stored_orbit
 from gdcheck.dynamics.payoffs import OnePopulation
 from gdcheck.errors import InputError
 from gdcheck.games.files import with_stored_labels
@@ -22,6 +21,8 @@ def read_counterexample(name: str) -> tuple[Game, Case] | None:
     with contents(path) as data:
         if b'"case"' not in data or not _holds_case(data):
             return None
+    from gdcheck.counterexamples.replay import stored_orbit
+
     stored = read_stored(path, "counterexample", "case")
     try:
         case = stored_orbit(stored)

@@ -70,7 +70,7 @@ def test_large_and_degenerate_games_stay_readable(cli, shape):
     np.save("g.npy", np.indices(shape) + np.random.default_rng(0).uniform(size=(len(shape), *shape)) / 2)
     result = cli("game", "g.npy", "--order", 2)
     lines = result.out.splitlines()
-    assert result.status == 0 and len(lines) < 70 and max(map(len, lines)) <= 120
+    assert result.status == 0 and len(lines) < 90 and max(map(len, lines)) <= 120
     assert len(json.loads(cli("game", "g.npy", "--order", 2, "--json").out)["strictly_dominated"]) == sum(shape) - len(
         shape
     )

@@ -117,7 +117,7 @@ REFUSED = {
     "--velocity 0.1,0.1": "leaves the simplex",
     "--friction -1": "--friction: must be finite and not negative",
     "--power 0.5": "--power: must be at least 1",
-    "--kernel cosine": "expected log-barrier",
+    "--kernel cosine": "choose from log-barrier",
     "--horizon inf": "is not a finite",
     "--horizon 0": "must be positive",
     "--points 1000001": "over the limit",
