@@ -15,11 +15,11 @@ import numpy as np
 from gdcheck import limits, maths
 from gdcheck.counterexamples import release_0_1, systems
 from gdcheck.errors import InputError
+from gdcheck.maths.elementary import PRIMITIVE
 from gdcheck.maths.symbolic import Symbolic
 
 MOST_NODES = 300_000
 _CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-FUNCTIONS = ("exp", "expm1", "log", "log1p", "sqrt", "cbrt", *_CIRCULAR, *(f"arc{f}" for f in _CIRCULAR), "arctan2")
 COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -41,12 +41,13 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "max": maths.maximum,
     "min": maths.minimum,
-    **{name: getattr(np, name) for name in FUNCTIONS},
+    **{name: getattr(np, name) for name in PRIMITIVE},
     "gamma": maths.gamma,
     "lower_gamma": maths.lower_gamma,
     "hyp1f1": lambda z, _, b: maths.exprel(z, b - 1) * math.factorial(min(b, 100) - 1),
     "determinant": lambda rows: maths.determinant(np.array(rows)),
     "heaviside": lambda a: a.heaviside() if isinstance(a, Symbolic) else 0 * a + int(a > 0),
+    "select": maths.where,
     "softmax": lambda scores: maths.softmax(maths.stack(scores)),
     "entry": operator.getitem,
     "list": lambda *entries: list(entries),

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gdcheck.counterexamples.graph import COMPARISONS, FUNCTIONS, Graph
+from gdcheck.counterexamples.graph import COMPARISONS, Graph
 from gdcheck.errors import InputError
 from gdcheck.maths.dual import is_container
+from gdcheck.maths.elementary import PRIMITIVE, add_derived_functions
 from gdcheck.maths.symbolic import Symbolic
 
 _EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -182,8 +183,9 @@ for _op, _name in {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "**": "po
     setattr(Scalar, f"__r{_name}__", _arithmetic(_op, True))
 for _op, _compare in COMPARISONS.items():
     setattr(Scalar, f"__{_compare.__name__}__", _comparison(_op))
-for _op in (*FUNCTIONS, "gamma"):
+for _op in (*PRIMITIVE, "gamma"):
     setattr(Scalar, _op, lambda *operands, op=_op: apply(op, list(operands)))
+add_derived_functions(Scalar)
 
 
 class Formula(Symbolic):
@@ -228,6 +230,10 @@ class Formula(Symbolic):
 
     def heaviside(self) -> "Formula":
         return self.rearranged(np.frompyfunc(lambda entry: apply("heaviside", [entry]), 1, 1))
+
+    def select(self, chosen: "Formula", otherwise: "Formula") -> "Formula":
+        choose = np.frompyfunc(lambda *operands: apply("select", [*operands]), 3, 1)
+        return self.rearranged(lambda a: choose(a, chosen.entries, otherwise.entries))
 
     def softmax(self) -> "Formula":
         shares = apply("softmax", [self])

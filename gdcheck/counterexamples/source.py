@@ -21,6 +21,8 @@ _CALLS = {
     "none": "None",
     "gradient": "{0}",
     "heaviside": "int({0} > 0)",
+    "select": "({1} if {0} else {2})",
+    "cbrt": "(mp.sign({0}) * mp.cbrt(abs({0})))",
     "entry": "{0}[{1}]",
     **{op: op + "({all})" for op in ("abs", "max", "min", "softmax", "game", "one_population")},
 }

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck.errors import InputError
 from gdcheck.maths.symbolic import Symbolic
 
 Array = Any  # an ndarray of floats or of objects, or a Symbolic
@@ -59,16 +60,25 @@ def where(condition: Array, a: Array, b: Array) -> Array:
     return np.frompyfunc(lambda chosen, p, q: _like(p, q) if chosen else _like(q, p), 3, 1)(condition, a, b)
 
 
+def _entries(a: Array) -> Array:
+    """With one axis for the entries, before those of time and case."""
+    if a.ndim == 2 and len(a) > 1:
+        raise InputError(
+            "largest, smallest and spread act on a vector at each time, and this array has only the axes (time, case); "
+            "over all times, write smallest(a[:, None])"
+        )
+    return a.reshape(-1, *a.shape[-2:]) if a.ndim > 1 else a.reshape(-1)
+
+
 def largest(a: Array) -> Array:
     """The largest entry of a vector or tensor, at each time and in each case."""
     if _is_traced(a):
         return a.max()
-    entries = a.reshape(-1, *a.shape[-2:])
-    return entries.max(axis=0) if is_float(a) else functools.reduce(maximum, entries)
+    return _entries(a).max(axis=0) if is_float(a) else functools.reduce(maximum, _entries(a))
 
 
 def smallest(a: Array) -> Array:
-    return a.reshape(-1, *a.shape[-2:]).min(axis=0) if is_float(a) else -largest(-a)
+    return _entries(a).min(axis=0) if is_float(a) else -largest(-a)
 
 
 def spread(a: Array) -> Array:
@@ -81,6 +91,11 @@ def dot(vector: Array, tensor: Array) -> Array:
     if isinstance(vector, Symbolic) or isinstance(tensor, Symbolic):
         owner = Symbolic.owner(vector, tensor)
         vector, tensor = owner.coerce(vector), owner.coerce(tensor)
+    elif vector.ndim > tensor.ndim or vector.ndim == 2 < tensor.ndim:
+        raise InputError(
+            f"dot sums over the first axis, which is not the same axis in shapes {vector.shape} and {tensor.shape}; "
+            "to scale a vector by an array with the axes (time, case), write a * b"
+        )
     vector = vector.reshape(len(vector), *[1] * (tensor.ndim - vector.ndim), *vector.shape[1:])
     if isinstance(vector, Symbolic):
         return vector.dot_along_first_axis(tensor)
@@ -103,6 +118,8 @@ def logsumexp(vector: Array) -> Array:
         shares = vector.softmax()
         return dot(shares, vector - np.log(shares))
     top = functools.reduce(maximum, vector)
+    if is_float(vector):
+        top = np.where(np.isinf(top), 0, top)
     return top + np.log(np.exp(vector - top).sum(axis=0))
 
 
@@ -128,7 +145,7 @@ def taylor(jet: Sequence[Array], t: Array) -> Array:
 
 
 def root(a: Array, n: int) -> Array:
-    return a ** ((0 * a + 1) / n)
+    return a ** (a**0 / n)
 
 
 def exprel(z: Array, n: int = 1) -> Array:
@@ -141,7 +158,7 @@ def exprel(z: Array, n: int = 1) -> Array:
     for j in range(1, n):
         far = (far - 1 / math.factorial(j)) / safe
     series = np.polyval([1 / math.factorial(n + j) for j in reversed(range(9 if n > 1 else 1))], np.where(near, z, 0))
-    return np.where(near, series, far)
+    return np.where(near, series, np.where(z == np.inf, z, far))
 
 
 def lower_gamma(a: Array, z: Array) -> Array:

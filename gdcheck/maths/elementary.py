@@ -1,6 +1,42 @@
-"""The one table of NumPy's functions of one number that every arithmetic has."""
+"""The one table of NumPy's elementary functions that every arithmetic has.
 
-ELEMENTARY = (
-    *("exp", "expm1", "log", "log1p", "log2", "log10", "sqrt", "cbrt"),
-    *("sin", "cos", "tan", "sinh", "cosh", "tanh"),
-)
+On an array of objects, NumPy calls the method of the function's name, so each kind of number is given those methods.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+_CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+# NumPy's name: the name in C, mpmath and Arb.
+PRIMITIVE = {name: name for name in ("exp", "expm1", "log", "log1p", "sqrt", "cbrt", *_CIRCULAR)} | {
+    f"arc{name}": f"a{name}" for name in (*_CIRCULAR, "tan2")
+}
+# Each takes first a function that turns a whole number into a number of the same kind.
+DERIVED: dict[str, Callable[..., Any]] = {
+    "log2": lambda number, a: a.log() / number(2).log(),
+    "log10": lambda number, a: a.log() / number(10).log(),
+    "exp2": lambda number, a: (a * number(2).log()).exp(),
+    "hypot": lambda number, a, b: (a * a + b * b).sqrt(),
+}
+ELEMENTARY = (*PRIMITIVE, *DERIVED)
+
+
+def add_derived_functions(kind: type, number: Callable[[Any, int], Any] = lambda like, n: type(like)(n)) -> None:
+    for name, formula in DERIVED.items():
+        setattr(kind, name, lambda a, *others, formula=formula: formula(lambda n: number(a, n), a, *others))
+
+
+def at_edge(name: str, *arguments: float) -> float:
+    """NumPy's value at a pole, at infinity or outside the domain, where other libraries raise or turn complex.
+
+    It is NaN unless it is exact in every arithmetic.
+    """
+    with np.errstate(all="ignore"):
+        if name == "gamma":
+            value = math.inf if arguments[0] in (0, math.inf) else math.nan
+        else:
+            value = float(getattr(np, name)(*arguments))
+    return value if value in (0, 1, -1, math.inf, -math.inf) else math.nan

@@ -12,7 +12,9 @@ from gdcheck.maths.elementary import ELEMENTARY
 from gdcheck.maths.symbolic import Symbolic
 
 Function = Callable[..., Any]
-_UFUNCS: dict[str, Function] = {name: operator.methodcaller(name) for name in ELEMENTARY} | {
+IN_EQUATIONS = [name for name in ELEMENTARY if hasattr(Symbolic, name) or name in Symbolic.__annotations__]
+_UFUNCS: dict[str, Function] = {name: lambda a, *b, name=name: getattr(a, name)(*b) for name in IN_EQUATIONS}
+_UFUNCS |= {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
@@ -56,7 +58,7 @@ def call_ufunc(name: str, method: str, inputs: tuple[Any, ...], options: dict[st
     called = name if method == "__call__" else f"{name}.{method}"
     raise InputError(
         f"numpy.{called} cannot be used in an equation{f' with {next(iter(options))}=' if options else ''}; "
-        f"use + - * / ** @, comparisons, abs, maximum, minimum, where, {', '.join(ELEMENTARY)}"
+        f"use + - * / ** @, comparisons, abs, maximum, minimum, where, {', '.join(IN_EQUATIONS)}"
     )
 
 

@@ -50,6 +50,9 @@ class Pointwise(Symbolic):
     def heaviside(self) -> "Pointwise":
         return self.coerce(1) * Pointwise(np.asarray(self.array > 0, int))
 
+    def select(self, chosen: "Pointwise", otherwise: "Pointwise") -> "Pointwise":
+        return Pointwise(maths.where(self.array != 0, chosen.array, otherwise.array))
+
     def softmax(self) -> "Pointwise":
         return Pointwise(maths.softmax(self.array))
 

@@ -9,6 +9,7 @@ from typing import Any, NoReturn, Self
 import numpy as np
 
 from gdcheck.errors import InputError
+from gdcheck.maths.elementary import add_derived_functions
 
 Axis = int | tuple[int, ...] | None
 
@@ -158,13 +159,7 @@ class Symbolic:
         return (self.log() / 2).exp()
 
     def cbrt(self) -> Any:
-        return self / ((self * self).log() / 3).exp()  # of either sign
-
-    def log2(self) -> Any:
-        return self.log() / self.coerce(2).log()
-
-    def log10(self) -> Any:
-        return self.log() / self.coerce(10).log()
+        return ((self > 0) - (self < 0)) * (abs(self).log() / 3).exp()
 
     def tan(self) -> Any:
         return self.sin() / self.cos()
@@ -180,6 +175,16 @@ class Symbolic:
 
     def cosh(self) -> Any:
         return (self.exp() + (-self).exp()) / 2
+
+    def arcsinh(self) -> Any:
+        size = (abs(self) + (self * self + 1).sqrt()).log()
+        return self.heaviside().select(size, -size)
+
+    def arccosh(self) -> Any:
+        return (self + (self - 1).sqrt() * (self + 1).sqrt()).log()
+
+    def arctanh(self) -> Any:
+        return ((1 + self).log() - (1 - self).log()) / 2
 
     def tanh(self) -> Any:
         pairs = [self.coerce([a, -a]).softmax() for a in self.ravel()]  # a softmax cannot overflow
@@ -269,3 +274,6 @@ class Symbolic:
             "an equation cannot use if, and, or, max() or min() on its argument; "
             "use numpy.where, &, |, numpy.maximum or numpy.minimum"
         )
+
+
+add_derived_functions(Symbolic, lambda like, n: like.coerce(n))

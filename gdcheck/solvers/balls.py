@@ -5,10 +5,15 @@ from collections.abc import Callable
 from numbers import Integral, Rational
 from typing import Any
 
+import flint
 import numpy as np
 from flint import arb, arb_mat
 
-from gdcheck.errors import Undecided
+from gdcheck.errors import InputError, Undecided
+from gdcheck.maths.elementary import PRIMITIVE, add_derived_functions, at_edge
+
+if not arb(1).neg(exact=True) < 0:  # before 0.9, negation could return its argument
+    raise InputError(f"proofs need python-flint 0.9 or later, and this is {flint.__version__}")
 
 
 def to_arb(value: Any) -> arb:
@@ -48,8 +53,29 @@ def _comparison(holds: Callable[[arb, arb], bool], fails: Callable[[arb, arb], b
     return _binary(compare)
 
 
-def _function(name: str) -> Callable[["Ball"], "Ball"]:
-    return lambda a: a if a.ball.is_nan() else Ball(getattr(a.ball, name)())
+def _is_edge(x: arb) -> bool:
+    return x.is_exact() and (not x.is_finite() or x.is_zero() or abs(x) == 1)
+
+
+def _total(name: str, value: arb, *arguments: arb) -> arb:
+    """Arb has no value at a pole or at infinity, where NumPy may have an exact one."""
+    if any(x.is_nan() for x in arguments) or (name in ("sin", "cos") and not arguments[0].is_finite()):
+        return arb.nan()
+    if value.is_finite():
+        return value
+    alike = [float(x) if _is_edge(x) else _between_edges(x) for x in arguments]
+    return arb(at_edge(name, *alike)) if any(map(_is_edge, arguments)) and None not in alike else arb.nan()
+
+
+def _between_edges(x: arb) -> Any:
+    if x.is_integer() and abs(x) < 2**53:
+        return float(x)
+    sides = (x > 1, 1.5), (0 < x < 1, 0.75), (-1 < x < 0, -0.75), (x < -1, -1.5)
+    return next((alike for holds, alike in sides if holds), None)
+
+
+def _function(name: str, own_name: str) -> Callable[["Ball"], "Ball"]:
+    return lambda a: a if a.ball.is_nan() else Ball(_total(name, getattr(a.ball, own_name)(), a.ball))
 
 
 def _add(a: "Ball", b: "Ball") -> "Ball":
@@ -65,13 +91,18 @@ def _multiply(a: "Ball", b: "Ball") -> "Ball":
 
 
 def _divide(a: "Ball", b: "Ball") -> "Ball":
-    return Ball(a.ball / b.ball, a.nonnegative and b.nonnegative)
+    quotient = a.ball / b.ball  # over 0 it stays undefined: nothing is proved from the sign of a zero
+    quotient = quotient if b.ball.is_zero() else _total("divide", quotient, a.ball, b.ball)
+    return Ball(quotient, a.nonnegative and b.nonnegative)
 
 
 def _power(base: "Ball", exponent: "Ball") -> "Ball":
     x, e = base.ball, exponent.ball
     if x.is_nan() or e.is_nan():
         return Ball(arb.nan())
+    if (x.is_zero() and not e.contains(0)) or any(y.is_exact() and not y.is_finite() for y in (x, e)):
+        # Whether a wide exponent is odd is not known.
+        return Ball(_total("power", arb.nan(), x, e) if e.is_exact() or x >= 0 or 0 < abs(e) < 1 else arb.nan())
     if e.is_integer() and abs(e) <= 1024:  # Arb's own power is NaN where the base may be 0
         n, product = int(float(e)), arb(1)
         for _ in range(abs(n)):
@@ -104,32 +135,27 @@ class Ball:
     __gt__, __ge__ = _comparison(operator.gt, operator.le), _comparison(operator.ge, operator.lt)
     __eq__, __ne__ = _comparison(operator.eq, operator.ne), _comparison(operator.ne, operator.eq)
 
-    # The methods that NumPy's functions and gdcheck.maths look for.
-    expm1, log1p, gamma, sin, cos, tan = map(_function, ("expm1", "log1p", "gamma", "sin", "cos", "tan"))
-    sinh, cosh, tanh, arcsin, arccos, arctan = map(_function, ("sinh", "cosh", "tanh", "asin", "acos", "atan"))
-    arcsinh, arccosh, arctanh = map(_function, ("asinh", "acosh", "atanh"))
-
+    # Some of the methods that NumPy's functions and gdcheck.maths look for. The others are added below.
     def exp(self) -> "Ball":
         return Ball(self.ball.exp(), True)
 
-    def log(self) -> "Ball":
-        return Ball(arb.neg_inf() if self.ball.is_zero() else self.ball.log())
-
     def sqrt(self) -> "Ball":
-        return self ** (Ball(1) / 2) if self.ball.contains(0) else Ball(self.ball.sqrt())
+        return self ** (Ball(1) / 2) if self.ball.contains(0) else _function("sqrt", "sqrt")(self)
 
     def cbrt(self) -> "Ball":
         size = abs(self) ** (Ball(1) / 3)
         return size if self.nonnegative else -size if self.ball < 0 else Ball(size.ball.union(-size.ball))
 
     def arctan2(self, x: Any) -> "Ball":
-        return Ball(arb.atan2(self.ball, to_arb(x)))
+        return Ball(_total("arctan2", arb.atan2(self.ball, to_arb(x)), self.ball, to_arb(x)))
 
     def hyp1f1(self, a: Any, b: Any) -> "Ball":
-        return Ball(self.ball.hypgeom_1f1(to_arb(a), to_arb(b)))
+        return self.exp() if self.is_infinite else Ball(self.ball.hypgeom_1f1(to_arb(a), to_arb(b)))
 
     def lower_gamma(self, a: Any) -> "Ball":
-        return Ball(self.ball.gamma_lower(to_arb(a)))
+        if not (self.nonnegative and to_arb(a) > 0 and to_arb(a).is_finite()):
+            return Ball(arb.pos_inf() if to_arb(a).is_zero() and self.ball > 0 else arb.nan())
+        return Ball(to_arb(a).gamma() if self.is_infinite else self.ball.gamma_lower(to_arb(a)))
 
     def larger(self, other: "Ball") -> "Ball":
         if self.ball >= other.ball or other.ball >= self.ball:
@@ -169,3 +195,9 @@ class Ball:
         return str(float(self)) if self.is_infinite else self.ball.str(digits)
 
     __repr__ = enclosure
+
+
+for _name, _own_name in (PRIMITIVE | {"gamma": "gamma"}).items():
+    if not hasattr(Ball, _name):
+        setattr(Ball, _name, _function(_name, _own_name))
+add_derived_functions(Ball)

@@ -1,6 +1,5 @@
 """Any number of digits. Inputs and results are mpmath numbers; the recurrences run on MPFR, which is faster."""
 
-import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,29 +12,12 @@ import numpy as np
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.primitives import Memory, Number
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
+from gdcheck.solvers.reals import real_context
 from gdcheck.solvers.recurrences import Code, evaluate
 from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
 from gdcheck.solvers.taylor import begin, expand, iterate, move
 
 Ending = tuple[int, Number, int]  # status, time, steps
-
-
-@functools.cache
-def _context(bits: int) -> Any:
-    """A private mpmath context, whose numbers have the methods that NumPy's functions look for."""
-    context = mpmath.MPContext()
-    context.prec = bits
-    same = ("exp", "expm1", "log", "log1p", "sqrt", "cbrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "gamma")
-    inverses = {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")}
-    for method, name in ({name: name for name in same} | inverses).items():
-        setattr(context.mpf, method, lambda *arguments, name=name: _real(context, getattr(context, name)(*arguments)))
-    context.mpf.hyp1f1 = lambda z, a, b: context.hyp1f1(a, b, z)
-    context.mpf.lower_gamma = lambda z, a: context.gammainc(a, 0, z)
-    return context
-
-
-def _real(context: Any, value: Any) -> Any:
-    return context.nan if isinstance(value, context.mpc) else value
 
 
 def load(program: Program, inputs: list[np.ndarray], case: int, number: Callable[[Any], Number]) -> Memory:
@@ -72,7 +54,7 @@ class Digits:
         return degree_for(-(self.digits + 2) * math.log(10), order)
 
     def lift(self, array: np.ndarray) -> np.ndarray:
-        context = _context(self.bits)
+        context = real_context(self.bits)
         with np.errstate(invalid="ignore"):
             return array if array.dtype == bool else np.frompyfunc(lambda value: +context.convert(value), 1, 1)(array)
 
@@ -127,12 +109,12 @@ class Digits:
         return ops.FINISHED, time, int(time) // ops.MAP_STEPS + 1
 
     def _to_mpfr(self, value: Any) -> Number:
-        value = _context(self.bits).convert(value)
+        value = real_context(self.bits).convert(value)
         if not mpmath.isfinite(value):
             return gmpy2.mpfr(float(value))
         negative, mantissa, exponent = value._mpf_[:3]
         return gmpy2.mpfr(-mantissa if negative else mantissa) * gmpy2.exp2(exponent)
 
     def _to_mpf(self, value: Number) -> Any:
-        mpf = _context(self.bits).mpf
+        mpf = real_context(self.bits).mpf
         return mpf(tuple(map(int, value.as_mantissa_exp()))) if gmpy2.is_finite(value) else mpf(float(value))
