@@ -52,6 +52,7 @@ from .games.files import read_game as read_game
 from .games.game import Game as Game
 from .generators.draw import Draw as Draw
 from .implementations.pytest_checks import pytest_checks as pytest_checks
+from .notation import standard_symbols as standard_symbols
 from .orbits.case import Case as Case
 from .orbits.equations import StateView as StateView
 from .orbits.field import vector_field as vector_field

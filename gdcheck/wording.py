@@ -47,6 +47,43 @@ def game_words(stored: dict[str, Any], written: Format = _ten_digits) -> str:
     return f"Population game. {what} {numerals(stored['function'], written)}."
 
 
+def fact_words(facts: dict[str, Any], written: Format = _ten_digits) -> dict[str, str]:
+    """What a generator attached to its case. Code counts players and actions from 0, and readers from 1."""
+    return {name: _index_words(name, facts, written) or numerals(value, written) for name, value in facts.items()}
+
+
+def _index_words(name: str, facts: dict[str, Any], written: Format) -> str | None:
+    """An index is known by its name. A single letter could be anything, so it needs its usual company."""
+    value, kind = facts[name], name.rpartition("_")[2]
+    match name, value:
+        case _, bool():
+            return None
+        case _, int() if kind in ("player", "action"):
+            return f"{kind} {value + 1}"
+        case "k", int() if facts.keys() & {"p", "q", "a", "b"}:
+            return f"player {value + 1}"
+        case "a" | "b" | "worst", int() if facts.keys() & {"k", "player"}:
+            return f"action {value + 1}"
+        case "equilibrium" | "telling", [int(), *_]:
+            return f"actions {numerals([a + 1 for a in value])}"
+        case "supports", [[int(), *_], *_]:
+            return f"actions {numerals([[a + 1 for a in support] for support in value])}"
+        case "fading", [int(k), int(a), int(b)]:
+            return f"player {k + 1}'s action {a + 1}, which action {b + 1} dominates"
+        case "eliminations", [[int(), int(), int(), _], *_]:
+            rounds = [f"round {r}" if r else "the weak round" for r, *_ in value]
+            steps = [f"player {k + 1}'s action {a + 1} falls to {numerals(p, written)}" for _, k, a, p in value]
+            return "; ".join(f"in {when} {step}" for when, step in zip(rounds, steps))
+    return None
+
+
+def failing_part(failure: dict[str, Any]) -> str:
+    """Which bound of a claim, and which of its entries. The stored numbers count from 0."""
+    bound = failure.get("label") or (f"bound {failure['bound'] + 1}" if "bound" in failure else "")
+    entry = [index + 1 for index in failure.get("entry") or ()]
+    return f"{bound}, entry {numerals(entry if entry[1:] else entry[0])}" if entry else str(bound)
+
+
 def _named(stored: dict[str, Any]) -> str:
     return str(stored.get("name") or _NAMES.get(stored["kind"]) or stored["kind"].replace("_", " "))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.wording import dynamics_words, game_words, numerals
+from gdcheck.wording import dynamics_words, fact_words, game_words, numerals
 
 _MOST_PROFILES = 100
 
@@ -25,7 +25,7 @@ def case_lines(case: dict[str, Any], solved: list[dict[str, Any]] | None) -> Ite
         yield f"  {dynamics_words(other['dynamics'])}"
         yield from _starts(other) if [*_starts(other)] != [*_starts(first)] else ()
     if case["facts"]:
-        yield f"Facts, in which players and actions count from 0: {_assignments(dict(sorted(case['facts'].items())))}"
+        yield f"Also given: {_assignments(dict(sorted(fact_words(case['facts']).items())))}"
 
 
 def _starts(case: dict[str, Any]) -> Iterator[str]:

@@ -7,8 +7,8 @@ import operator
 from dataclasses import dataclass
 from typing import Any
 
-from gdcheck.reporting.numerals import clipped, number, telling_digits
-from gdcheck.wording import dynamics_words, game_words, numerals
+from gdcheck.reporting.numerals import clipped, counted, number, telling_digits
+from gdcheck.wording import dynamics_words, fact_words, game_words, numerals
 
 _LABEL = 40  # characters
 
@@ -41,6 +41,7 @@ class Table:
 
 @dataclass
 class Sheet:
+    title: str
     size: str
     reading: str  # how to read the payoffs
     payoffs: list[Table]
@@ -48,6 +49,12 @@ class Sheet:
     at_rest: bool
     parameters: list[tuple[str, str]]
     facts: list[tuple[str, str]]
+
+
+def counterexample_sheet(stored: dict[str, Any], room: int, digits: int) -> Sheet:
+    """Of an implementation, the call that went wrong."""
+    case = stored["case"] | (stored.get("asked") or {}) | {"facts": stored["case"].get("facts")}
+    return case_sheet(case, stored.get("labels"), room, digits, stored.get("solved"))
 
 
 def case_sheet(
@@ -76,7 +83,7 @@ def case_sheet(
         reading = f"One population plays itself. A cell is the payoff of its row against its column. {reading}"
     else:
         reading, tables = _payoffs(payoffs, names, room, digits)
-        reading = f"Payoffs are in player order. {reading}"
+        reading = "A cell lists the payoffs in the order of the players. " * (len(sizes) > 1) + reading
     start = _start(case, names, digits)
     span = f"{len(times)} points, {number(times[0], digits)} to " * (len(times) > 1) + number(times[-1], digits)
     dynamics = (
@@ -89,13 +96,14 @@ def case_sheet(
         changed = ", ".join(name for name in other if other[name] != case[name])
         parameters.append(("also solved", f"With other {changed}. {dynamics_words(other['dynamics'], written)}"))
     return Sheet(
-        " \N{MULTIPLICATION SIGN} ".join(map(str, sizes)),
+        str((labels or {}).get("title") or ""),
+        " \N{MULTIPLICATION SIGN} ".join(map(str, sizes)) if len(sizes) > 1 else counted(sizes[0], "action"),
         reading,
         tables,
         start,
         len(start.head) == 2 and not isinstance(case["dynamics"], list) and case["dynamics"].get("order", 1) > 1,
         parameters,
-        [(name, clipped(_value(value, digits), room * 2)) for name, value in (case.get("facts") or {}).items()],
+        [(name, clipped(words, room * 2)) for name, words in fact_words(case.get("facts") or {}, written).items()],
     )
 
 

@@ -1,4 +1,4 @@
-"""The geometry of the page's charts. Coordinates are integers, in a picture 1000 wide, to keep paths short."""
+"""The geometry of charts, for the page and for figures. Coordinates are integers, in a picture 1000 wide."""
 
 import itertools
 import math
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from gdcheck.reporting.numerals import clipped, number, telling_digits
 
 Point = tuple[int, int]
+Lines = list[list[Point]]  # a line of one point is a dot
 Values = Sequence[Any]  # floats, and None for a gap
 LEFT, RIGHT, TOP, BOTTOM = 160, 960, 30, 600
 CORNERS = ((190, 610), (810, 610), (500, 73))
@@ -28,32 +29,40 @@ class Label(NamedTuple):
 class Chart:
     title: str
     height: int = 700
-    paths: list[tuple[str, str]] = field(default_factory=list)  # CSS class, SVG path
+    paths: list[tuple[str, Lines]] = field(default_factory=list)  # each with its CSS classes
     labels: list[Label] = field(default_factory=list)
     legend: dict[str, str] = field(default_factory=dict)  # CSS class: meaning
 
     def line(self, style: str, points: Sequence[Point | None], meaning: str = "") -> None:
         stride = len(points) // _MOST_POINTS + 1
-        steps = []
-        for before, point in itertools.pairwise([None, *points[:-1:stride], *points[-1:]]):
-            if point and not before:
-                steps.append(f"M{point[0]} {point[1]}l0 0")
-            elif point and before and point != before:
-                steps.append(f" {point[0] - before[0]} {point[1] - before[1]}")
-        self._add(style, "".join(steps).replace(" -", "-"), meaning)
+        runs = itertools.groupby([*points[:-1:stride], *points[-1:]], bool)
+        lines = [[point for point, _ in itertools.groupby(run) if point] for known, run in runs if known]
+        self._add(style, lines, meaning)
 
     def dots(self, style: str, points: Iterable[Point | None], meaning: str = "") -> None:
-        self._add(f"dot {style}", "".join(f"M{point[0]} {point[1]}h0" for point in points if point), meaning)
+        self._add(f"dot {style}", [[point] for point in points if point], meaning)
+
+    def box(self, style: str, left: int, top: int, right: int, bottom: int, meaning: str = "") -> None:
+        self._add(style, [[(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]], meaning)
 
     def samples(self, style: str, points: Sequence[Point | None], meaning: str = "") -> None:
         """A line, with dots if it is known at few points only."""
         self.line(style, points, meaning)
         self.dots(style.removesuffix(" dashed"), points if len(points) <= 40 else [])
 
-    def _add(self, style: str, path: str, meaning: str) -> None:
-        if path:
-            self.paths.append((style, path))
+    def _add(self, style: str, lines: Lines, meaning: str) -> None:
+        if lines:
+            self.paths.append((style, lines))
             self.legend |= {style: meaning} if meaning else {}
+
+
+def svg_path(lines: Lines) -> str:
+    """In steps from point to point, which is short."""
+    paths = []
+    for line in lines:
+        steps = " ".join(f"{x - a} {y - b}" for (a, b), (x, y) in itertools.pairwise(line))
+        paths.append(f"M{line[0][0]} {line[0][1]}l{steps or '0 0'}")
+    return "".join(paths).replace(" -", "-")
 
 
 class Axis:
@@ -91,9 +100,10 @@ class Plane(Chart):
         left = 260 if square else max(LEFT, 30 + 19 * max(len(text) for _, text in y_ticks))
         right = left + BOTTOM - TOP if square else RIGHT
         self.x = Axis(xs, left, right)
-        x_ticks = self.x.ticks()
-        across, upright = (f"M{left} {y}H{right}" for y, _ in y_ticks), (f"M{x} {TOP}V{BOTTOM}" for x, _ in x_ticks)
-        self.paths += [("grid", "".join([*across, *upright])), ("frame", f"M{left} {TOP}H{right}V{BOTTOM}H{left}z")]
+        x_ticks = self.x.ticks() if xs else []
+        across, upright = ([(left, y), (right, y)] for y, _ in y_ticks), ([(x, TOP), (x, BOTTOM)] for x, _ in x_ticks)
+        self.paths.append(("grid", [*across, *upright]))
+        self.box("frame", left, TOP, right, BOTTOM)
         self.labels += [Label(left - 18, y + 11, text, "end") for y, text in y_ticks]
         self.labels += [Label(x, BOTTOM + 46, text) for x, text in x_ticks]
         self.labels.append(Label((left + right) // 2, BOTTOM + 90, clipped(x_name, 36)))
@@ -104,7 +114,7 @@ class Plane(Chart):
         return [(self.x(x), self.y(y)) if _is_known(x) and _is_known(y) else None for x, y in pairs]
 
     def shade_below(self, value: float, meaning: str) -> None:
-        self._add("zone", f"M{self.x.first} {self.y(value)}H{self.x.last}V{BOTTOM}H{self.x.first}z", meaning)
+        self.box("zone", self.x.first, self.y(value), self.x.last, BOTTOM, meaning)
 
 
 class Simplex(Chart):
@@ -131,14 +141,14 @@ def histogram(counts: list[int], edges: list[float], broken: bool) -> Chart:
         if count:
             top = floor - max(round(200 * count / tallest), 5)
             style = "bad" if broken and i == lowest else "good" if lower > 0 else "even"
-            chart.paths.append((f"bar {style}", f"M{x + 3} {floor}V{top}h{width - 6}V{floor}"))
+            chart.box(f"bar {style}", x + 3, top, x + width - 3, floor)
             chart.labels.append(Label(x + width // 2, top - 12, _compact(count)))
         if i % 2:
             chart.labels.append(
                 Label(x, floor + 50, f"{lower:.0e}".replace("e-0", "e-").replace("-", "\N{MINUS SIGN}"))
             )
-    ticks = "".join(f"M{10 + i * width} {floor}v14" for i in range(1, len(counts), 2))
-    chart.paths.append(("frame", f"M10 {floor}H990{ticks}"))
+    ticks = [[(10 + i * width, floor), (10 + i * width, floor + 14)] for i in range(1, len(counts), 2)]
+    chart.paths.append(("frame", [[(10, floor), (990, floor)], *ticks]))
     return chart
 
 

@@ -53,7 +53,7 @@ def side_charts(failure: dict[str, Any]) -> list[Chart]:
     if len(series.get("left") or ()) < 2:
         return []
     left, right, margins = series["left"], series["right"], series.get("margins")
-    times, name = (series["times"], "time t") if series.get("times") else (range(len(left)), "row of the bound")
+    times, name = (series["times"], "time t") if series.get("times") else (range(1, len(left) + 1), "row of the bound")
     both = Plane("The two sides", times, [*left, *right], name)
     styles = ("c1 dashed", "c0") if "allowance" in failure else ("c0", "c1 dashed")  # as in the orbit's charts
     _with_violation(both, times, failure["row"], *zip(styles, (left, right), side_names(failure)))
@@ -66,6 +66,18 @@ def side_charts(failure: dict[str, Any]) -> list[Chart]:
     return [both, room]
 
 
+def value_chart(failure: dict[str, Any]) -> list[Chart]:
+    """The two sides of a bound that does not run over time."""
+    if any(failure.get(name) is None for name in ("left", "right")):
+        return []
+    values = [float(failure["left"]), float(failure["right"])]
+    chart = Plane("The two sides", [], [0, *values], "")
+    for style, place, value, name in zip(("c0", "c1"), (-0.4, 0.4), values, side_names(failure)):
+        chart.line(style, stem := chart.points([place, place], [0, value]), name)
+        chart.dots(f"{style} start", stem[1:])
+    return [chart]
+
+
 def _with_violation(chart: Plane, times: Values, row: int, *curves: tuple[str, Values, str]) -> None:
     worst = []
     for style, values, meaning in curves:
@@ -75,7 +87,7 @@ def _with_violation(chart: Plane, times: Values, row: int, *curves: tuple[str, V
     chart.dots("worst", worst, "the violation")
 
 
-def orbit_charts(stored: dict[str, Any]) -> list[Chart]:
+def orbit_charts(stored: dict[str, Any], title: str = "The orbit") -> list[Chart]:
     """On the square or the simplex where the orbit fits one. A path hides its speed, so two orbits get time too."""
     true, observed = stored.get("orbit"), stored.get("observed")
     orbits = {style: orbit for style, orbit in (("true", true), ("observed", observed)) if orbit and orbit["times"]}
@@ -86,12 +98,12 @@ def orbit_charts(stored: dict[str, Any]) -> list[Chart]:
     charts: list[Chart] = []
     if sizes == [2, 2]:
         across, up = (f"{player}: {names.action(k, 0)}" for k, player in enumerate(names.players))
-        square = Plane("The orbit, in shares", [0, 1], [0, 1], across, up, square=True)
+        square = Plane(f"{title}, in shares", [0, 1], [0, 1], across, up, square=True)
         paths = {s: square.points(*([x[0] for x in own] for own in orbit["shares"])) for s, orbit in orbits.items()}
         charts.append(_with_paths(square, paths, orbits, time))
     for k, size in enumerate(sizes[:_SHOWN_PLAYERS]):
         if size == 3:
-            simplex = Simplex(f"The orbit: {names.players[k]}", [names.action(k, a) for a in range(3)])
+            simplex = Simplex(f"{title}: {names.players[k]}", [names.action(k, a) for a in range(3)])
             paths = {style: simplex.points(orbit["shares"][k]) for style, orbit in orbits.items()}
             charts.append(_with_paths(simplex, paths, orbits, time))
         if observed or not (size == 3 or sizes == [2, 2]):
@@ -127,6 +139,8 @@ def _shares_over_time(k: int, names: Names, orbits: dict[str, Orbit], time: Any)
             points = chart.points(orbit["times"], [x[a] for x in orbit["shares"][k]])
             if style == "observed":
                 chart.samples(f"c{colour} dashed", points)
+            elif len(points) == 1:
+                chart.dots(f"c{colour} start", points, names.action(k, a))
             else:
                 chart.line(f"c{colour}", points, names.action(k, a))
     chart.legend |= {"dashed": _OBSERVED} if "observed" in orbits else {}

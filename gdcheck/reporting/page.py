@@ -16,11 +16,12 @@ from markupsafe import Markup
 
 from gdcheck.errors import InputError
 from gdcheck.reporting import charts, evidence, numerals
-from gdcheck.reporting.case_sheet import Sheet, case_sheet
+from gdcheck.reporting.case_sheet import Sheet, case_sheet, counterexample_sheet
 from gdcheck.reporting.mathml import typeset
 from gdcheck.reporting.saved import DAMAGE, is_inside, read_counterexample
 from gdcheck.reporting.summary import Report, exit_status, family_of, headline
 from gdcheck.reporting.sweeps import sweep_maps
+from gdcheck.wording import failing_part
 
 Entry = dict[str, Any]  # a claim's entry in report.json
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -41,6 +42,7 @@ class Exhibit:
     trouble: str = ""  # why it cannot be shown
     stored: dict[str, Any] = field(default_factory=dict)
     sheet: Sheet | None = None
+    part: str = ""  # of the claim, which fails
     sides: evidence.Sides | None = None
     pictures: list[charts.Chart] = field(default_factory=list)
     replay: str = ""
@@ -93,13 +95,13 @@ def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
     try:
         stored = read_counterexample(folder, name)
         failure = stored["failure"] = dict(stored.get("failure") or {})
-        case = stored["case"] | (stored.get("asked") or {}) | {"facts": stored["case"].get("facts")}
         program = isinstance(stored.get("target"), dict) and stored["target"].get("command")
         stem = name.removesuffix(".json")
         beside = [end for end in _FILES if is_inside(folder, stem + end) and os.access(folder / (stem + end), os.F_OK)]
         return Exhibit(
             stored=stored,
-            sheet=case_sheet(case, stored.get("labels"), room=200, digits=7, solved=stored.get("solved")),
+            sheet=counterexample_sheet(stored, room=200, digits=7),
+            part=failing_part(failure),
             sides=evidence.sides(failure, stored.get("digits")),
             pictures=evidence.orbit_charts(stored) + evidence.side_charts(failure),
             replay=f"gdcheck replay {shlex.quote('./' * name.startswith('-') + name)}",
@@ -130,6 +132,7 @@ def _template() -> jinja2.Template:
         "number": numerals.number,
         "counted": numerals.counted,
         "commas": "{:,}".format,
+        "svg_path": charts.svg_path,
         "percent": numerals.percent,
         "typeset": functools.lru_cache(maxsize=1024)(typeset),
     }

@@ -18,11 +18,7 @@ def sheet_of(payoffs, sizes, labels=None, **start):
 
 def points_of(chart, style):
     """The vertices of each path of that style, on the page."""
-    points = []
-    for path in (path for name, path in chart.paths if name == style):
-        for piece in path.replace("h0", "").split("M")[1:]:
-            points += np.cumsum(np.reshape(list(map(int, re.findall(r"-?\d+", piece))), (-1, 2)), axis=0).tolist()
-    return [tuple(point) for point in points]
+    return [point for name, lines in chart.paths if name == style for line in lines for point in line]
 
 
 def test_rows_columns_and_tables_are_the_first_second_and_other_players():
@@ -57,13 +53,13 @@ def test_the_square_has_the_first_player_across_and_the_second_up():
     orbit = {"times": [0, 1, 2], "shares": [[[0, 1], [1, 0], [1, 0]], [[0, 1], [0, 1], [1, 0]]]}
     (square,) = orbit_charts({"orbit": orbit, "failure": {"time": 1}})
     left, right = square.x.first, square.x.last
-    assert points_of(square, "c0")[1:] == [(left, BOTTOM), (right, BOTTOM), (right, TOP)]
+    assert points_of(square, "c0") == [(left, BOTTOM), (right, BOTTOM), (right, TOP)]
     assert (points_of(square, "dot start"), points_of(square, "dot worst")) == ([(left, BOTTOM)], [(right, BOTTOM)])
 
 
 def test_the_simplex_ends_where_the_orbit_escapes():
     (simplex,) = orbit_charts({"orbit": {"times": [0, 1, 2, 3], "shares": [[*np.eye(3).tolist(), [None] * 3]]}})
-    assert points_of(simplex, "c0")[1:] == list(CORNERS)
+    assert points_of(simplex, "c0") == list(CORNERS)
 
 
 def test_an_implementation_is_drawn_over_time_too_even_far_off_the_simplex():

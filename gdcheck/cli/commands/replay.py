@@ -17,41 +17,61 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--claims", type=_FILE, metavar="FILE.py", help="Take the claim from your file, which is run.")
 @click.option("--target", metavar="SPEC", help="For a file from `gdcheck test`: the implementation to run.")
 @click.option("--command", "program", metavar="CMD", help="The same, for a program that speaks JSON lines.")
-def command(file: Path, digits: int, prove: bool, claims: Path | None, target: str | None, program: str | None) -> int:
-    """Run one stored case again. Nothing in FILE.json is run as code.
+@click.option("--latex", metavar="FILE.tex", help="Write the counterexample as a fragment for \\input.")
+@click.option("--figure", metavar="FILE", help="Draw it, as .pdf, .svg or .png.")
+@click.option("--overwrite", is_flag=True, help="Let --latex and --figure replace files that exist.")
+def command(
+    file: Path,
+    digits: int,
+    prove: bool,
+    claims: Path | None,
+    target: str | None,
+    program: str | None,
+    latex: str | None,
+    figure: str | None,
+    overwrite: bool,
+) -> int:
+    """Run one stored case again, and write it up for a paper. Nothing in FILE.json is run as code.
 
     Exit status: 1 if it still fails, 0 if it does not, 3 if that is undecided or the hypotheses are not met.
     """
     if target and program:
         raise click.UsageError("give --target or --command, not both")
 
-    from gdcheck.campaign.user_claims import from_file
-    from gdcheck.counterexamples.replay import replay
+    from gdcheck.cli.paper import PaperFiles
     from gdcheck.storage import read_stored
 
+    paper = PaperFiles.named(latex, figure, overwrite)
     for path in filter(None, (file, claims)):
         limits.require_at_most(f"{path}: bytes", path.stat().st_size, limits.FILE_BYTES)
     stored = read_stored(file, "counterexample", "case")
     if "target" in stored:
         if claims:
             raise click.UsageError(f"{file} is from `gdcheck test`, and takes --target or --command, not --claims")
-        return _replay_target(stored, target, program, prove)
+        fails = _replay_target(stored, target, program, prove)
+        paper.write(file, stored, fails, "These are the values that were recorded in the test.")
+        return _STATUS[None if prove else fails]
     if target or program:
         raise click.UsageError(f"{file} is not from `gdcheck test`, so it takes no --target or --command")
+
+    from gdcheck.campaign.user_claims import from_file
+    from gdcheck.counterexamples.replay import replay
+
     own = list(from_file(claims).claims.values()) if claims else None
     try:
         replayed = replay(stored, digits, prove, own)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     echo("\n".join(replayed.lines))
+    paper.write(file, stored, replayed.fails, f"The failure was confirmed with {digits} digits.")
     return _STATUS[replayed.fails]
 
 
-def _replay_target(stored: dict, target: str | None, program: str | None, prove: bool) -> int:
+def _replay_target(stored: dict, target: str | None, program: str | None, prove: bool) -> bool | None:
     from gdcheck.implementations.replay import replay
 
     fails, text = replay(stored, target, program)
     echo(text)
     if prove:
         echo("Interval arithmetic: undecided. It cannot be applied to another program.")
-    return _STATUS[None if prove else fails]
+    return fails

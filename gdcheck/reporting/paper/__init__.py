@@ -1,0 +1,1 @@
+"""A counterexample for a paper: a LaTeX fragment and a figure."""
