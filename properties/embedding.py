@@ -116,7 +116,7 @@ def no_escape(case: Case, solve: Solver) -> Bounds:
     for k, kernel in enumerate(case.kernels):
         start = kernel.phi(case.log_x0[k])
         travelled, limit = norm(kernel.phi(orbit.log_x[k]) - start), longest_path(case, k, case.times)
-        yield at_most(travelled, limit, f"player {k + 1}'s embedded distance", where=orbit.exists, scale=norm(start))
+        yield at_most(travelled, limit, f"player {k + 1}'s embedded distance", where=orbit.exists)
         if not np.all(kernel.well_posed):
             progress.append(longest_path(case, k, escape_time) / smallest(kernel.distance(case.log_x0[k])))
     yield at_least(functools.reduce(maximum, progress), 1, "path length at an escape, over the distance", where=escaped)
@@ -184,6 +184,6 @@ def borderline(case: Case, solve: Solver) -> Bounds:
         yield at_most(slowest * coasting(eta, end) / distance, 1, "least path by the end, over the distance")
         yield at_least(fastest * coasting(eta, end) / distance, 1, "longest path, over the distance", where=escaped)
     # Just past the borderline, even log x overflows a little before the escape. The bounds above cover that stretch.
-    seen, size = orbit.exists & (orbit.log_x[k][a] > -1e300), abs(kernel.phi(log_x0))
-    yield at_least(fallen, slowest * coasting(eta, t), "fall of the embedded share", where=seen, scale=size)
-    yield at_most(fallen, fastest * coasting(eta, t), "fall of the embedded share", where=seen, scale=size)
+    seen = orbit.exists & (orbit.log_x[k][a] > -1e300)
+    yield at_least(fallen, slowest * coasting(eta, t), "fall of the embedded share", where=seen)
+    yield at_most(fallen, fastest * coasting(eta, t), "fall of the embedded share", where=seen)

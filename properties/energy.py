@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from gdcheck import Bounds, Case, Draw, Potential, Solver, Trajectory, assume, at_most, equal, expectation, theorem
-from gdcheck.formulas import coasting, falling, force_limit, payoff_range
+from gdcheck.formulas import coasting, falling, force_limit
 from gdcheck.generators import inertial, inertial_case, potential_game
-from gdcheck.maths import Array, dot, largest, maximum, norm, smallest, stack
+from gdcheck.maths import Array, dot, maximum, norm, smallest, stack
 from gdcheck_properties._inertial import initial_velocity, metric
 from gdcheck_properties._minimisers import flat_ball, near_minimiser, sloping_simplex, valley, valley_gradient, well
 
@@ -47,8 +47,7 @@ def balance(case: Case, solve: Solver) -> Bounds:
     for k, (w, w0, friction) in enumerate(zip(orbit.w, case.w0, case.frictions)):
         work, squared_speed = orbit.integrals[2 * k : 2 * k + 2]
         kept, supplied = dot(w, w) / 2 + friction * squared_speed, dot(w0, w0) / 2 + work
-        size = payoff_range(case.payoffs, k) + dot(w0, w0)
-        yield equal(kept, supplied, f"player {k + 1}'s kinetic and dissipated energy", where=orbit.exists, scale=size)
+        yield equal(kept, supplied, f"player {k + 1}'s kinetic and dissipated energy", where=orbit.exists)
 
 
 @theorem(
@@ -61,8 +60,7 @@ def dissipation(case: Case, solve: Solver) -> Bounds:
     orbit = solve(case, integrate=squared_speeds)
     initial = expectation(case.potential, case.x0) + sum(dot(w, w) for w in case.w0) / 2
     lost = sum(friction * integral for friction, integral in zip(case.frictions, orbit.integrals))
-    size = largest(abs(case.potential)) + abs(initial)
-    yield equal(energy(case, orbit), initial - lost, "energy", where=orbit.exists, scale=size)
+    yield equal(energy(case, orbit), initial - lost, "energy", where=orbit.exists)
 
 
 @theorem(
@@ -74,18 +72,18 @@ def dissipation(case: Case, solve: Solver) -> Bounds:
 def slowing_down(case: Case, solve: Solver) -> Bounds:
     """In a potential game with friction, an orbit that exists for all time slows to a halt: the energy is bounded
     below, and since speed builds up no faster than the force F allows, any speed must just have cost energy."""
-    friction, size = smallest(stack(case.frictions)), largest(abs(case.potential))
+    friction = smallest(stack(case.frictions))
     yield assume(friction > 0)
     orbit = solve(case, integrate=squared_speeds)
     e, alive = energy(case, orbit), orbit.exists
     fuel = e[:1] - smallest(case.potential)
-    yield at_most(friction * sum(orbit.integrals), fuel, "eta times integrated squared speed", where=alive, scale=size)
+    yield at_most(friction * sum(orbit.integrals), fuel, "eta times integrated squared speed", where=alive)
 
     force, speed = norm(stack([force_limit(case, k) for k in case.players])), norm(np.concatenate(orbit.w))[1:]
     h = case.times[1:] - case.times[:-1]
     run_up = h * speed / maximum(maximum(speed, force * h), 1e-100)  # min(h, speed/force)
     cost = friction * run_up * (speed**2 - speed * force * run_up + (force * run_up) ** 2 / 3)
-    yield at_most(cost, e[:-1] - e[1:], "least cost of the present speed", where=alive[1:], scale=size + abs(e[1:]))
+    yield at_most(cost, e[:-1] - e[1:], "least cost of the present speed", where=alive[1:])
 
 
 @theorem(

@@ -12,7 +12,7 @@ import numpy as np
 from gdcheck import Bounds, Case, Solver, assume, at_most, equal, theorem
 from gdcheck.formulas import payoff_range
 from gdcheck.generators import higher_order
-from gdcheck.maths import Array, determinant, dot, largest, logsumexp, maximum, root, softmax, spread, stack, taylor
+from gdcheck.maths import Array, determinant, dot, logsumexp, maximum, root, softmax, spread, stack, taylor
 from gdcheck.maths.dual import derivative
 from gdcheck_properties import _replicator as cases
 from gdcheck_properties._replicator import Jet, follow, forces, initial_shares, log_derivative, share_jet, short_run
@@ -138,7 +138,7 @@ def initial_velocity(case: Case, solve: Solver) -> Bounds:
         pull = case.rates[k] * payoff_range(case.payoffs, k)
         bend = pull / 4 + (abs(dz) + pull * t) ** 2 / 10  # |x''|, by (3.11): x (1 - x) |1 - 2x| < 1/10
         error = abs((orbit.x[k][1] - x) / t - velocity)
-        yield at_most(error * unit, bend * t / 2 * unit, f"error of player {k + 1}'s velocity", scale=unit / t)
+        yield at_most(error * unit, bend * t / 2 * unit, f"error of player {k + 1}'s velocity")
 
 
 @theorem(
@@ -183,7 +183,7 @@ def integral_form(case: Case, solve: Solver) -> Bounds:
     )
     for k, (log_x, weighted) in enumerate(zip(orbit.log_x, orbit.integrals)):
         scores = taylor(case.jet(k), t) + weighted / factorial(n - 1)
-        yield equal(log_x, scores - logsumexp(scores), f"log shares of player {k + 1}", scale=spread(weighted))
+        yield equal(log_x, scores - logsumexp(scores), f"log shares of player {k + 1}")
 
 
 @theorem(
@@ -269,8 +269,10 @@ def faces(case: Case, solve: Solver) -> Bounds:
         x0=tuple(start[own] for start, own in zip(case.x0, kept)),
         derivatives=case.derivatives and tuple(jet[:, own] for jet, own in zip(case.derivatives, kept)),
     )
-    yield from same_shares(solve(restricted).x, [x[k][kept[k]] for k in case.players], "in the restricted game")
-    yield from same_shares(solve(case.replace(x0=tuple(s + 2.0**-200 for s in case.x0))).x, x, "from just inside")
+    in_play = [x[k][kept[k]] for k in case.players]
+    yield from same_shares(solve(restricted).x, in_play, "in the restricted game")
+    inside = solve(case.replace(x0=tuple(s + 2.0**-200 for s in case.x0))).x
+    yield from same_shares([inside[k][kept[k]] for k in case.players], in_play, "from just inside")
 
 
 def aggregate(case: Case, h: Array, steps: int) -> tuple[list[list[Array]], list[list[Array]]]:
@@ -297,7 +299,7 @@ def discrete_scheme(case: Case, solve: Solver) -> Bounds:
         for j in (0, 1):
             difference = sum((-1) ** (n - i) * comb(n, i) * scores[j + i][k] for i in range(n + 1))
             label = f"difference of player {k + 1}'s scores from step {j}"
-            yield equal(difference, h**n * felt[j][k], label, scale=largest(abs(scores[j + n][k])))
+            yield equal(difference, h**n * felt[j][k], label)
 
 
 @theorem(

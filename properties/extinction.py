@@ -99,8 +99,8 @@ def iterated_rate(case: Case, solve: Solver) -> Bounds:
         felt = e.gap - sum(ceiling[other] for other in e.earlier) * (e.gap + e.deficit)
         settled = np.all([0 * h == 0, *(retreating[other] for other in e.earlier)], axis=0)
         least = taylor(jet, h) + case.rates[k] * felt * h**n / factorial(n)
-        label, size = f"log-odds against action {e.action + 1} of player {k + 1}", largest(-orbit.log_x[k])
-        yield at_least(odds[1:], least, label, where=settled, scale=size[1:] + size[:-1])
+        label = f"log-odds against action {e.action + 1} of player {k + 1}"
+        yield at_least(odds[1:], least, label, where=settled)
         retreating[e] = settled & (smallest(stack([felt + 0 * h, *jet[1:]])) >= 0)
         ceiling[e] = np.exp(minimum(-jet[0] - entropy(e.mixture), 0))
 

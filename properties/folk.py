@@ -218,4 +218,4 @@ def two_sided_rate(case: Case, solve: Solver) -> Bounds:
         yield at_most(z, centre + (loss - least) * window, f"relative scores of player {k + 1}, from above")
         error = logsumexp(z) + push(case, k, smallest(loss), t)
         allowed = largest(abs(z0[k])) + abs(logsumexp(z0[k])) + largest(most - least) * window
-        yield at_most(abs(error), allowed, f"error of player {k + 1}'s rate", scale=abs(logsumexp(z)))
+        yield at_most(abs(error), allowed, f"error of player {k + 1}'s rate")

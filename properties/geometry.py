@@ -13,7 +13,7 @@ import numpy as np
 from gdcheck import Bounds, Case, Draw, Kernel, PowerKernel, Solver, at_least, at_most, equal, payoff_vector, theorem
 from gdcheck.formulas import coasting, relative_payoffs
 from gdcheck.generators import higher_order, inertial_case
-from gdcheck.maths import Array, dot, norm, stack
+from gdcheck.maths import Array, dot, stack
 from gdcheck.maths.dual import derivative
 from gdcheck_properties._inertial import (
     blended_run,
@@ -114,7 +114,7 @@ def projection(case: Case, solve: Solver) -> Bounds:
     for k, kernel in enumerate(case.kernels):
         start = np.sqrt(metric(kernel, case.x0[k])) * case.w0[k]
         reaction = np.sqrt(metric(kernel, orbit.x[k])) * orbit.w[k] - start - orbit.integrals[k]
-        yield equal(reaction, reaction[0], f"impulse of the reaction on player {k + 1}", scale=norm(start))
+        yield equal(reaction, reaction[0], f"impulse of the reaction on player {k + 1}")
 
 
 def inertial_equation(case: Case, solve: Solver, kernels: list[Any]) -> Bounds:

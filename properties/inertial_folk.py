@@ -51,7 +51,7 @@ def driven_out(case: Case, solve: Solver) -> Bounds:
     start = stack([dot(x - centre, x - centre) / r**2 for x, centre in zip(case.x0, q)])
     farthest = largest(start + 2 * np.sqrt(positive_part(stack(orbit.integrals[::2]) * stack(orbit.integrals[1::2]))))
     rise, unit = psi_rise(kernel, np.log(x0), orbit.log_x[k][a]), metric(kernel, x0) * r
-    yield at_most(rise / unit, ceiling / unit, "rise in theta' of the worst action", where=farthest < 1, scale=x0 / r)
+    yield at_most(rise / unit, ceiling / unit, "rise in theta' of the worst action", where=farthest < 1)
     yield at_least(farthest[-1:], 1, "bound on the squared distance reached, over the radius squared")
 
 
@@ -98,4 +98,4 @@ def strict_basin(case: Case, solve: Solver) -> Bounds:
         g = metric(kernel, x0)
         ceiling = np.sqrt(g) * w0 * coasting(eta, t) - c * falling(eta, t)
         rise = psi_rise(kernel, np.log(x0), log_x)
-        yield at_most(rise, ceiling, f"rise in theta' of player {k + 1}'s deviation", scale=g * x0)
+        yield at_most(rise, ceiling, f"rise in theta' of player {k + 1}'s deviation")

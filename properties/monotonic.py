@@ -157,4 +157,4 @@ def exact_rate(case: Case, solve: Solver) -> Bounds:
         w = case.dynamics.response(payoff_vector(case.payoffs, k, case.x0), case.x0[k])
         exact = taylor([against_action(s, 0) for s in case.jet(k)], t) + push(case, k, against_action(w, 0), t)
         z = against_action(orbit.log_x[k], 0)
-        yield equal(z, exact, f"relative scores of player {k + 1}", scale=largest(-orbit.log_x[k]))
+        yield equal(z, exact, f"relative scores of player {k + 1}")

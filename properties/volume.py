@@ -102,7 +102,7 @@ def instability(case: Case, solve: Solver) -> Bounds:
     expected = np.exp(growth * end) * (state(0) * np.cos(turning * end) - state(1) * np.sin(turning * end))
     perturbation = _volume.stretched(case, solve, state(0))
     yield equal(perturbation, expected, "perturbation", scale=largest(abs(expected)), error=DIFFERENCES)
-    yield at_least(growth * slowness, 0, "largest real part of an exponent")
+    yield at_least(growth * slowness, 0, "largest real part of an exponent", scale=1)  # the eigenvalue's own error
     if n > 1:
         d, trace = len(matrix), (matrix * matrix.swapaxes(0, 1)).sum(axis=(0, 1))
         yield at_least(d * (2 * d) ** n * (growth * slowness) ** (2 * n), abs(trace), "power of that real part")

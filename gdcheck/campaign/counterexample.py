@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.batches import DIGITS, Violation
+from gdcheck.claims.batches import Violation
 from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
 from gdcheck.counterexamples.failure import worst_failure
@@ -27,14 +27,13 @@ def describe(claim: Claim) -> dict[str, str]:
 
 
 def record(claim: Claim, violation: Violation, game: Game | None, solved: list[Case]) -> dict[str, Any]:
-    evaluation = violation.confirmation.evaluation
     return {
         "format": FORMAT,
         "claim": describe(claim),
         "case": case_to_json(violation.case),
         "labels": game and {"title": game.title, "players": game.players, "actions": game.actions},
-        "digits": DIGITS,
-        "failure": worst_failure(evaluation, violation.case, DIGITS),
+        "digits": violation.confirmation.digits,
+        "failure": worst_failure(violation.confirmation, violation.case),
         "solved": differences(solved, violation.case),
         "orbit": drawn(solved[0]) if solved else None,
         "diagnosis": None,
@@ -60,9 +59,10 @@ def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict
     stored |= {"in_catalogue": built_in, "expression": None, "no_script": None}
     texts = {}
     try:
-        recording = record_failure(claim, case_from_json(stored["case"], like=violation.case), stored["failure"])
+        case = case_from_json(stored["case"], like=violation.case)
+        recording = record_failure(claim, case, stored["failure"], stored["digits"])
         stored["expression"] = json.loads(json.dumps(recording.to_json(), allow_nan=False))
-        texts[".py"] = script(claim, recording, stored["failure"])
+        texts[".py"] = script(claim, recording, stored["failure"], stored["digits"])
     except Exception as error:  # a claim is anybody's code, and the counterexample must be saved whatever it does
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         stored["no_script"] = without_folders(" ".join(f"the claim could not be recorded: {cause}".split()))

@@ -23,6 +23,7 @@ from gdcheck.campaign import worker
 from gdcheck.campaign.dependencies import Dependencies
 from gdcheck.claims.catalogue import from_source
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.evaluation import each_statement
 from gdcheck.errors import InputError
 from gdcheck.generators.draw import Draw
 from gdcheck.orbits.case import Case
@@ -57,7 +58,7 @@ class UserClaims:
     def _watching(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def each_of(bounds: Iterator[Any], many_digits: bool) -> Iterator[Any]:
             with self._call(many_digits):
-                yield from bounds
+                yield from each_statement(bounds)
 
         @functools.wraps(function)
         def watched(first: Case | Draw, *others: Any) -> Any:

@@ -1,24 +1,28 @@
-"""From a float64 judgement to a verdict: failures are shrunk, and close calls are settled at 50 digits."""
+"""From float64 outcomes to verdicts: failures are shrunk and confirmed, and close calls get more digits."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.bound import CONFIRMATION
+from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import FAILED, SKIPPED, UNDECIDED, Judgement, judge
+from gdcheck.claims.confirm import STEPS, confirm
+from gdcheck.claims.judge import BLIND, FAILED, FAINT, HELD, SKIPPED, SUSPECT, UNDECIDED, UNSEEN, Judgement, judge
 from gdcheck.claims.misuse import with_advice
+from gdcheck.claims.reruns import Rounded
 from gdcheck.claims.shrink import Shrinker
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, Draw
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
-from gdcheck.solvers.precise import Digits
 
-DIGITS = 50
 GROSS = -1e-4  # a margin that rounding error rarely explains
+SPOT_CHECK_STEPS = 64
 
 
 @dataclass
@@ -35,9 +39,23 @@ class CheckedBatch:
     choices: Choices
     outcomes: np.ndarray
     margins: np.ndarray
-    close_calls: int = 0  # cases that float64 left open and 50 digits cleared
-    unconfirmed: int = 0  # float64 failures that were not settled
+    close_calls: int = 0  # cases that float64 left open and more digits cleared
     violation: Violation | None = None
+    screening: Judgement | None = None  # what float64 said
+
+    @property
+    def unsettled(self) -> np.ndarray:
+        """The cases that failed in float64, and are neither confirmed nor cleared."""
+        return (self.outcomes == UNDECIDED) & (self.screening is not None and self.screening.outcomes == FAILED)
+
+    @property
+    def unconfirmed(self) -> int:
+        return int(self.unsettled.sum())
+
+    @property
+    def bound_margins(self) -> dict[str, np.ndarray]:
+        """For each label, the least margin of each case after time 0. It is infinite where nothing was asserted."""
+        return self.screening.bound_margins if self.screening else {}
 
 
 @dataclass
@@ -45,67 +63,112 @@ class BatchChecker:
     claim: Claim
     game: Game | None = None
     solver: Any = field(default_factory=Solver)
-    precise: Any = field(default_factory=lambda: Solver(Digits(DIGITS)))
     close_calls: int = 16  # how many more may be settled; the rest are inconclusive
-    trouble: str | None = None  # why the last one could not be
+    spot_checks: int = 3  # how many cases that held, but with sides too faint to see, get more digits; of each kind
+    spot_checked: Counter[int] = field(default_factory=Counter)
+    sees_some: bool = False  # then a case that is too faint to see is set aside, and others are drawn in its place
+    trouble: str | None = None  # why a case could not be settled
+
+    def __post_init__(self) -> None:
+        if self.claim.kind == "theorem" and str(self.claim.function.__module__).startswith(f"{PACKAGE}."):
+            self.spot_checks = 0  # the project's tests do that once, for all runs
 
     def check(self, draw: Draw) -> CheckedBatch:
-        case = self.claim.generate(draw)
-        judgement = judge(self.claim, case, self.solver)
-        batch = CheckedBatch(case, draw.choices, judgement.outcomes, judgement.margins)
-        failed = judgement.outcomes == FAILED
-        open_cases = np.flatnonzero(failed | (judgement.outcomes == UNDECIDED))
-        suspects = {int(b): judgement.margins[b] for b in open_cases[np.argsort(judgement.margins[open_cases])]}
-        batch.outcomes[open_cases], batch.margins[open_cases] = UNDECIDED, np.nan
-        for b, margin in suspects.items():
+        return self.settle(self.screen(self.claim.generate(draw), draw.choices))
+
+    def screen(self, case: Case, choices: Choices, solver: Any = None) -> CheckedBatch:
+        """All the work in float64. A case that is written out is about that very orbit, however chaotic."""
+        judgement = judge(self.claim, case, solver or self.solver, trust_orbits=bool(choices.numbers))
+        self.sees_some |= bool(np.any(judgement.outcomes == HELD))
+        is_open, is_replaced = judgement.outcomes == FAILED, judgement.unseen & self.sees_some
+        outcomes = np.select([is_open, is_replaced], [UNDECIDED, UNSEEN], judgement.outcomes)
+        return CheckedBatch(case, choices, outcomes, np.where(is_open, np.nan, judgement.margins), screening=judgement)
+
+    def settle(self, batch: CheckedBatch) -> CheckedBatch:
+        """Spends digits on the cases that are still UNDECIDED, the likeliest failures first."""
+        assert batch.screening
+        failed, margins = batch.unsettled, batch.screening.margins
+        # Of gross failures the cheapest comes first.
+        order = np.lexsort((_steps(batch.screening, len(margins)), np.where(margins < GROSS, -np.inf, margins)))
+        for b in order[batch.outcomes[order] == UNDECIDED].tolist():
             # A gross failure is looked at even after rounding errors have used the allowance up.
-            if batch.violation or self.close_calls <= (-4 if margin < GROSS else 0):
+            if batch.violation or self.close_calls <= (-4 if margins[b] < GROSS else 0):
                 break
             self.close_calls -= 1
-            choices = draw.choices.of_case(b) if failed[b] and draw.choices.numbers else None
-            settled, confirmation = self._settle(take(case, [b]), margin, choices)
-            if confirmation is None:
-                continue
-            batch.outcomes[b], batch.margins[b] = confirmation.outcomes[0], confirmation.margins[0]
-            batch.close_calls += confirmation.outcomes[0] not in (FAILED, UNDECIDED)
-            batch.violation = Violation(settled, confirmation) if confirmation.outcomes[0] == FAILED else None
+            choices = batch.choices.of_case(b) if failed[b] and batch.choices.numbers else None
+            settled, confirmation = self._settle(take(batch.case, [b]), margins[b], choices)
+            if confirmation:
+                batch.close_calls += int(confirmation.outcomes[0] not in (FAILED, UNDECIDED))
+                _take_in(batch, b, settled, confirmation)
+        if not batch.violation:
+            self._spot_check(batch, batch.screening)
         if batch.violation:  # one is enough
-            batch.outcomes[failed & (batch.outcomes == UNDECIDED)] = SKIPPED
-        batch.unconfirmed = int(np.sum(failed & (batch.outcomes == UNDECIDED)))
+            batch.outcomes[batch.unsettled] = SKIPPED
+        elif np.any(batch.outcomes == UNDECIDED):
+            self.trouble = self.trouble or next(iter(batch.screening.troubles), None)
         return batch
 
-    def confirm(self, case: Case) -> Judgement:
-        return judge(self.claim, case, self.precise, CONFIRMATION)
+    def _spot_check(self, batch: CheckedBatch, screening: Judgement) -> None:
+        """In float64, 0 <= 0 passes for exp(-800) <= exp(-1600). Each kind of faint case has its own allowance."""
+        for kind in (SUSPECT, BLIND, FAINT):
+            cases = np.flatnonzero(np.isin(batch.outcomes, (HELD, UNSEEN)) & (screening.faint == kind))
+            if not len(cases) or self.spot_checked[kind] >= self.spot_checks:
+                continue
+            self.spot_checked[kind] += 1
+            b, trouble = int(cases[np.argmin(_steps(screening, batch.case.count)[cases])]), self.trouble
+            case = take(batch.case, [b])
+            confirmation, self.trouble = self._try_to_confirm(case, SPOT_CHECK_STEPS), trouble
+            if confirmation and _fails(confirmation):
+                if batch.choices.numbers:
+                    small = self._shrunk(batch.choices.of_case(b), partial(_is_as_faint, kind))
+                    if (smaller := self._try_to_confirm(small)) and _fails(smaller):
+                        case, confirmation = small, smaller
+                _take_in(batch, b, case, confirmation)
+                return
 
     def _settle(self, case: Case, margin: float, choices: Choices | None) -> tuple[Case, Judgement | None]:
         """The shrunk case if its failure is confirmed, and else the case as it was drawn."""
         # A slight failure is usually rounding error, which is not worth shrinking; a gross one may be a huge game.
         as_drawn = None if choices and margin < GROSS else self._try_to_confirm(case)
         if choices and (margin < GROSS or _fails(as_drawn)):
-            small = self._shrunk(choices, margin)
+            clearly = max(margin / 10, -0.01)  # a witness that only just fails convinces nobody
+            small = self._shrunk(choices, lambda j: (j.outcomes == FAILED) & (j.margins <= clearly))
             if _fails(confirmation := self._try_to_confirm(small)):
                 return small, confirmation
         return case, as_drawn or self._try_to_confirm(case)
 
-    def _try_to_confirm(self, case: Case) -> Judgement | None:
+    def _try_to_confirm(self, case: Case, steps: int = STEPS) -> Judgement | None:
         try:
-            return self.confirm(case)
-        except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
-            self.trouble = with_advice(f"at {DIGITS} digits the claim raised {type(error).__name__}: {error}")
-            if not isinstance(
-                error, ArithmeticError
-            ):  # the claim's code is at fault, so other cases would fare no better
-                self.close_calls = min(self.close_calls, 0) - 1
+            confirmation = confirm(self.claim, case, steps=steps)
+        except Rounded as error:
+            self.trouble, self.close_calls, self.spot_checks = str(error), -4, 0
             return None
+        except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
+            self.trouble = with_advice(f"with more digits the claim raised {type(error).__name__}: {error}")
+            if not isinstance(error, ArithmeticError):  # the claim's code is at fault, in other cases too
+                self.close_calls, self.spot_checks = min(self.close_calls, 0) - 1, 0
+            return None
+        if confirmation.outcomes[0] == UNDECIDED and confirmation.troubles:
+            self.trouble = confirmation.troubles[0]
+        return confirmation
 
-    def _shrunk(self, choices: Choices, margin: float) -> Case:
-        clearly = max(margin / 10, -0.01)  # a witness that only just fails convinces nobody
+    def _shrunk(self, choices: Choices, fails: Callable[[Judgement], np.ndarray]) -> Case:
+        return Shrinker(self.claim, lambda case: fails(judge(self.claim, case, self.solver)), self.game).shrink(choices)
 
-        def fails(case: Case) -> np.ndarray:
-            judgement = judge(self.claim, case, self.solver)
-            return (judgement.outcomes == FAILED) & (judgement.margins <= clearly)
 
-        return Shrinker(self.claim, fails, self.game).shrink(choices)
+def _steps(judgement: Judgement, count: int) -> np.ndarray:
+    """What each case cost the solver."""
+    own = [np.asarray(getattr(orbit, "steps", 0)) for orbit in judgement.evaluation.orbits]
+    return sum((steps for steps in own if steps.shape == (count,)), np.zeros(count))
+
+
+def _take_in(batch: CheckedBatch, b: int, case: Case, confirmation: Judgement) -> None:
+    batch.outcomes[b], batch.margins[b] = confirmation.outcomes[0], confirmation.margins[0]
+    batch.violation = Violation(case, confirmation) if _fails(confirmation) else None
+
+
+def _is_as_faint(kind: int, judgement: Judgement) -> np.ndarray:
+    return (judgement.faint >= kind) | (judgement.outcomes == FAILED)
 
 
 def _fails(confirmation: Judgement | None) -> bool:

@@ -1,27 +1,32 @@
 """What a claim asserts: inequalities between arrays that end in the axes (time, case)."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
+from numbers import Real
+from typing import NoReturn, TypedDict, Unpack
 
 import numpy as np
 
-from gdcheck.maths import Array, maximum
+from gdcheck.errors import InputError
+from gdcheck.maths import Array
 
-# A float64 margin below -TOLERANCE is a failure. It is a thousand times the solver's error in one step.
-TOLERANCE = 1e-9
-# A failure is real if a precise margin is below -tolerance * CONFIRMATION. Not 0, because the inputs are float64
-# numbers, and may meet a hypothesis such as "the shares sum to 1" only to rounding.
-CONFIRMATION = 1e-3
+
+class Statement:
+    """Something that a claim yields."""
+
+    def __bool__(self) -> NoReturn:
+        raise InputError("a bound is not true or false, so `and`, `or`, `if` and `assert` lose it; yield each bound")
 
 
 @dataclass(frozen=True, eq=False)
-class Bound:
+class Bound(Statement):
     """left <= right, or left >= right, or left = right.
 
     label: names it in reports.
     where: the times and cases at which it is asserted.
-    scale: the size of terms that cancel within a side, since their rounding error does not.
+    scale: the size of terms that cancel out of gdcheck's sight, as inside an integrand or a generator.
     error: the tolerance, if a side comes from finite differences or quadrature. Such a bound is never proved false.
     """
 
@@ -29,44 +34,89 @@ class Bound:
     relation: str
     right: Array
     label: str = ""
-    where: Any = True
+    where: Array = True
     scale: Array = 0
     error: float | None = None
 
-    @property
-    def tolerance(self) -> float:
-        return self.error or TOLERANCE
+    def excess(self) -> Array:
+        """By how much the side that should be the larger is so. For an equality, right - left."""
+        return self.left - self.right if self.relation == ">=" else self.right - self.left
 
-    def margin(self) -> Array:
-        """The room to spare, relative to 1 + the larger side + scale. Negative where the bound is broken."""
-        room = self.left - self.right if self.relation == ">=" else self.right - self.left
-        size = 1 + self.scale + maximum(np.abs(self.left), np.abs(self.right))
-        return (-np.abs(room) if self.relation == "=" else room) / size
+    def room(self) -> Array:
+        """What there is to spare. Negative where the bound is broken."""
+        return -np.abs(self.excess()) if self.relation == "=" else self.excess()
 
 
 @dataclass(frozen=True, eq=False)
-class Assumption:
-    condition: Any
+class Assumption(Statement):
+    condition: Array
 
 
-Bounds = Iterator[Bound | Assumption]
+class Options(TypedDict, total=False):
+    where: Array
+    scale: Array
+    error: float | None
 
 
-def at_most(left: Array, right: Array, label: str = "", **options: Any) -> Bound:
-    return Bound(left, "<=", right, label, **options)
+Bounds = Iterator[Statement]
 
 
-def at_least(left: Array, right: Array, label: str = "", **options: Any) -> Bound:
-    return Bound(left, ">=", right, label, **options)
+def at_most(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
+    return checked_bound("at_most", left, "<=", right, label, options)
 
 
-def equal(left: Array, right: Array, label: str = "", **options: Any) -> Bound:
-    return Bound(left, "=", right, label, **options)
+def at_least(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
+    return checked_bound("at_least", left, ">=", right, label, options)
 
 
-def assume(condition: Any) -> Assumption:
+def equal(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
+    return checked_bound("equal", left, "=", right, label, options)
+
+
+def assume(condition: Array) -> Assumption:
     """A hypothesis, which must hold in every entry. A case that breaks it is set aside, and is not counted as checked.
 
     Generators plant hypotheses. Stating them again keeps an edited file from passing as a counterexample.
     """
-    return Assumption(condition)
+    return Assumption(_mask("assume", condition))
+
+
+def checked_bound(name: str, left: Array, relation: str, right: Array, label: str, options: Options) -> Bound:
+    """Refuses whatever NumPy would read otherwise than it was meant."""
+    if unknown := options.keys() - Options.__annotations__:
+        raise InputError(f"{name}: has no option {min(unknown)}; it has label, where, scale and error")
+    if not isinstance(label, str):
+        raise InputError(f"{name}: the third argument is a label; write where=MASK, or error=TOLERANCE")
+    error = options.get("error")
+    if not (error is None or (isinstance(error, Real) and 0 <= error < math.inf)):
+        raise InputError(f"{name}: error must be one finite number that is not negative; add an array to a side")
+    where = _mask(f"{name}: where", options.get("where", True))
+    left, right, scale = (_numbers(name, side) for side in (left, right, options.get("scale", 0)))
+    shapes = [getattr(array, "shape", ()) for array in (left, right, where, scale)]
+    try:
+        np.broadcast_shapes(*shapes)
+    except ValueError:
+        named = zip(("left", "right", "where", "scale"), shapes)
+        listed = ", ".join(f"{part} {shape}" for part, shape in named if shape)
+        raise InputError(f"{name}: the shapes do not fit together: {listed}. Arrays end in (time, case)") from None
+    return Bound(left, relation, right, label, where, scale, error or None)
+
+
+def _numbers(name: str, side: Array) -> Array:
+    if isinstance(side, list | tuple):
+        raise InputError(f"{name}: a side is a list; take one player's array, as in orbit.x[k], or use maths.stack")
+    if side is None or isinstance(side, str | Statement | Iterator) or callable(side) or np.iscomplexobj(side):
+        raise InputError(f"{name}: a side must be real numbers, not {getattr(side, 'dtype', type(side).__name__)}")
+    if isinstance(side, Fraction):
+        return float(side)
+    return side * 1 if getattr(side, "dtype", None) == np.bool_ else side
+
+
+def _mask(name: str, condition: Array) -> Array:
+    if isinstance(condition, bool):
+        return condition
+    mask = np.asanyarray(condition)
+    if mask.dtype != bool and not (mask.dtype == object and all(isinstance(v, bool | np.bool_) for v in mask.flat)):
+        found = "numbers" if mask.dtype.kind in "iuf" else f"a {type(condition).__name__}"
+        raise InputError(f"{name}: expected a comparison, such as gap > 0 or (a > 0) & (b > 0), not {found}")
+    return mask.astype(bool, copy=False)

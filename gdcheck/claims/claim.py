@@ -12,16 +12,16 @@ from typing import Any, overload
 import numpy as np
 
 from gdcheck.claims import sweep
-from gdcheck.claims.bound import Assumption, Bound
+from gdcheck.claims.bound import Statement
 from gdcheck.dynamics.payoffs import OnePopulation
 from gdcheck.errors import InputError, NotApplicable
 from gdcheck.generators.draw import Draw
 from gdcheck.orbits.case import Case
 
 Generator = Callable[[Draw], Case]
-Check = Callable[[Case, Any], Bound | Iterable[Bound | Assumption]]
+Check = Callable[[Case, Any], Statement | Iterable[Statement]]
 SweptGenerator = Callable[..., Case]  # these two also take values of `over`, by name
-SweptCheck = Callable[..., Bound | Iterable[Bound | Assumption]]
+SweptCheck = Callable[..., Statement | Iterable[Statement]]
 Over = Mapping[str, Iterable[Any]]
 
 MADE = "__gdcheck_claims__"  # in a module: every claim that running it has made, wherever the claim was then put

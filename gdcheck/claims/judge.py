@@ -1,110 +1,232 @@
-"""Evaluating a claim on a batch: a margin and an outcome for each case."""
+"""An outcome for each case of a batch, in one arithmetic. Each entry of a bound is judged against its own error.
 
-from collections.abc import Iterable
+The error has two parts. Rounding, in the solver and in the claim's own formulas, shows in a rerun with noise. What the
+orbit makes of small errors shows when it is solved again, which only a case that seems to fail is worth.
+"""
+
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.bound import Assumption, Bound
+from gdcheck.claims.bound import Bound
 from gdcheck.claims.claim import Claim
-from gdcheck.errors import InputError
+from gdcheck.claims.entries import RESOLVED, Entries, distance
+from gdcheck.claims.evaluation import Evaluation, evaluate, in_any_entry, of_own_cases, paths
+from gdcheck.claims.noise import ROUNDING
+from gdcheck.claims.reruns import ORBIT_ERROR, Reruns
+from gdcheck.maths import Array
+from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.trajectory import Trajectory
-from gdcheck.solvers.program import ESCAPED
+from gdcheck.orbits.solver import Solver
 
-HELD, FAILED, UNDECIDED, UNMET, SKIPPED = range(5)
+HELD, FAILED, UNDECIDED, UNMET, SKIPPED, UNSEEN = range(6)  # the last two are for `BatchChecker` to give
+# Why a case that held is worth more digits: both sides of an entry are lost in their error; an entry is about something
+# too small to see; an entry seemed broken, until its error was estimated with more care.
+FAINT, BLIND, SUSPECT = 1, 2, 3
 
-
-@dataclass
-class Witnessed:
-    """A solver that remembers what it was asked."""
-
-    solver: Any
-    first_solved: Case | None = None
-    statuses: list[np.ndarray] = field(default_factory=list)
-
-    def __call__(self, case: Case, *arguments: Any, **options: Any) -> Trajectory:
-        orbit = self.solver(case, *arguments, **options)
-        self.first_solved = self.first_solved or case
-        self.statuses.append(orbit.status)
-        return orbit
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.solver, name)
-
-
-@dataclass
-class Evaluation:
-    """What a claim said about a batch, in the solver's own numbers."""
-
-    bounds: list[Bound]
-    assumptions: list[Assumption]
-    first_solved: Case | None
-    statuses: list[np.ndarray]  # of each call to the solver
+UNKNOWN_ESCAPE = "all that is known of the escape is that it is after the last time; use orbit.exists, or a minimum"
+_UNSTABLE = "the orbit is so unstable that the rounding of its inputs could explain the difference"
+_ROUNDED = "the claim rounds to floats, with astype, and their errors may explain the difference"
+_BLIND = "the sides are too small to tell from rounding; compare logarithms, such as orbit.log_x"
 
 
 @dataclass
 class Judgement:
-    outcomes: np.ndarray  # (B,)
-    margins: np.ndarray  # (B,): the least over all bounds and times; NaN unless the case held or failed
+    """The arrays are (B,)."""
+
+    outcomes: np.ndarray
+    margins: np.ndarray  # the least over all bounds and times after 0; NaN unless the case held or failed
+    bound_margins: dict[str, np.ndarray]  # the same for each label; infinite where it says nothing
+    faint: np.ndarray  # 0, FAINT, BLIND or SUSPECT
+    unseen: np.ndarray  # undecided only because every entry is blind
     evaluation: Evaluation
+    entries: list[Entries]  # of each bound. In float64, without what solving a case again has shown.
+    digits: int | None = None
+    imprecise: bool = False  # more digits may change an outcome
+    rounds_to_floats: bool = False
+    troubles: list[str] = field(default_factory=list)  # why cases are undecided
 
 
-def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:
-    witnessed = Witnessed(solver)
-    with np.errstate(all="ignore"):  # NaN is an outcome, not an accident
-        said = claim.check(solver.lift(case), witnessed)
-        parts = list(said) if isinstance(said, Iterable) and not isinstance(said, np.ndarray) else [said]
-    if not all(isinstance(part, Bound | Assumption) for part in parts):
-        raise InputError(f"{claim.id}: must return or yield at_most(...), at_least(...), equal(...) or assume(...)")
-    bounds = [part for part in parts if isinstance(part, Bound)]
-    assumptions = [part for part in parts if isinstance(part, Assumption)]
-    return Evaluation(bounds, assumptions, witnessed.first_solved, witnessed.statuses)
-
-
-def asserted_margins(bound: Bound) -> np.ndarray:
-    """As floats, (..., times, cases): infinite where the bound is not asserted, and NaN where it is not known."""
+def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True) -> Judgement:
+    """With `trust_orbits`, a bound that holds on a float64 orbit holds: even a chaotic one is some start's orbit."""
     with np.errstate(all="ignore"):
-        margins = np.atleast_2d(np.asarray(bound.margin(), float))
-        if (
-            np.isnan(margins).any() and bound.relation != "="
-        ):  # one side may be infinite, and the comparison still clear
-            left, right = np.asarray(bound.left, float), np.asarray(bound.right, float)
-            room = right - left if bound.relation == "<=" else left - right
-            margins = np.where(np.isinf(room), np.sign(room), margins)
-    return margins if bound.where is True else np.where(np.asarray(bound.where, bool), margins, np.inf)
+        inquiry = _Inquiry(Reruns(claim, case, solver, evaluate(claim, case, solver)))
+        if inquiry.reruns.digits or not trust_orbits:
+            return inquiry.in_depth(trust_orbits=False)
+        judgement = inquiry.judgement()
+        suspects = np.flatnonzero(judgement.outcomes == FAILED)
+        if not len(suspects) or not isinstance(solver, Solver):
+            return judgement
+        if len(suspects) == case.count:
+            return inquiry.in_depth(trust_orbits)
+        case = take(case, suspects)
+        closer = _Inquiry(Reruns(claim, case, solver, evaluate(claim, case, solver))).in_depth(trust_orbits)
+    judgement.outcomes[suspects], judgement.margins[suspects] = closer.outcomes, closer.margins
+    judgement.faint[suspects], judgement.unseen[suspects] = closer.faint, closer.unseen
+    for label in judgement.bound_margins.keys() & closer.bound_margins.keys():
+        judgement.bound_margins[label][suspects] = closer.bound_margins[label]
+    judgement.troubles += closer.troubles
+    return judgement
 
 
-def judge(claim: Claim, case: Case, solver: Any, strictness: float = 1) -> Judgement:
-    """A case fails if a margin is below -tolerance * strictness."""
-    evaluation, count = evaluate(claim, case, solver), case.count
+class _Inquiry:
+    def __init__(self, reruns: Reruns) -> None:
+        self.reruns, self.first, self.count = reruns, reruns.first, reruns.case.count
+        self.imprecise, self.troubles = False, list[str]()
+        least_error = ROUNDING if reruns.digits else ORBIT_ERROR * reruns.solver.accuracy
+        self.entries = [Entries.of(bound, self._after_start(bound), least_error) for bound in self.first.bounds]
+        self._add_noise(seed=0)
+        if reruns.reads_escape_time:
+            self._doubt_escapes()
 
-    def by_case(array: Any) -> np.ndarray:
-        array = np.atleast_1d(array)
-        if array.shape[-1] not in (1, count):
-            raise InputError(f"{claim.id}: an array of shape {array.shape} does not end in the axes (time, case)")
-        return array.reshape(-1, array.shape[-1])
+    def _after_start(self, bound: Bound) -> Array:
+        """Which rows of a bound come after time 0. A claim that solves nothing is about the start by design."""
+        shape = np.broadcast_shapes((1, 1), *map(np.shape, (bound.left, bound.right, bound.where)))
+        in_any_entry(np.empty((0, shape[-1]), bool), self.count)
+        asked = [np.asarray(times) for times in self.first.times if np.shape(times)[-1] in (1, self.count)]
+        for times in asked:
+            if len(times) == shape[-2] > 1:
+                return times > 0
+        return np.any(np.broadcast_arrays(*(times[-1:] > 0 for times in asked)), axis=0) if asked else True
 
-    least, at_start = np.full(count, np.inf), np.full(count, np.inf)
-    failed, unknown, unmet = (np.zeros(count, bool) for _ in range(3))
-    for bound in evaluation.bounds:
-        margins = asserted_margins(bound)
-        if not margins.size:
-            continue
-        lowest = np.fmin.reduce(by_case(margins))
-        failed |= lowest < -bound.tolerance * strictness
-        unknown |= np.isnan(by_case(margins).min(axis=0))
-        at_start = np.fmin(at_start, lowest)
-        # Most bounds are equalities at time 0, which says nothing of how tight they are.
-        starts_at_zero = margins.shape[-2] == len(case.times) > 1
-        least = np.fmin(least, np.fmin.reduce(by_case(margins[..., 1:, :])) if starts_at_zero else lowest)
-    for status in evaluation.statuses:
-        gave_up = status > ESCAPED
-        unknown |= gave_up.reshape(-1, count).any(axis=0) if len(gave_up) % count == 0 else gave_up.any()
-    for assumption in evaluation.assumptions:
-        unmet |= ~by_case(np.asarray(assumption.condition, bool)).all(axis=0)
+    def _add_noise(self, seed: int, floor: float = 0) -> None:
+        """In float64 a rerun that goes wrong only leaves more suspects. At the last instance it leaves no verdict."""
+        rerun, is_last_instance = self.reruns.with_noise(seed, floor), bool(self.reruns.digits)
+        if rerun is None and is_last_instance:
+            self._set_aside([e.broken for e in self.entries], "the claim takes another course if a last digit changes")
+        for entries, bound in zip(self.entries, rerun.bounds if rerun else ()):
+            entries.take_in_noise(bound, self.reruns.exaggeration, math.inf if is_last_instance else 0)
+            entries.unknown = entries.unknown | (entries.asserted & (entries.error == math.inf))
 
-    least = np.where(failed | (least == np.inf), at_start, least)
-    outcomes = np.select([failed & ~unmet, unknown, unmet | (least == np.inf)], [FAILED, UNDECIDED, UNMET], HELD)
-    return Judgement(outcomes, np.where(outcomes <= FAILED, least, np.nan), evaluation)
+    def _doubt_escapes(self) -> None:
+        """An orbit that outlasts its times may escape at any time after. An entry must hold, or fail, for all."""
+        readings = [self.reruns.escaping_at(multiple) for multiple in (1 + 2.0**-40, 1 + 2.0**-10, 4)]
+        if not (known := [reading for reading in readings if reading]) or len(known) < len(readings):
+            self._set_aside([e.broken for e in self.entries], UNKNOWN_ESCAPE)
+            return
+        doubts, met = [], ~known[0].unmet(self.count)
+        for index, entries in enumerate(self.entries):
+            soon, *later = (Entries.of(reading.bounds[index], True, ROUNDING) for reading in known)
+            holds = np.all([other.room >= -entries.error - other.error for other in (soon, *later)], axis=0)
+            fails = soon.asserted & met & (soon.room < -entries.error - soon.error)
+            for other in later:
+                fails &= other.room <= soon.room + soon.error
+            doubts.append(~np.where(entries.broken, fails, holds))
+        self._set_aside(doubts, UNKNOWN_ESCAPE)
+
+    def in_depth(self, trust_orbits: bool) -> Judgement:
+        """A failure must survive another accuracy, and the rounding of the inputs and of the claim's constants."""
+        digits = self.reruns.digits
+        seemed_broken = [entries.broken for entries in self.entries]
+        self._add_noise(seed=1, floor=1)
+        is_drowned = any((mask & ~entries.broken).any() for entries, mask in zip(self.entries, seemed_broken))
+        terms = [entries.terms(self.reruns.solver.accuracy) for entries in self.entries]
+        suspected = [entries.broken if trust_orbits else entries.asserted for entries in self.entries]
+        if not digits and any(mask.any() for mask in suspected):
+            self._add_noise_of_equations(suspected)
+        for pattern in (0, 1, -1, 2) if digits else (1, -1):
+            is_required = not trust_orbits and (pattern == 0 or not digits)
+            if is_required or any(entries.broken.any() for entries in self.entries):
+                doubted = self._add_drift(pattern, terms, suspected)
+                self.imprecise |= doubted and pattern == 0
+            if pattern == 0:
+                suspected = [entries.broken for entries in self.entries]
+        judgement = self.judgement()
+        for entries, mask in zip(self.entries, seemed_broken):
+            judgement.faint[np.broadcast_to(in_any_entry(mask & entries.later, self.count), self.count)] = SUSPECT
+        judgement.imprecise |= is_drowned
+        return judgement
+
+    def _add_noise_of_equations(self, suspected: list[np.ndarray]) -> None:
+        """An orbit that this noise leads astray may rest on an exact tie, so there it says nothing."""
+        if rerun := self.reruns.with_noisy_equations():
+            lost = _lost_from(self.first, rerun, self.count)
+            for entries, bound, mask in zip(self.entries, rerun.bounds, suspected):
+                entries.take_in_drift(bound, mask & ~_at_rows(lost, mask.shape[-2]), 0)
+
+    def _add_drift(self, pattern: int, terms: list[Array], suspected: list[np.ndarray]) -> bool:
+        """Takes in how far the suspected entries move when the case is solved again. Were any of them set aside?"""
+        rerun = self.reruns.solved_again(pattern)
+        if rerun is None:
+            return self._set_aside(suspected, "the claim takes another course at another accuracy")
+        lost, doubts = _lost_from(self.first, rerun, self.count), []
+        for entries, bound, size, mask in zip(self.entries, rerun.bounds, terms, suspected):
+            was_broken, drift = entries.broken, entries.take_in_drift(bound, mask, math.inf)
+            # On a lost orbit only what does not move at all can hold. A failure agrees by chance, as on a vertex.
+            doubt = (drift == math.inf) | (
+                _at_rows(lost, drift.shape[-2]) & (entries.broken | (drift > RESOLVED**2 * size))
+            )
+            if pattern == 0:
+                doubt |= was_broken & (~entries.broken | rerun.unmet(self.count) | ~np.asarray(bound.where, bool))
+            doubts.append(doubt & mask)
+        return self._set_aside(doubts, _UNSTABLE if pattern else "two precisions disagree")
+
+    def _set_aside(self, doubts: list[np.ndarray], trouble: str) -> bool:
+        found = False
+        for entries, doubt in zip(self.entries, doubts):
+            found |= bool((doubt & entries.asserted & ~entries.unknown).any())
+            entries.unknown = entries.unknown | (doubt & entries.asserted)
+        self.troubles += [trouble] * found
+        return found
+
+    def judgement(self) -> Judgement:
+        count = self.count
+        failed, unknown, seen, faint, blind = np.zeros((5, count), bool)
+        by_label: dict[str, np.ndarray] = {}
+        for index, entries in enumerate(self.entries):
+            entries.forget()
+            broken = entries.broken
+            failed |= in_any_entry(broken, count)
+            unknown |= in_any_entry(entries.unknown, count)
+            faint |= in_any_entry(entries.faint, count)
+            blind |= in_any_entry(entries.blind, count)
+            seen |= in_any_entry(entries.later & ~entries.blind, count)
+            # Most bounds are equalities at time 0, which says nothing of how tight they are.
+            margins = np.where(entries.later | broken, entries.margins(), np.inf)
+            least = margins.min(axis=tuple(range(margins.ndim - 1)), initial=np.inf)
+            label = entries.bound.label or f"bound {index + 1}"
+            by_label[label] = np.minimum(by_label.get(label, np.full(count, np.inf)), least)
+        unmet, unfinished = self.first.unmet(count), self.first.unfinished(count)
+        unknown |= faint & self.reruns.rounds_to_floats  # more digits have added nothing
+        outcomes = np.select(
+            [failed & ~unmet, unfinished | (unknown & ~unmet), unmet, seen, blind],
+            [FAILED, UNDECIDED, UNMET, HELD, UNDECIDED],
+            UNMET,
+        )
+        unseen = blind & ~(seen | failed | unknown | unmet | unfinished)
+        least = np.min([np.full(count, np.inf), *by_label.values()], axis=0)
+        return Judgement(
+            outcomes,
+            np.where(outcomes <= FAILED, least, np.nan),
+            by_label,
+            np.select([blind, faint], [BLIND, FAINT], 0),
+            unseen,
+            self.first,
+            self.entries,
+            self.reruns.digits,
+            self.imprecise or bool(blind.any()) or any((e.error == math.inf).any() for e in self.entries),
+            self.reruns.rounds_to_floats,
+            [_ROUNDED] * self.reruns.rounds_to_floats + self.troubles + [_BLIND] * bool(unseen.any()),
+        )
+
+
+def _lost_from(first: Evaluation, rerun: Evaluation, count: int) -> list[np.ndarray]:
+    """For each solution, the (time, case) from which on the two runs no longer follow one orbit."""
+    masks = []
+    for own, other in zip(first.answers, rerun.answers):
+        for a, b in zip(paths(own), paths(other)):
+            if a.shape == b.shape:
+                apart = np.asarray(distance(a, b, 0) > RESOLVED * (1 + np.abs(a)))
+                anywhere = apart.reshape(-1, *apart.shape[-2:]).any(axis=0)
+                masks.append(np.logical_or.accumulate(of_own_cases(anywhere, count)))
+    return masks
+
+
+def _at_rows(lost: list[np.ndarray], rows: int) -> Array:
+    """A bound with fewer rows than an orbit is taken to be about its last ones."""
+    found = np.zeros((1, 1), bool)
+    for mask in lost:
+        found = found | (mask[-rows:] if len(mask) >= rows else mask[-1:])
+    return found

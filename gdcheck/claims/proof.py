@@ -8,9 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdcheck.claims.bound import CONFIRMATION, TOLERANCE, Bound
+from gdcheck.claims.bound import Bound
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import Evaluation, evaluate
+from gdcheck.claims.confirm import confirm
+from gdcheck.claims.entries import Entries, sides
+from gdcheck.claims.evaluation import Evaluation, evaluate
+from gdcheck.claims.judge import UNKNOWN_ESCAPE, Judgement
+from gdcheck.claims.noise import ROUNDING
+from gdcheck.claims.reruns import Rounded
 from gdcheck.errors import InputError, Undecided
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
@@ -20,7 +25,7 @@ from gdcheck.solvers.enclosure import Balls, OutOfReach
 PROVED, DISPROVED, UNDECIDED = "proved", "disproved", "undecided"
 DIGITS = (20, 40, 80, 160, 320)  # intervals widen along an orbit, and more digits make up for it
 SECONDS = 60
-ALLOWANCE = TOLERANCE * CONFIRMATION
+ZERO = 1e-50
 
 
 @dataclass(frozen=True)
@@ -43,26 +48,38 @@ class Proof:
 class Entry(NamedTuple):
     """One asserted inequality between two numbers."""
 
-    bound: Bound
-    margin: Ball
-    left: Ball
-    right: Ball
+    bound: Bound  # between Balls
+    allowance: Ball  # what rounding explains
+    is_suspect: bool  # broken by more than that at 50 digits or more
+
+    def margin(self) -> Ball:
+        left, right, room = self.bound.left, self.bound.right, self.bound.room()
+        if room.is_infinite:
+            return Ball(1 if room > 0 else -1)
+        return room / (abs(left).larger(abs(right)) + int(left.ball.contains(0) or right.ball.contains(0)))
 
 
-def prove(claim: Claim, case: Case, seconds: float = SECONDS) -> Proof:
-    """Whether one case violates a claim, raising the precision for up to so many seconds of processor time."""
+def prove(claim: Claim, case: Case, seconds: float = SECONDS, confirmation: Judgement | None = None) -> Proof:
+    """Whether one case violates a claim, raising the precision for up to so many seconds of processor time.
+
+    `confirmation` is what `confirm` says of the case, if that is at hand.
+    """
     if case.count != 1:
         raise InputError(f"case: a proof is about one case, not a batch of {case.count}")
-    if not starts_on_simplex(case):
-        return Proof(UNDECIDED, "The start is off the simplex by more than rounding, which alone could break a bound.")
     deadline = time.process_time() + seconds
     for digits in DIGITS:
         balls = Balls(digits, deadline)
         try:
             with balls.precision():
-                proof, final = _decide(evaluate(claim, case, Solver(balls)), balls)
+                evaluation = evaluate(claim, case, Solver(balls))
+                if evaluation.unmet(1)[0]:
+                    reason = "The case breaks a hypothesis of the claim, so it is not a counterexample."
+                    proof, final = Proof(DISPROVED, reason), True
+                else:
+                    confirmation = confirmation or confirm(claim, case)
+                    proof, final = _decide(evaluation, confirmation, digits)
         except Undecided as error:
-            proof, final = Proof(UNDECIDED, f"At {digits} digits, {error}."), isinstance(error, OutOfReach)
+            proof, final = Proof(UNDECIDED, f"At {digits} digits, {error}."), isinstance(error, OutOfReach | Rounded)
         except Exception as error:  # a claim is anybody's code, and may use tools that only floats have
             cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")
             proof, final = Proof(UNDECIDED, f"The claim cannot be evaluated on intervals ({cause})."), True
@@ -71,45 +88,42 @@ def prove(claim: Claim, case: Case, seconds: float = SECONDS) -> Proof:
     return dataclasses.replace(proof, digits=digits)
 
 
-def starts_on_simplex(case: Case) -> bool:
-    """The solver rescales shares such as three times 0.333, but a claim's own formulas take them as they are."""
-    shares = all(abs(x.sum() - 1) <= ALLOWANCE / 10 for x in case.x0)
-    return shares and all(abs(v.sum()) <= ALLOWANCE / 10 * abs(v).sum() for v in case.velocity or ())
-
-
-def _decide(evaluation: Evaluation, balls: Balls) -> tuple[Proof, bool]:
+def _decide(evaluation: Evaluation, confirmation: Judgement, digits: int) -> tuple[Proof, bool]:
     """The verdict at this precision, and whether it is final."""
-    if not all(np.asarray(assumption.condition, bool).all() for assumption in evaluation.assumptions):
-        return Proof(DISPROVED, "The case breaks a hypothesis of the claim, so it is not a counterexample."), True
-    entries = [entry for bound in evaluation.bounds for entry in _entries(bound)]
+    if confirmation.rounds_to_floats:
+        return Proof(UNDECIDED, "The claim rounds to floats, and intervals do not cover what follows."), True
+    pairs = zip(evaluation.bounds, confirmation.entries, strict=True)
+    entries = [entry for bound, judged in pairs for entry in _entries(bound, judged)]
     if not entries:
         return Proof(DISPROVED, "The claim asserts nothing about this case, so it is not a counterexample."), True
 
     exact = [entry for entry in entries if entry.bound.error is None]
     # Comparisons of Arb's own balls are true only if they are certain.
-    if broken := [entry for entry in exact if entry.margin.ball < -ALLOWANCE]:
-        reason = f"The stated hypotheses hold, and a bound is certainly broken by a margin of more than {ALLOWANCE:g}."
+    if broken := [entry for entry in exact if entry.is_suspect and entry.bound.room().ball < -entry.allowance.ball]:
+        reason = "The stated hypotheses hold, and a bound is certainly broken, by more than rounded inputs explain."
         return _proof(PROVED, reason, broken), True
-    if unsettled := [entry for entry in exact if not entry.margin.ball >= -ALLOWANCE]:
-        reason = f"At {balls.digits} digits, a margin is not known to lie on either side of {-ALLOWANCE:g}."
-        return _proof(UNDECIDED, reason, unsettled), False
+    if UNKNOWN_ESCAPE in confirmation.troubles:
+        return Proof(UNDECIDED, f"The claim cannot be decided: {UNKNOWN_ESCAPE}."), True
+    if unsettled := [entry for entry in exact if not entry.bound.room().ball >= -entry.allowance.ball]:
+        if all(entry.bound.room().ball < -entry.allowance.ball for entry in unsettled):
+            reason = "A bound is broken for the stored numbers, but their rounding may explain that."
+            return _proof(UNDECIDED, reason, unsettled), True
+        return _proof(UNDECIDED, f"At {digits} digits, the intervals do not settle a bound.", unsettled), False
     if len(exact) < len(entries):
         return Proof(UNDECIDED, "A bound has an `error`, from an approximation that intervals do not cover."), True
-    return _proof(DISPROVED, f"Every bound holds at the case's times, to within {ALLOWANCE:g}.", exact), True
+    return _proof(DISPROVED, "Every bound holds at the case's times, but for what rounded inputs explain.", exact), True
 
 
-def _entries(bound: Bound) -> Iterator[Entry]:
-    *numbers, asserted = np.broadcast_arrays(bound.left, bound.right, bound.scale, np.asarray(bound.where, bool))
-    left, right, scale = (np.frompyfunc(Ball, 1, 1)(array[asserted]) for array in numbers)
-    with np.errstate(all="ignore"):
-        margins = dataclasses.replace(bound, left=left, right=right, scale=scale).margin()
-    for margin, a, b in zip(margins, left, right):
-        room = a - b if bound.relation == ">=" else b - a
-        if room.is_infinite and bound.relation != "=":  # one side is infinite, and the comparison is still clear
-            margin = Ball(1 if room > 0 else -1)
-        yield Entry(bound, margin, a, b)
+def _entries(bound: Bound, judged: Entries) -> Iterator[Entry]:
+    allowance = np.where(judged.unknown | judged.blind, judged.size * ROUNDING, judged.error)
+    # Two sides that are both 0 stay intervals around it for ever.
+    allowance = np.where((judged.size == 0) & (allowance == 0), ZERO, allowance)
+    *columns, asserted = np.broadcast_arrays(*sides(bound), allowance, judged.broken, np.asarray(bound.where, bool))
+    for left, right, allowed, is_suspect in zip(*(column[asserted] for column in columns)):
+        yield Entry(dataclasses.replace(bound, left=Ball(left), right=Ball(right)), Ball(allowed), is_suspect)
 
 
 def _proof(verdict: str, reason: str, entries: list[Entry]) -> Proof:
-    bound, margin, left, right = min(entries, key=lambda entry: float(entry.margin.ball))
-    return Proof(verdict, reason, margin.enclosure(), left.enclosure(), bound.relation, right.enclosure(), bound.label)
+    worst = min(entries, key=lambda entry: entry.margin().approximately())
+    left, relation, right = worst.bound.left.enclosure(), worst.bound.relation, worst.bound.right.enclosure()
+    return Proof(verdict, reason, worst.margin().enclosure(), left, relation, right, worst.bound.label)

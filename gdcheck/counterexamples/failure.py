@@ -6,17 +6,25 @@ from typing import Any
 import mpmath
 import numpy as np
 
-from gdcheck.claims.judge import Evaluation, asserted_margins
+from gdcheck.claims.entries import sides
+from gdcheck.claims.judge import Judgement
 from gdcheck.orbits.case import Case
 
 
-def worst_failure(evaluation: Evaluation, case: Case, digits: int) -> dict[str, Any]:
+def worst_failure(judgement: Judgement, case: Case) -> dict[str, Any]:
     """The entry of a bound that is broken most, and that entry at every time."""
-    margins = [np.nan_to_num(asserted_margins(bound), nan=np.inf, posinf=np.inf) for bound in evaluation.bounds]
-    index = int(np.argmin([m.min(initial=np.inf) / bound.tolerance for m, bound in zip(margins, evaluation.bounds)]))
-    bound, margin = evaluation.bounds[index], margins[index]
-    *entry, row, _ = map(int, np.unravel_index(margin.argmin(), margin.shape))
-    left, right = (np.broadcast_to(side, margin.shape)[tuple(entry)][:, 0] for side in (bound.left, bound.right))
+    digits, margins = judgement.digits or 12, [entries.margins() for entries in judgement.entries]
+    # At time 0 most bounds are tight, and say nothing.
+    ranks = [np.where(e.later | e.broken, np.minimum(m, 3), 4) for m, e in zip(margins, judgement.entries)]
+    index = int(np.argmin([rank.min(initial=np.inf) for rank in ranks]))
+    entries, margin, place = judgement.entries[index], margins[index], ranks[index].argmin()
+    *entry, row, _ = map(int, np.unravel_index(place, margin.shape))
+    left, right = (np.broadcast_to(side, margin.shape)[tuple(entry)][:, 0] for side in sides(entries.bound))
+    terms = entries.terms(10.0**-digits)
+    error, terms = (
+        mpmath.nstr(mpmath.mpmathify(np.broadcast_to(a, margin.shape).flat[place]), 2) for a in (entries.error, terms)
+    )
+    bound = entries.bound
     times = case.times[:, 0].tolist() if len(left) == len(case.times) else None
     return {
         "bound": index,
@@ -27,12 +35,14 @@ def worst_failure(evaluation: Evaluation, case: Case, digits: int) -> dict[str, 
         "time": times and times[row],
         "left": mpmath.nstr(mpmath.mpmathify(left[row]), digits),
         "right": mpmath.nstr(mpmath.mpmathify(right[row]), digits),
-        "margin": float(margin.min()),
+        "margin": float(margin.flat[place]),
+        "error": error,  # how much of the difference between the sides rounding could explain
+        "terms": terms,  # the size of what was added up to make them
         "series": {
             "times": times,
             "left": finite_or_null(left),
             "right": finite_or_null(right),
-            "margins": finite_or_null(margin[*entry, :, 0]),
+            "margins": finite_or_null(margin[tuple(entry)][:, 0]),
         },
     }
 

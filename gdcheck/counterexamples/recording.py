@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.batches import DIGITS
 from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.evaluation import each_statement
 from gdcheck.counterexamples import inputs
 from gdcheck.counterexamples.graph import Graph
 from gdcheck.counterexamples.recording_solver import RecordingSolver
@@ -63,12 +63,12 @@ def record(claim: Claim, case: Case, solver: Solver) -> RecordedClaim:
     try:
         with np.errstate(all="ignore"), _noting_names(claim, recording):
             said, seen = claim.check(_symbolic(case, solver), RecordingSolver()), 0
-            for part in [said] if isinstance(said, Bound | Assumption) else said:
+            for part in each_statement(said):
                 if isinstance(part, Bound):
                     if part.where is not True:
                         recording.conditional.add(len(recording.bounds))
                     recording.bounds.append(_in_nodes(part, notebook))
-                else:
+                elif isinstance(part, Assumption):
                     np.asarray(part.condition, bool)  # a number's truth is a comparison too
                     recording.hypotheses.update(notebook.guards[seen:])
                 seen = len(notebook.guards) if isinstance(said, Iterator) else 0
@@ -77,9 +77,9 @@ def record(claim: Claim, case: Case, solver: Solver) -> RecordedClaim:
     return recording
 
 
-def record_failure(claim: Claim, case: Case, failure: dict[str, Any]) -> RecordedClaim:
+def record_failure(claim: Claim, case: Case, failure: dict[str, Any], digits: int) -> RecordedClaim:
     """Checked against the two sides that the claim gave on ordinary numbers."""
-    recording = record(claim, case, Solver(Digits(DIGITS)))
+    recording = record(claim, case, Solver(Digits(digits)))
     bound = recording.bounds[failure["bound"]]
     for side, name in ((bound.left, "left"), (bound.right, "right")):
         value = float(recording.graph.values[side[*failure["entry"], failure["row"], 0]].item())

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from gdcheck.claims import catalogue
-from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import FAILED, HELD, UNMET, judge
-from gdcheck.claims.proof import prove, starts_on_simplex
+from gdcheck.claims.confirm import DIGITS, MOST_DIGITS, confirm
+from gdcheck.claims.judge import FAILED, HELD, UNMET, Judgement
+from gdcheck.claims.proof import prove
 from gdcheck.counterexamples.failure import worst_failure
 from gdcheck.counterexamples.solved import differences, solved_cases
 from gdcheck.counterexamples.stored_claim import stored_claim
@@ -20,12 +20,9 @@ from gdcheck.errors import InputError, NotApplicable
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, holds_code
-from gdcheck.orbits.solver import Solver
-from gdcheck.solvers.precise import Digits
 from gdcheck.terminal import printable_line
 
 _RECORDED = "as recorded in this file"
-_OFF_SIMPLEX = "the shares of a start must sum to 1, and a velocity to 0, to 13 digits"
 
 
 @dataclass
@@ -40,12 +37,14 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
     if not isinstance(described, dict) or not isinstance(described.get("id"), str):
         raise InputError("it does not say which claim it is about")
     trouble = None
+    if stored.get("digits") in range(DIGITS + 1, MOST_DIGITS + 1):  # its comparisons were recorded with so many
+        digits = max(digits, int(stored["digits"]))
     for claim, origin in _claims(stored, case, own):
         try:
             if origin != _RECORDED:
                 case = _with_code_of(claim, stored["case"])
-            verdict = _judged(claim, case, digits)
-            verdict = _proved(claim, case, verdict) if rigorous else verdict
+            judgement = confirm(claim, case, digits)
+            verdict = _proved(claim, case, judgement) if rigorous else _judged(judgement, case)
             lines = _described(stored, claim, case, origin)
         except (ArithmeticError, NotApplicable) as reason:
             verdict = Replayed(None, [f"Undecided: {str(reason) or type(reason).__name__}."])
@@ -109,16 +108,14 @@ def _named(claims: list[Claim], name: str) -> Claim:
     raise InputError(printable_line(f"is about {name}, and --claims defines no claim of that name"))
 
 
-def _judged(claim: Claim, case: Case, digits: int) -> Replayed:
-    if not starts_on_simplex(case):
-        return Replayed(None, [f"The hypotheses are not met: {_OFF_SIMPLEX}."])
-    judgement = judge(claim, case, Solver(Digits(digits)), CONFIRMATION)
-    outcome = judgement.outcomes[0]
+def _judged(judgement: Judgement, case: Case) -> Replayed:
+    outcome, digits = judgement.outcomes[0], judgement.digits
     if outcome == UNMET:
-        return Replayed(None, ["The hypotheses are not met, so the claim says nothing about this case."])
+        return Replayed(None, ["The hypotheses are not met, or the claim asserts nothing here after time 0."])
     if outcome not in (HELD, FAILED):
-        return Replayed(None, [f"Undecided: at {digits} digits a side is not a number, or an orbit was not finished."])
-    worst = worst_failure(judgement.evaluation, case, digits)
+        cause = next(iter(judgement.troubles), "a side is not a number, or an orbit was not finished")
+        return Replayed(None, [f"Undecided: at {digits} digits {cause}."])
+    worst = worst_failure(judgement, case)
     when = "" if worst["time"] is None else f", at time {worst['time']:.10g}"
     return Replayed(
         bool(outcome == FAILED),
@@ -132,8 +129,8 @@ def _judged(claim: Claim, case: Case, digits: int) -> Replayed:
     )
 
 
-def _proved(claim: Claim, case: Case, judged: Replayed) -> Replayed:
-    proof = prove(claim, case)
+def _proved(claim: Claim, case: Case, judgement: Judgement) -> Replayed:
+    judged, proof = _judged(judgement, case), prove(claim, case, confirmation=judgement)
     enclosures = [f"  {name:5} in {getattr(proof, name)}" for name in ("left", "right") if getattr(proof, name)]
     fails = {"proved": True, "disproved": False}.get(proof.verdict)
     return Replayed(fails, [*judged.lines, "", f"Interval arithmetic: {proof.verdict}. {proof.reason}", *enclosures])

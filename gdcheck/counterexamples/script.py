@@ -8,7 +8,6 @@ from typing import Any
 import jinja2
 import mpmath
 
-from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.claim import Claim
 from gdcheck.counterexamples.graph import Graph
 from gdcheck.counterexamples.recording import RecordedClaim
@@ -16,8 +15,8 @@ from gdcheck.counterexamples.scalars import Guard
 from gdcheck.counterexamples.source import Source
 from gdcheck.counterexamples.systems import SOLVES
 
-# A smaller violation is too near SciPy's error, and the script uses mpmath's slower integrator.
-_CLEAR = 1e-7
+# The errors of SciPy's integrator and of mpmath's slower one, against the terms that make up the sides.
+_ROUGH, _FINE = 1e-9, 1e-22
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -39,12 +38,15 @@ def _quoted(text: str) -> str:
     return ascii(text) if len(lines) < 2 else "(\n" + "".join(f"    {line!a}\n" for line in lines) + ")"
 
 
-def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any]) -> str:
+def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any], digits: int) -> str:
     bound = recording.bounds[failure["bound"]]
-    left, right, scale = (side[*failure["entry"], failure["row"], 0] for side in (bound.left, bound.right, bound.scale))
+    left, right = (side[*failure["entry"], failure["row"], 0] for side in (bound.left, bound.right))
     guards = _shown_guards(recording, [left, right], failure["bound"] in recording.conditional)
-    roots = [left, right, scale, *(node for guard in guards for node in (guard.left, guard.right))]
-    clear = failure["margin"] < -max(_CLEAR, 2 * bound.tolerance)
+    roots = [left, right, *(node for guard in guards for node in (guard.left, guard.right))]
+    with mpmath.workdps(digits):
+        breach = abs(mpmath.mpf(failure["left"]) - mpmath.mpf(failure["right"]))
+    error, terms = mpmath.mpf(failure["error"]), mpmath.mpf(failure["terms"])
+    clear = breach > 100 * _ROUGH * terms
     nodes = {index: recording.graph.nodes[index] for index in recording.graph.needed(roots)}
     methods = {
         node.data[0] if node.op == "player" else "field" for node in nodes.values() if node.op in ("player", "ode")
@@ -65,12 +67,13 @@ def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any]) -> s
         time=failure["time"],
         precise=is_smooth
         and not (clear or bound.error or any(len(path) == 1 for path in _outputs(recording.graph, roots))),
-        tolerance=f"{bound.tolerance * (1 if clear else CONFIRMATION):g}",
+        error=mpmath.nstr(max(error, min(terms * (_ROUGH if clear else _FINE), breach / 2)), 2),
+        digits=digits,
     )
     ops = {node.op for node in recording.graph.nodes}
-    frame = render(ops=ops, inputs={}, lines=[], conditions=["True"], left=0, right=0, scale=1)
+    frame = render(ops=ops, inputs={}, lines=[], conditions=["True"], left=0, right=0)
     source = Source(recording, roots, _globals(frame))
-    left, right, scale = (source.text[node].code for node in (left, right, scale))
+    left, right = (source.text[node].code for node in (left, right))
     conditions = [
         f"{source.text[a].code} {relation if outcome else _OPPOSITE[relation]} {source.text[b].code}"
         for a, relation, b, outcome in guards
@@ -82,7 +85,6 @@ def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any]) -> s
         conditions=conditions,
         left=left,
         right=right,
-        scale=scale,
     )
 
 

@@ -2,12 +2,12 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.evaluation import statements
 from gdcheck.counterexamples.failure import finite_or_null
 from gdcheck.maths import approximately
 from gdcheck.maths.trees import map_arrays, take
@@ -32,10 +32,8 @@ class _Noting(Solver):
 def solved_cases(claim: Claim, case: Case, arithmetic: Arithmetic = Float64()) -> list[Case]:  # noqa: B008 (immutable)
     """In the order of the claim's calls; of a batch, the first case."""
     solver = _Noting(arithmetic)
-    with np.errstate(all="ignore"), contextlib.suppress(ArithmeticError):
-        said = claim.check(solver.lift(case), solver)
-        for _ in said if isinstance(said, Iterator) else ():
-            pass
+    with contextlib.suppress(ArithmeticError):
+        statements(claim, solver.lift(map_arrays(np.copy, case)), solver)
     return solver.solved
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from gdcheck.claims.bound import Bound, Bounds
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.reruns import is_rerun
 from gdcheck.counterexamples import inputs
 from gdcheck.counterexamples.graph import COMPARISONS, Graph
 from gdcheck.errors import InputError, Undecided
@@ -29,7 +30,7 @@ def stored_claim(described: dict[str, Any], expression: dict[str, Any], case: Ca
                 raise InputError(f"node {len(places)} holds something other than numbers and names")
             places[len(places)] = graph.add(op, [places[index] for index in operands], *data)
         values = {index: graph.values[place] for index, place in places.items()}
-        for left, relation, right, outcome in expression["guards"]:
+        for left, relation, right, outcome in () if is_rerun(solve) else expression["guards"]:
             if bool(COMPARISONS[relation](values[left], values[right])) != outcome:
                 raise Undecided(f"this case breaks a hypothesis, or takes another branch, of the claim; {_ADVICE}")
         for bound in expression["bounds"]:

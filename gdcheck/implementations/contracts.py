@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gdcheck.claims.judge import Evaluation
+from gdcheck.claims.judge import Judgement
 from gdcheck.generators.draw import Draw
 from gdcheck.generators.starts import coarse
 from gdcheck.implementations.allowance import OURS
@@ -27,7 +27,7 @@ class Trial:
     worst: Comparison  # of the calls that were made
     failed: bool
     margin: float
-    evaluation: Evaluation | None = None  # of a theorem
+    judgement: Judgement | None = None  # of a theorem
 
 
 class Check(Protocol):

@@ -131,7 +131,7 @@ class Theorem:
         if worst.ratio == np.inf:  # it gave no shares to judge
             return Trial(case, worst, True, -1.0)
         if outcome == HELD or (outcome == FAILED and worst.failed):  # only the target's own error counts against it
-            return Trial(case, worst, outcome == FAILED, float(judgement.margins[0]), judgement.evaluation)
+            return Trial(case, worst, outcome == FAILED, float(judgement.margins[0]), judgement)
         return None
 
 

@@ -30,7 +30,7 @@ def files(finding: Finding, claim: dict[str, str], bench: Bench, game: Game | No
         "case": case_to_json(trial.case),
         "labels": labels or None,
         "digits": None,
-        "failure": worst_failure(trial.evaluation, trial.case, 12) if trial.evaluation else _failure(worst, target),
+        "failure": worst_failure(trial.judgement, trial.case) if trial.judgement else _failure(worst, target),
         "orbit": _orbit(fine, true, worst),
         "verdict": finding.verdict,
         "diagnosis": finding.diagnosis,

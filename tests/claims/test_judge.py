@@ -9,6 +9,7 @@ import pytest
 from gdcheck import Solver, assume, at_least, at_most, conjecture, equal, generators
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.catalogue import catalogue
+from gdcheck.claims.confirm import confirm
 from gdcheck.claims.judge import FAILED, HELD, UNDECIDED, UNMET, judge
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.plain import case_from_json, case_to_json
@@ -26,11 +27,12 @@ def outcomes(check, values, solver=None):
     [
         (at_most, [HELD, HELD, FAILED, HELD, UNDECIDED, FAILED, HELD]),
         (at_least, [HELD, HELD, HELD, FAILED, UNDECIDED, HELD, FAILED]),
-        (equal, [HELD, HELD, FAILED, FAILED, UNDECIDED, UNDECIDED, UNDECIDED]),
+        (equal, [HELD, HELD, FAILED, FAILED, UNDECIDED, FAILED, FAILED]),
     ],
 )
 def test_outcomes(bound, expected):
-    assert outcomes(lambda case, _: bound(case.value, 0), [0, 1e-11, 1e-8, -1e-8, np.nan, np.inf, -np.inf]) == expected
+    values = [0, 1e-14, 1e-9, -1e-9, np.nan, np.inf, -np.inf]
+    assert outcomes(lambda case, _: bound(1 + case.value, 1), values) == expected
 
 
 def test_a_case_is_not_counted_unless_something_was_asserted_of_it():
@@ -59,8 +61,9 @@ def test_a_failure_that_cannot_be_checked_precisely_is_not_a_violation():
 )
 def test_a_stored_case_of_every_claim_holds_at_50_digits(claim):
     cases = [claim.generate(RandomDraw(np.random.default_rng(seed), 1)) for seed in range(8)]
-    stored = case_from_json(case_to_json(min(cases, key=lambda case: sum(case.sizes) * case.order)))
-    assert BatchChecker(claim).confirm(stored).outcomes.tolist() == [HELD]
+    cases.sort(key=lambda case: sum(case.sizes) * case.order)
+    stored = case_from_json(case_to_json(next(case for case in cases if judge(claim, case, Solver()).outcomes == HELD)))
+    assert confirm(claim, stored).outcomes.tolist() == [HELD]
 
 
 def test_pytest_runs_a_users_claims(tmp_path):

@@ -40,13 +40,13 @@ def test_a_false_claim_is_proved_false_with_enclosures_of_its_worst_entry():
     with ctx.workprec(300):
         share = 1 / (1 + arb(-2).exp())
         assert arb(proof.left).contains(share) and arb(proof.right) == 0.75
-        assert arb(proof.margin).contains((0.75 - share) / (1 + share)) and arb(proof.margin).rad() < 1e-15
+        assert arb(proof.margin).contains((0.75 - share) / share) and arb(proof.margin).rad() < 1e-15
 
 
-@pytest.mark.parametrize(("excess", "verdict"), [(1e-11, "proved"), (1e-13, "disproved"), (0, "disproved")])
+@pytest.mark.parametrize(("excess", "verdict"), [(1e-11, "proved"), (1e-14, "disproved"), (0, "disproved")])
 @pytest.mark.parametrize("bound", [at_least, equal])
 def test_a_violation_counts_only_beyond_the_rounding_of_inputs(bound, excess, verdict):
-    assert proof_of(lambda case, solve: bound(odds(case, solve), case.times + excess)).verdict == verdict
+    assert proof_of(lambda case, solve: bound(odds(case, solve), case.times * (1 + excess))).verdict == verdict
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 4])
@@ -91,7 +91,7 @@ def third(case):
         (lambda c, s: [at_most(1, 2), at_most(odds(c, s), 3, error=1e-6)], "undecided", "`error`"),
         (lambda c, s: [at_most(odds(c, s), 1), equal(1, 1, error=1e-6)], "proved", "certainly broken"),
         (lambda c, s: at_most(odds(c, s), 1, scale=1e15), "disproved", "Every bound holds"),
-        (lambda c, s: at_most(np.log(-c.x0[0]), 1), "undecided", "not known"),
+        (lambda c, s: at_most(np.log(-c.x0[0]), 1), "undecided", "do not settle"),
         (lambda c, s: at_least(np.log(0 * c.x0[0]), odds(c, s)), "proved", "certainly broken"),
         (lambda c, s: at_most(np.log(0 * c.x0[0]), odds(c, s)), "disproved", "Every bound holds"),
         (lambda c, s: at_most(math.exp(s(c).x[0][0, 2, 0]), 1), "undecided", "cannot be evaluated on intervals"),
@@ -118,11 +118,11 @@ def test_an_orbit_that_is_too_long_is_undecided():
     assert proof.verdict == "undecided"
 
 
-def test_shares_that_only_roughly_sum_to_one_prove_nothing():
+def test_a_start_is_exactly_on_the_simplex():
     def starts_at_the_start(case, solve):
         return equal(solve(case).x[0], case.x0[0])
 
-    assert proof_of(starts_at_the_start, case_of([[0, 0, 0]], [[0.333] * 3], [0])).verdict == "undecided"
+    assert proof_of(starts_at_the_start, case_of([[0, 0, 0]], [[0.333] * 3], [0])).verdict == "disproved"
     assert proof_of(starts_at_the_start, case_of([[0, 0, 0]], [[1 / 3] * 3], [0])).verdict == "disproved"
 
 

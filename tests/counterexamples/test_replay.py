@@ -46,13 +46,8 @@ def test_an_edited_case_is_judged_at_every_time(stored, replay):
 
 
 @pytest.mark.parametrize("options", [(), ("--claims", VARIED)])
-@pytest.mark.parametrize(
-    "edit",
-    [{"payoffs": [[[0, 0], [0, 0]]] * 2}, {"x0": [[0.5, 0.501], [0.5, 0.5]]}],
-    ids=["not dominated", "off the simplex"],
-)
-def test_an_edited_case_that_breaks_a_hypothesis(stored, replay, edit, options):
-    stored["case"] |= edit
+def test_an_edited_case_that_breaks_a_hypothesis(stored, replay, options):
+    stored["case"]["payoffs"] = [[[0, 0], [0, 0]]] * 2
     status, output = replay(stored, *options)
     assert status == 3 and "hypothes" in output
 

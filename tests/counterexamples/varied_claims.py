@@ -120,7 +120,7 @@ def without_time(case, solve):
 @conjecture(given=partial(small, orders=[1], actions=[2]))
 def tiny_violation(case, solve):
     """Too small for float64 integration to show."""
-    return at_most(solve(case).x[0][0] * 1e-8, case.x0[0][0] * 1e-8)
+    return at_most(1 + solve(case).x[0][0] * 1e-8, 1 + case.x0[0][0] * 1e-8)
 
 
 @conjecture(given=partial(small, orders=[1], actions=[2]))

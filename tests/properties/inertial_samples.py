@@ -4,7 +4,7 @@ import numpy as np
 
 from gdcheck import Solver
 from gdcheck.claims.catalogue import built_in
-from gdcheck.claims.judge import HELD, asserted_margins, judge
+from gdcheck.claims.judge import HELD, UNMET, judge
 from gdcheck.generators.draw import RandomDraw
 
 
@@ -18,8 +18,7 @@ def margins(claim_id, label, number=10):
     [claim], found = built_in(claim_id), []
     for case in batches(claim_id, number):
         judgement = judge(claim, case, Solver())
-        assert (judgement.outcomes == HELD).all()
-        chosen = [asserted_margins(bound) for bound in judgement.evaluation.bounds if label in bound.label]
-        later = [m[..., 1:, :] if m.shape[-2] == len(case.times) else m for m in chosen]
-        found += [np.concatenate([m.reshape(-1, case.count) for m in later]).min(axis=0)] if later else []
+        assert np.isin(judgement.outcomes, (HELD, UNMET)).all()
+        chosen = [least for name, least in judgement.bound_margins.items() if label in name]
+        found += [np.min(chosen, axis=0)] if chosen else []
     return np.concatenate(found)

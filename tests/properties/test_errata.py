@@ -9,7 +9,6 @@ from matplotlib.mathtext import MathTextParser
 
 import gdcheck
 from gdcheck import HigherOrder, Inertial, InputError, NotApplicable, Solver
-from gdcheck.claims.bound import CONFIRMATION
 from gdcheck.claims.catalogue import built_in, family
 from gdcheck.claims.judge import FAILED, HELD, UNMET, judge
 from gdcheck.generators.draw import RandomDraw
@@ -45,7 +44,7 @@ def continued(name, times, **changes):
 @each(REFUTED)
 def test_a_stored_witness_fails_clearly_at_50_digits(claim):
     case = case_from_json(case_to_json(witness(claim)))
-    found = judge(claim, case, Solver(Digits(50)), CONFIRMATION)
+    found = judge(claim, case, Solver(Digits(50)))
     assert found.outcomes[0] == FAILED and found.margins[0] < -0.03
     assert all(bound.error is None for bound in found.evaluation.bounds)
     assert len(case.sizes) <= 3 and sum(case.sizes) <= 7 and case.times.max() <= 8

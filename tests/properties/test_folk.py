@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gdcheck import Game, NotApplicable, Solver
-from gdcheck.claims.judge import asserted_margins, judge
+from gdcheck.claims.judge import judge
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
 from gdcheck.generators.equilibria import (
     _mixed_restricted_equilibria,
@@ -87,8 +87,8 @@ def test_the_better_reply_pays_more_than_an_action_in_use(game, in_support):
 def test_the_exit_deadline_is_often_reached_and_nearly_met():
     margins = []
     for draw in draws(8, 50)[1:]:
-        bounds = judge(folk.exit_time, folk.exit_time.generate(draw), Solver()).evaluation.bounds
-        margins.append(asserted_margins(bounds[-1]).ravel())
+        bounds = judge(folk.exit_time, folk.exit_time.generate(draw), Solver()).entries
+        margins.append(bounds[-1].margins().ravel())
     assert np.isfinite(margins).mean() > 0.5
     assert 0 <= np.min(margins) < 0.1
 

@@ -5,7 +5,7 @@ import pytest
 from gdcheck.errors import InputError
 from tests.counterexamples.finding import searched
 
-CLAIM = """import math, numpy as np, scipy.special
+CLAIM = """import gdcheck, math, numpy as np, scipy.special
 from gdcheck import assume, at_most, conjecture, equal, generators, strategies
 @conjecture(given={given})
 def mine(case, solve):
@@ -35,6 +35,30 @@ def outcome(folder, body, given="lambda draw: generators.higher_order(draw, play
         ("return at_most(math.exp(x[0]), 2)", "use numpy.exp"),
         ("return at_most(scipy.special.erf(x[0]), 0.8)", "gdcheck.maths"),
         ("return equal(x.sum(axis=-1), 1)", "(time, case)"),
+        ("return at_most(gdcheck.maths.smallest(x[0]), 0.9)", "to run over time, write smallest(a[:, None])"),
+        ("return at_most(gdcheck.maths.smallest(x[0][:, None]), 1)", "held"),
+        ("return at_most(abs(x[:, -1] - case.x0[0]), 1)", "lost its axis of time"),
+        ("return at_most(x.max(axis=1), 1 + case.x0[0])", "lost its axis of time"),
+        ("return at_most(abs(x[:, -1] - x[:, 0]), 1)", "held"),
+        ("return at_most(x, 0.9, tol=1e-3)", "at_most: has no option tol"),
+        ("return at_most(x, 0.9, x < 0.5)", "the third argument is a label"),
+        ("return at_most(x, 0.9, where=case.times)", "expected a comparison"),
+        ("return at_most(x[:, 1:], 0.9, where=case.times > 1)", "the shapes do not fit together"),
+        ("return at_most(x, 0.9, error=-1)", "error must be"),
+        ("return at_most(solve(case).x, 0.9)", "a side is a list"),
+        ("return at_most(x, 0.9) and at_most(x, 1)", "yield each bound"),
+        ("yield assume(y > 0.5 for y in x); yield at_most(x, 0.9)", "not a generator"),
+        ("yield at_most(x, 1); return at_most(x, 0.9)", "violated"),
+        ("yield (at_most(y, 0.9) for y in x)", "violated"),
+        ("unused = at_most(x, 0.9); return at_most(x, 1)", "has no effect unless it is yielded"),
+        ("[at_most(y, 0.9) for y in x]; return at_most(x, 1)", "has no effect unless it is yielded"),
+        ("def low(y): yield at_most(y, 0.9)\n    low(x); return at_most(x, 1)", "low(...) has no effect"),
+        ("for y in x: return at_most(y, 1)", "ends the loop in its first turn"),
+        ("x *= 2; return at_most(x, 2)", "held"),
+        ("return at_most(np.asarray(x, float), 0.9)", "the claim rounds to floats"),
+        ("return at_most(x.astype(float), 0.9)", "violated"),
+        ("return at_most(solve.rate(case, lambda now: now.x[0][0]), 0)", "violated"),
+        ("return equal(solve.rate(case, lambda now: now.x[0].sum(), 2), 0)", "held"),
         ("return at_most(x[0], 0.9", "line 6"),
         ("print(x.shape); return at_most(np.max(x, axis=0), 1)", "held"),
         ("import beside; return at_most(x[0], beside.LIMIT)", "violated"),

@@ -1,0 +1,114 @@
+"""The entries of one bound, each with an estimate of its error."""
+
+import functools
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gdcheck.claims.bound import Bound
+from gdcheck.claims.noise import UNDERFLOW
+from gdcheck.maths import Array
+
+# A number is resolved if its estimated error is below this part of it. Estimates are about a thousand times too large,
+# so one that is this much smaller than its error is below the real error too.
+RESOLVED = 1e-3
+
+
+def sides(bound: Bound) -> tuple[np.ndarray, np.ndarray]:
+    return np.atleast_2d(np.asarray(bound.left)), np.atleast_2d(np.asarray(bound.right))
+
+
+def excess(bound: Bound) -> np.ndarray:
+    left, right = sides(bound)
+    return left - right if bound.relation == ">=" else right - left
+
+
+def distance(a: Array, b: Array, unknown: float) -> np.ndarray:
+    """|a - b|, which is 0 for equal infinities, and `unknown` if it is no finite number."""
+    apart = np.abs(a - b)
+    return apart if (known := apart < math.inf).all() else np.where(known, apart, np.where(a == b, 0, unknown))
+
+
+@dataclass(eq=False)
+class Entries:
+    """Arrays of one shape, (..., times, cases), in the solver's own numbers."""
+
+    bound: Bound
+    room: np.ndarray
+    size: np.ndarray  # of the larger side; 0 if that is infinite
+    asserted: np.ndarray
+    later: np.ndarray  # asserted, and after time 0
+    error: np.ndarray  # how far from `room` the truth may be
+    unknown: np.ndarray  # a side is not a number, or the error is so large that the entry means nothing
+    rounding: Array = 0  # the part of the error that noise has shown
+    noisy: list[tuple[Bound, float]] = field(default_factory=list)  # reruns, and by how much they exaggerate
+
+    @classmethod
+    def of(cls, bound: Bound, after_start: Array, least_error: float) -> "Entries":
+        """The error starts as `least_error` times the size of the sides."""
+        left, right = sides(bound)
+        room = -np.abs(excess(bound)) if bound.relation == "=" else excess(bound)
+        size = np.maximum(np.abs(left), np.abs(right))
+        if not (finite := size < math.inf).all():
+            size = np.where(finite, size, 0)
+        scaled = size + np.abs(np.asarray(bound.scale)) if np.ndim(bound.scale) or bound.scale else size
+        error = (1 + scaled) * bound.error if bound.error else scaled * least_error
+        room, size, asserted, error = np.broadcast_arrays(room, size, np.asarray(bound.where, bool), error)
+        later = asserted & after_start
+        return cls(bound, room, size, np.broadcast_to(asserted, later.shape), later, error, asserted & (room != room))
+
+    @property
+    def broken(self) -> np.ndarray:
+        return (self.room < -self.error) & self.asserted & ~self.unknown
+
+    def take_in_noise(self, rerun: Bound, exaggeration: float, unknown: float) -> None:
+        moved = distance(excess(rerun), excess(self.bound), unknown) / exaggeration
+        self.error, self.rounding = self.error + moved, self.rounding + moved
+        self.noisy.append((rerun, exaggeration))
+
+    def take_in_drift(self, rerun: Bound, mask: np.ndarray, unknown: float) -> np.ndarray:
+        """Of a case that was solved again. Returns how far the chosen entries moved."""
+        drift = np.where(mask, distance(excess(rerun), excess(self.bound), unknown), 0)
+        self.error = self.error + 2 * drift
+        self.noisy.append((rerun, 1 / 2))
+        return drift
+
+    def terms(self, accuracy: float) -> np.ndarray:
+        """The size of what was added up to make the sides."""
+        return self.size + np.abs(np.asarray(self.bound.scale)) + self.rounding / accuracy / 10
+
+    def forget(self) -> None:
+        """What was derived from an earlier estimate of the error."""
+        for name in ("faint", "blind"):
+            vars(self).pop(name, None)
+
+    @functools.cached_property
+    def faint(self) -> np.ndarray:
+        """The entries after time 0 whose sides are both lost in their error. They hold as far as can be seen."""
+        faint = self.later & (self.error > self.size * RESOLVED) & (self.room < self.error)
+        return faint & (self.bound.error is None) & ~self.unknown
+
+    @functools.cached_property
+    def blind(self) -> np.ndarray:
+        """The faint entries that are about something too small to see: it underflows, or the other side drowns it."""
+        if not self.faint.any():
+            return self.faint
+        blind = self.error < UNDERFLOW if self.room.dtype != object else np.zeros_like(self.faint)
+        for index, side in enumerate(sides(self.bound)):
+            own = sum(distance(sides(rerun)[index], side, 0) / exaggeration for rerun, exaggeration in self.noisy)
+            blind = blind | ((own < RESOLVED * np.abs(side)) & (np.abs(side) < RESOLVED * self.error))
+        return self.faint & blind
+
+    def margins(self) -> np.ndarray:
+        """The room over the larger side, as floats: 0 if within the error, and infinite where there is none to tell.
+
+        Against a side of 0 that ratio would always be 1, so there the larger side counts as 1 more.
+        """
+        left, right = sides(self.bound)
+        unit = 1 if self.bound.error else (left == 0) | (right == 0)
+        size = self.size + unit
+        margins = np.asarray(self.room / np.where(size > 0, size, 1), float)
+        margins = np.where(np.abs(self.room) <= self.error, 0, margins)
+        margins = np.where(np.isinf(margins), np.sign(margins), margins)
+        return np.where(self.asserted & ~(self.unknown | self.blind), margins, np.inf)

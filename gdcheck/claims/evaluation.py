@@ -1,0 +1,135 @@
+"""Running a claim on a batch, and keeping what it said and what the solver told it."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gdcheck.claims.bound import Assumption, Bound, Statement
+from gdcheck.claims.claim import Claim
+from gdcheck.errors import InputError
+from gdcheck.maths import Array
+from gdcheck.maths.trees import map_arrays
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.trajectory import Trajectory
+from gdcheck.solvers.program import ESCAPED
+
+Answer = Trajectory | list[Array]  # of `solve(case)` or of `solve.ode(...)`
+_NOT_SOLVED_FOR = ("times", "status", "end", "steps")
+
+
+def map_solved(function: Callable[[str, np.ndarray], Array], node: Any, name: str = "") -> Any:
+    """A copy of an answer, in which each array that was solved for is `function(its field's name, array)`."""
+    if isinstance(node, np.ndarray):
+        return node if name in _NOT_SOLVED_FOR else function(name, node)
+    if isinstance(node, list | tuple):
+        return type(node)([map_solved(function, child, name) for child in node])
+    if isinstance(node, dict):
+        return {key: map_solved(function, child, name) for key, child in node.items()}
+    if isinstance(node, Trajectory):
+        fields = [entry.name for entry in dataclasses.fields(node)]
+        return dataclasses.replace(node, **{key: map_solved(function, getattr(node, key), key) for key in fields})
+    return node
+
+
+@dataclass
+class Witnessed:
+    """A solver that remembers its answers. The claim gets copies, which it may change in place."""
+
+    solver: Any
+    answers: list[Answer] = field(default_factory=list)
+    times: list[Array] = field(default_factory=list)
+
+    def __call__(self, case: Case, *arguments: Any, **options: Any) -> Trajectory:
+        return self._kept(self.solver(case, *arguments, **options), case.times)
+
+    def ode(self, field: Any, start: Any, times: Array, **options: Any) -> list[Array]:
+        return self._kept(self.solver.ode(field, start, times, **options), times)
+
+    def _kept(self, answer: Answer, times: Array) -> Any:
+        self.answers.append(answer)
+        self.times.append(times)
+        return map_solved(lambda _, array: array.copy(), answer)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.solver, name)
+
+
+@dataclass
+class Evaluation:
+    """What a claim said about a batch, in the solver's own numbers."""
+
+    bounds: list[Bound]
+    assumptions: list[Assumption]
+    answers: list[Answer] = field(default_factory=list)  # to each call of the solver
+    times: list[Array] = field(default_factory=list)  # that each call asked for
+
+    @property
+    def orbits(self) -> list[Trajectory]:
+        return [answer for answer in self.answers if isinstance(answer, Trajectory)]
+
+    def unmet(self, count: int) -> np.ndarray:
+        """The cases that break a hypothesis."""
+        broken = np.zeros(count, bool)
+        for assumption in self.assumptions:
+            broken |= in_any_entry(~np.asarray(assumption.condition, bool), count)
+        return broken
+
+    def unfinished(self, count: int) -> np.ndarray:
+        """The cases in which the solver gave up on an orbit."""
+        stopped = np.zeros(count, bool)
+        for orbit in self.orbits:
+            stopped |= of_own_cases(orbit.status > ESCAPED, count)
+        return stopped
+
+
+def paths(answer: Answer) -> list[Array]:
+    """The arrays that say where a solution is: the log shares, or else all."""
+    return answer.log_x if isinstance(answer, Trajectory) else answer
+
+
+def in_any_entry(mask: Array, count: int) -> Array:
+    """For each case."""
+    mask = np.atleast_1d(mask)
+    if mask.shape[-1] not in (1, count):
+        raise InputError(f"an array of shape {mask.shape} does not end in the axes (time, case)")
+    return mask.any(axis=tuple(range(mask.ndim - 1)))
+
+
+def of_own_cases(mask: Array, count: int) -> Array:
+    """A claim may solve several copies of its batch at once. This folds their axis of cases back to the batch's."""
+    if mask.shape[-1] % count:
+        return mask.any(axis=-1, keepdims=True)
+    return mask.reshape(*mask.shape[:-1], -1, count).any(axis=-2)
+
+
+def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:
+    witnessed = Witnessed(solver)
+    said = statements(claim, solver.lift(map_arrays(np.copy, case)), witnessed)
+    return Evaluation(said.bounds, said.assumptions, witnessed.answers, witnessed.times)
+
+
+def statements(claim: Claim, case: Case, solver: Any) -> Evaluation:
+    with np.errstate(all="ignore"):  # NaN is an outcome, not an accident
+        parts = list(each_statement(claim.check(case, solver)))
+    bounds = [part for part in parts if isinstance(part, Bound)]
+    return Evaluation(bounds, [part for part in parts if isinstance(part, Assumption)])
+
+
+def each_statement(said: object) -> Iterator[Statement]:
+    """Whatever is yielded or returned, at any depth. Python itself would drop a `return` that follows a `yield`."""
+    if isinstance(said, Statement):
+        yield said
+        return
+    if not isinstance(said, Iterable) or isinstance(said, np.ndarray | str | dict):
+        raise InputError("a claim must return or yield at_most(...), at_least(...), equal(...) or assume(...)")
+    parts = iter(said)
+    while True:
+        try:
+            part = next(parts)
+        except StopIteration as end:
+            yield from () if end.value is None else each_statement(end.value)
+            return
+        yield from each_statement(part)

@@ -1,0 +1,157 @@
+"""Arrays that exaggerate their rounding errors at random: Monte Carlo arithmetic (Parker, 1997).
+
+A claim that is run on them shows how much of each result is rounding, through any cancellation or underflow, and needs
+no change for it.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gdcheck.maths import Array
+
+# How far a rounded input or constant may be from the number that was meant: a thousand roundings, since it may be the
+# end of a long computation.
+ROUNDING = 2.0**-42
+UNDERFLOW = 1e-290  # stands for a result that float64 cannot hold
+
+_EXACT = {np.abs, np.fabs, np.negative, np.positive, np.sign, np.copysign, np.conjugate, np.floor, np.ceil, np.rint}
+_EXACT |= {np.trunc, np.floor_divide, np.maximum, np.minimum, np.fmax, np.fmin}
+_ALGEBRAIC = {np.add, np.subtract, np.multiply, np.divide, np.power, np.square, np.sqrt, np.reciprocal, np.matmul}
+_SUMMING = frozenset((np.einsum, np.dot, np.tensordot, np.linalg.det, np.linalg.norm, np.linalg.solve))
+
+
+@dataclass
+class Noise:
+    """What happens to the operations on Noisy arrays."""
+
+    amplitude: float = 0  # of the relative error that is added to a result
+    float_amplitude: float = 0  # the same, for a result in float64
+    nudge: int = 0  # the pattern by which float constants are nudged, where they meet more precise numbers
+    seed: int = 0
+    casts: int = 0  # how often `astype` has rounded precise numbers to floats
+    is_casting: bool = False
+    rng: np.random.Generator = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.rng = np.random.default_rng(self.seed)
+
+    def sample(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Between 1/2 and 1 in size. It is the same for all cases, so that a case's outcome is not its batch's."""
+        values = self.rng.random((*shape[:-1], 1) if shape else ()) - 0.5
+        return values + np.copysign(0.5, values)
+
+    @contextlib.contextmanager
+    def applied(self) -> Iterator[None]:
+        token = _NOISE.set(self)
+        try:
+            yield
+        finally:
+            _NOISE.reset(token)
+
+    def disturb(self, result: Any, operands: list[Any], is_algebraic: bool) -> None:
+        if not isinstance(result, np.ndarray):
+            return
+        if result.dtype == float and self.float_amplitude:
+            result *= 1 + self.float_amplitude * self.sample(result.shape)
+        elif result.dtype == object and self.amplitude and result.size and hasattr(result.flat[0], "_mpf_"):
+            change = finite_or_zero(result) * (self.amplitude * self.sample(result.shape))
+            # Exact ties must survive, since the claim may branch on them.
+            result += np.where(_all_plain(result, operands), 0, change) if is_algebraic else change
+
+
+_NOISE: ContextVar[Noise] = ContextVar("noise", default=Noise())  # noqa: B039 (it does nothing)
+
+
+class Noisy(np.ndarray):
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        noise, operands, options = _NOISE.get(), _plain(list(inputs)), _plain(options)
+        if noise.nudge and any(getattr(operand, "dtype", None) == np.object_ for operand in operands):
+            operands = [nudged(operand, noise.nudge) for operand in operands]
+        underflows: list[str] = []
+        with np.errstate(under="call", call=lambda kind, _: underflows.append(kind)):
+            result = getattr(ufunc, method)(*operands, **options)
+        if underflows and method == "__call__" and isinstance(result, np.ndarray) and result.dtype == float:
+            lost = np.abs(result) < np.finfo(float).tiny
+            for operand in operands:
+                lost &= np.isfinite(operand) & ((operand != 0) | (ufunc is np.add) | (ufunc is np.subtract))
+            result[lost] = UNDERFLOW
+        if ufunc not in _EXACT:
+            noise.disturb(result, operands, ufunc in _ALGEBRAIC or "vectorized" in ufunc.__name__)
+        return noisy(result)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        if not all(issubclass(kind, np.ndarray) for kind in types):
+            return NotImplemented
+        if function not in _SUMMING:  # NumPy's own code calls the ufuncs, but may drop the subclass at the end
+            return noisy(super().__array_function__(function, types, arguments, options))
+        result = function(*_plain(arguments), **_plain(options))
+        _NOISE.get().disturb(result, [], False)
+        return noisy(result)
+
+    def astype(self, dtype: Any, *arguments: Any, **options: Any) -> Any:
+        noise = _NOISE.get()
+        noise.is_casting = self.dtype == object and np.dtype(dtype).kind == "f"
+        try:
+            result = self.view(np.ndarray).astype(dtype, *arguments, **options)
+            if noise.is_casting:
+                noise.casts += 1
+                noise.disturb(result, [], False)
+        finally:
+            noise.is_casting = False
+        return noisy(result)
+
+
+def noisy(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.view(Noisy) if value.dtype.kind in "fO" else value.view(np.ndarray)
+    return type(value)(map(noisy, value)) if type(value) in (list, tuple) else value
+
+
+def finite_or_zero(values: np.ndarray) -> np.ndarray:
+    return np.where(np.abs(values) < np.inf, values, 0)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Noisy):
+        return value.view(np.ndarray)
+    if type(value) is dict:
+        return {name: _plain(entry) for name, entry in value.items()}
+    return type(value)(map(_plain, value)) if type(value) in (list, tuple) else value
+
+
+def _is_plain(number: Any) -> bool:
+    """A float64 of moderate size. Sums and products of those are exact at 50 digits, or do not come out plain."""
+    if not hasattr(number, "_mpf_"):
+        return number == 0 or 2.0**-30 < abs(number) < 2.0**30
+    _, mantissa, exponent, bits = number._mpf_
+    return not mantissa or (bits <= 53 and abs(exponent + bits) <= 30)
+
+
+def _all_plain(result: np.ndarray, operands: list[Any]) -> np.ndarray:
+    """Per entry of the result. An operand that was summed over counts as a whole."""
+    plain = np.asarray(np.frompyfunc(_is_plain, 1, 1)(result), bool)
+    for operand in operands if plain.any() else ():
+        own = np.asarray(np.frompyfunc(_is_plain, 1, 1)(operand), bool)
+        fits = own.ndim <= plain.ndim and all(a in (1, b) for a, b in zip(own.shape[::-1], plain.shape[::-1]))
+        plain = plain & (own if fits else own.all())
+    return plain
+
+
+def nudged(value: Array, pattern: int) -> Array:
+    """Floats, each moved by up to ROUNDING unless it is short enough to be exact, as 3 and 5/8 are and 0.1 is not.
+
+    The move depends on the binary digits alone, so ties and symmetries are kept. Pattern -p is the opposite of p.
+    """
+    if not (isinstance(value, float) or getattr(value, "dtype", None) == np.float64):
+        return value
+    digits = np.array(value, ndmin=1).view(np.uint64) & np.uint64(2**52 - 1)
+    mixed = (digits * np.uint64(0x9E3779B97F4A7C15 * (2 * abs(pattern) + 1) % 2**64)) >> np.uint64(40)
+    move = mixed / 2**24 - 0.5
+    move = (move + np.copysign(0.5, move)) * (digits % np.uint64(2**21) != 0) * np.sign(pattern)
+    moved = value * (1 + ROUNDING * move.reshape(np.shape(value)))
+    return moved if isinstance(value, np.ndarray) else float(moved)
