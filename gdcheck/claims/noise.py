@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck.maths import Array
+from gdcheck.solvers.reals import noting_floats
 
 # How far a rounded input or constant may be from the number that was meant: a thousand roundings, since it may be the
 # end of a long computation.
@@ -34,7 +35,6 @@ class Noise:
     nudge: int = 0  # the pattern by which float constants are nudged, where they meet more precise numbers
     seed: int = 0
     casts: int = 0  # how often `astype` has rounded precise numbers to floats
-    is_casting: bool = False
     rng: np.random.Generator = field(init=False)
 
     def __post_init__(self) -> None:
@@ -94,15 +94,11 @@ class Noisy(np.ndarray):
         return noisy(result)
 
     def astype(self, dtype: Any, *arguments: Any, **options: Any) -> Any:
-        noise = _NOISE.get()
-        noise.is_casting = self.dtype == object and np.dtype(dtype).kind == "f"
-        try:
+        with noting_floats() as floats:
             result = self.view(np.ndarray).astype(dtype, *arguments, **options)
-            if noise.is_casting:
-                noise.casts += 1
-                noise.disturb(result, [], False)
-        finally:
-            noise.is_casting = False
+        if floats:
+            _NOISE.get().casts += 1
+            _NOISE.get().disturb(result, [], False)
         return noisy(result)
 
 

@@ -1,6 +1,5 @@
 """Running a claim again under small changes. How far each side moves is the estimate of its error."""
 
-import contextlib
 import dataclasses
 import math
 from collections.abc import Callable, Iterator
@@ -20,6 +19,7 @@ from gdcheck.orbits.case import Case
 from gdcheck.orbits.trajectory import Trajectory
 from gdcheck.solvers.arithmetic import Arithmetic
 from gdcheck.solvers.program import Program, Solution
+from gdcheck.solvers.reals import noting_floats
 
 # In float64, noise is made this much larger than the error that it stands for, and its effect is scaled down again.
 # So it stands clear of the real rounding, and a branch that it flips does little harm.
@@ -118,7 +118,7 @@ class Reruns:
         case = map_arrays(lambda array: noisy(array.copy()), self.solver.lift(self.case))
         for x in map(np.asarray, case.x0):  # even a share of 1 may be rounded
             noise.disturb(x, list(x), is_algebraic=True)
-        with noise.applied(), _counting_conversions(case.times.flat[0], noise) as conversions:
+        with noise.applied(), noting_floats() as conversions:
             rerun = self._on_same_orbits(case, lambda answer: map_solved(blur, answer))
         self.rounds_to_floats |= bool(noise.casts or conversions)
         if conversions:
@@ -205,27 +205,3 @@ def is_rerun(solver: Any) -> bool:
 
 def _form(evaluation: Evaluation) -> list[tuple[str, tuple[int, ...], tuple[int, ...]]]:
     return [(bound.relation, np.shape(bound.left), np.shape(bound.right)) for bound in evaluation.bounds]
-
-
-@contextlib.contextmanager
-def _counting_conversions(number: Any, noise: Noise) -> Iterator[list[float]]:
-    """Collects the precise numbers that become floats where no noise can follow them.
-
-    Their type is private to gdcheck, and the conversion may happen in C, so it is the type that must be watched.
-    """
-    conversions: list[float] = []
-    if not hasattr(number, "_mpf_"):
-        yield conversions
-        return
-    kind, convert = type(number), type(number).__float__
-
-    def counted(value: Any) -> float:
-        conversions.extend([] if noise.is_casting else [convert(value)])
-        return convert(value)
-
-    kind.__float__, kind.approximately = counted, convert
-    try:
-        yield conversions
-    finally:
-        kind.__float__ = convert
-        del kind.approximately

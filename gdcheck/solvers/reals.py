@@ -1,8 +1,10 @@
 """mpmath numbers that behave as NumPy's floats do: no operation raises an error or gives a complex number."""
 
+import contextlib
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Any
 
 import mpmath
@@ -11,6 +13,7 @@ from gdcheck.maths.elementary import PRIMITIVE, add_derived_functions, at_edge
 
 Real = Any  # mpmath makes a class for each context
 Function = Callable[..., Real]
+_FLOATS: ContextVar[list[float] | None] = ContextVar("floats", default=None)
 
 
 @functools.cache
@@ -50,11 +53,29 @@ def real_context(bits: int) -> mpmath.MPContext:
         setattr(context.mpf, name, real(name, function))
     context.mpf.lower_gamma, context.mpf.hyp1f1 = real("", lower_gamma), real("", hyp1f1)
     add_derived_functions(context.mpf)
+    context.mpf.approximately, context.mpf.__float__ = context.mpf.__float__, _noted_float
     for name, operation in {"divide": "truediv", "power": "pow"}.items():
         for reflected in (False, True):
             method = f"__{'r' * reflected}{operation}__"
             setattr(context.mpf, method, _total(context, name, getattr(context.mpf, method), reflected))
     return context
+
+
+@contextlib.contextmanager
+def noting_floats() -> Iterator[list[float]]:
+    """Collects the floats that these numbers are rounded to, other than by `approximately`."""
+    token = _FLOATS.set(found := list[float]())
+    try:
+        yield found
+    finally:
+        _FLOATS.reset(token)
+
+
+def _noted_float(a: Real) -> float:
+    near = a.approximately()
+    if (found := _FLOATS.get()) is not None:
+        found.append(near)
+    return near
 
 
 def _total(context: mpmath.MPContext, name: str, operation: Function, reflected: bool) -> Function:
@@ -72,7 +93,7 @@ def _total(context: mpmath.MPContext, name: str, operation: Function, reflected:
 
 def _alike(a: Real) -> float:
     """A float on the same side as `a` of 0, 1, -1 and infinity, and whole only if `a` is."""
-    near = float(a)
+    near = a.approximately() if hasattr(a, "approximately") else float(a)
     if near == a or math.isnan(near):
         return near
     return math.copysign(0.75 if abs(a) < 1 else 1.5, 1 if a > 0 else -1)
