@@ -23,7 +23,7 @@ def standard_symbols(*names: str) -> Symbols:
     everywhere, *works = _tables().values()
     known = _by_letter(*(work["*"] for work in reversed(works)), everywhere)
     for name in names:
-        if not isinstance(name, str) or _letter(name) not in known:
+        if not isinstance(name, str) or _letter(name) not in known or re.match("[a-zA-Z]{2}", name):
             near = difflib.get_close_matches(str(name), symbols := [symbol for symbol, _ in known.values()], 1)
             hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(symbols)}"
             raise InputError(f"standard_symbols: the catalogue has no symbol {name}; {hint}")

@@ -22,8 +22,9 @@ from gdcheck.storage import without_folders
 FORMAT = 1
 
 
-def describe(claim: Claim) -> dict[str, str]:
-    return {name: getattr(claim, name) for name in ("id", "kind", "statement", "source", "formula", "corrected")}
+def describe(claim: Claim) -> dict[str, Any]:
+    names = ("id", "kind", "statement", "source", "formula", "corrected")
+    return {name: getattr(claim, name) for name in names} | ({"symbols": claim.symbols} if claim.symbols else {})
 
 
 def record(claim: Claim, violation: Violation, game: Game | None, solved: list[Case]) -> dict[str, Any]:

@@ -23,6 +23,8 @@ Check = Callable[[Case, Any], Statement | Iterable[Statement]]
 SweptGenerator = Callable[..., Case]  # these two also take values of `over`, by name
 SweptCheck = Callable[..., Statement | Iterable[Statement]]
 Over = Mapping[str, Iterable[Any]]
+Symbols = Mapping[str, str]
+_NONE: Symbols = {}
 
 MADE = "__gdcheck_claims__"  # in a module: every claim that running it has made, wherever the claim was then put
 
@@ -38,6 +40,7 @@ class Claim:
     formula: str = ""  # LaTeX, without dollar signs
     corrected: str = ""  # of a refuted claim: the id of the claim that holds in its place
     over: Mapping[str, str] = field(default_factory=dict)  # its combination of values, as text
+    symbols: Symbols = field(default_factory=dict)  # of the formula, in LaTeX, and what they mean
     # The lines of the loading module that made it, innermost first. The copies that `replace` makes share the list.
     lines: list[int] = field(default_factory=list, repr=False)
 
@@ -95,7 +98,13 @@ def _loading_module() -> dict[str, Any]:
 
 
 def declare(
-    kind: str, given: SweptGenerator, source: str, formula: str, corrected: str = "", over: Over | None = None
+    kind: str,
+    given: SweptGenerator,
+    source: str,
+    formula: str,
+    corrected: str = "",
+    over: Over | None = None,
+    symbols: Symbols = _NONE,
 ) -> Callable[[SweptCheck], Any]:
     """The id is `file.function`, and the statement is the docstring."""
     if not callable(given):
@@ -103,6 +112,10 @@ def declare(
     for name, text in (("source", source), ("formula", formula), ("corrected", corrected)):
         if not isinstance(text, str):
             raise InputError(f"{name}: expected a string, not {text!r}")
+    if not isinstance(symbols, Mapping) or not all(isinstance(text, str) for pair in symbols.items() for text in pair):
+        raise InputError(
+            f"symbols: expected a dict from LaTeX to words, such as {{'V': 'the energy'}}, not {symbols!r}"
+        )
     combinations = None if over is None else sweep.combinations(over)
 
     def decorate(check: SweptCheck) -> Claim | tuple[Claim, ...]:
@@ -112,7 +125,13 @@ def declare(
         named = check if hasattr(check, "__name__") else function
         name, statement = f"{Path(file).stem}.{named.__name__}", " ".join((named.__doc__ or "").split())
         make = functools.partial(
-            Claim, kind=kind, statement=statement, source=source, formula=formula, corrected=corrected
+            Claim,
+            kind=kind,
+            statement=statement,
+            source=source,
+            formula=formula,
+            corrected=corrected,
+            symbols=dict(symbols),
         )
         if combinations is None:
             return make(name, given=given, check=check)
@@ -125,33 +144,45 @@ def declare(
 
 
 @overload
-def theorem(*, given: Generator, source: str, formula: str = "") -> Callable[[Check], Claim]: ...
+def theorem(
+    *, given: Generator, source: str, formula: str = "", symbols: Symbols = _NONE
+) -> Callable[[Check], Claim]: ...
 @overload
 def theorem(
-    *, given: SweptGenerator, source: str, formula: str = "", over: Over
+    *, given: SweptGenerator, source: str, formula: str = "", symbols: Symbols = _NONE, over: Over
 ) -> Callable[[SweptCheck], tuple[Claim, ...]]: ...
-def theorem(*, given: SweptGenerator, source: str, formula: str = "", over: Over | None = None) -> Any:
+def theorem(
+    *, given: SweptGenerator, source: str, formula: str = "", symbols: Symbols = _NONE, over: Over | None = None
+) -> Any:
     """A statement that has a proof, in `source`. It is checked like a conjecture."""
-    return declare("theorem", given, source, formula, over=over)
+    return declare("theorem", given, source, formula, over=over, symbols=symbols)
 
 
-@overload
-def conjecture(*, given: Generator, source: str = "", formula: str = "") -> Callable[[Check], Claim]: ...
 @overload
 def conjecture(
-    *, given: SweptGenerator, source: str = "", formula: str = "", over: Over
+    *, given: Generator, source: str = "", formula: str = "", symbols: Symbols = _NONE
+) -> Callable[[Check], Claim]: ...
+@overload
+def conjecture(
+    *, given: SweptGenerator, source: str = "", formula: str = "", symbols: Symbols = _NONE, over: Over
 ) -> Callable[[SweptCheck], tuple[Claim, ...]]: ...
-def conjecture(*, given: SweptGenerator, source: str = "", formula: str = "", over: Over | None = None) -> Any:
+def conjecture(
+    *, given: SweptGenerator, source: str = "", formula: str = "", symbols: Symbols = _NONE, over: Over | None = None
+) -> Any:
     """Makes a function of (case, solve) a claim about the cases of the generator `given`.
 
+    formula: the claim in LaTeX, for reports.
+    symbols: what the symbols of the formula mean, as {LaTeX: words}. `standard_symbols` gives the catalogue's.
     over: lists of values by name. There is one claim per combination, and each value goes to the generator, the
     function or both, whichever has a parameter of that name.
     """
-    return declare("conjecture", given, source, formula, over=over)
+    return declare("conjecture", given, source, formula, over=over, symbols=symbols)
 
 
 def refuted(
-    *, witness: Case | Generator, source: str, formula: str = "", corrected: str = ""
+    *, witness: Case | Generator, source: str, formula: str = "", symbols: Symbols = _NONE, corrected: str = ""
 ) -> Callable[[Check], Claim]:
     """A statement that is expected to fail: on one stored case, or on some case of a generator."""
-    return declare("refuted", witness if callable(witness) else lambda _: witness, source, formula, corrected)
+    return declare(
+        "refuted", witness if callable(witness) else lambda _: witness, source, formula, corrected, symbols=symbols
+    )

@@ -11,7 +11,6 @@ from gdcheck.reporting.saved import DAMAGE
 from gdcheck.storage import write_atomically
 from gdcheck.terminal import echo
 
-_UNCONFIRMED = "These are the stored values: running the case again did not decide it."
 _FIT_FOR_TEX = re.compile(r"[\w.,+=@()/-]+( [\w.,+=@()/-]+)*")
 
 
@@ -27,15 +26,19 @@ class PaperFiles:
             raise InputError("--overwrite: is about the files of --latex and --figure; give one of those")
         return cls(_path("--latex", latex, ".tex"), _path("--figure", figure, ".pdf", ".svg", ".png"), overwrite)
 
+    @property
+    def wanted(self) -> bool:
+        return bool(self.latex or self.figure)
+
     def write(self, file: Path, stored: dict[str, Any], fails: bool | None, standing: str) -> None:
-        """`standing` says how sure the failure is, if the replay found one."""
-        if not (self.latex or self.figure):
+        """`standing` says how sure the failure is."""
+        if not self.wanted:
             return
         if fails is False:
             echo("gdcheck: this case is no counterexample, so nothing was written", err=True)
             return
         try:
-            contents, remarks = self._contents(stored, standing if fails else _UNCONFIRMED)
+            contents, remarks = self._contents(stored, standing)
         except InputError:
             raise
         except DAMAGE as error:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, holds_code
 from gdcheck.terminal import printable_line
+from gdcheck.wording import failing_part
 
 _RECORDED = "as recorded in this file"
 
@@ -29,6 +30,10 @@ _RECORDED = "as recorded in this file"
 class Replayed:
     fails: bool | None  # None: not decided, or the hypotheses are not met
     lines: list[str]
+    # What was found now, where the file may hold what was found before it was edited.
+    found: dict[str, Any] = field(default_factory=dict)  # by the keys of a stored file; empty without a failure
+    claim: Claim | None = None  # unless it is the recorded one
+    solved: list[Case] = field(default_factory=list)
 
 
 def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: list[Claim] | None = None) -> Replayed:
@@ -45,7 +50,13 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
                 case = _with_code_of(claim, stored["case"])
             judgement = confirm(claim, case, digits)
             verdict = _proved(claim, case, judgement) if rigorous else _judged(judgement, case)
-            lines = _described(stored, claim, case, origin)
+            verdict.solved, verdict.claim = solved_cases(claim, case), None if origin == _RECORDED else claim
+            # A recording holds its equations as arithmetic, so their names are those that were stored beside it.
+            changed = (
+                stored["solved"] if origin == _RECORDED and "solved" in stored else differences(verdict.solved, case)
+            )
+            verdict.found |= {"solved": changed} if verdict.found else {}
+            lines = [*case_lines(stored["case"], changed)]
         except (ArithmeticError, NotApplicable) as reason:
             verdict = Replayed(None, [f"Undecided: {str(reason) or type(reason).__name__}."])
             lines = [*case_lines(stored["case"], stored.get("solved"))]
@@ -55,7 +66,7 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
             continue
         source = f", {claim.source}" if claim.source else ""
         heading = [f"{claim.id} ({origin}{source})", f"  {claim.statement}", ""]
-        return Replayed(verdict.fails, [*map(printable_line, [*heading, *lines, "", *verdict.lines])])
+        return replace(verdict, lines=[*map(printable_line, [*heading, *lines, "", *verdict.lines])])
     if trouble:
         raise InputError(printable_line(trouble))
     unknown = f"Undecided: the file does not hold the claim {described['id']}; give it with --claims FILE.py."
@@ -72,13 +83,6 @@ def stored_orbit(stored: dict[str, Any]) -> Case:
         return next(iter(solved_cases(stored_claim(stored["claim"], stored["expression"], case), case)), case)
     except (KeyError, IndexError, TypeError, AttributeError) as error:
         raise InputError(f"the stored claim is damaged: {type(error).__name__}: {error}") from None
-
-
-def _described(stored: dict[str, Any], claim: Claim, case: Case, origin: str) -> list[str]:
-    """A recording holds its equations as arithmetic, so their names are those that were stored beside it."""
-    if origin == _RECORDED and "solved" in stored:
-        return [*case_lines(stored["case"], stored["solved"])]
-    return [*case_lines(stored["case"], differences(solved_cases(claim, case), case))]
 
 
 def _with_code_of(claim: Claim, stored: dict[str, Any]) -> Case:
@@ -120,12 +124,13 @@ def _judged(judgement: Judgement, case: Case) -> Replayed:
     return Replayed(
         bool(outcome == FAILED),
         [
-            f"Claimed: left {worst['relation']} right ({worst['label'] or 'the bound'}{when})",
+            f"Claimed: left {worst['relation']} right ({failing_part(worst)}{when})",
             f"  left  = {worst['left']}",
             f"  right = {worst['right']}",
             f"The claim {'still fails' if outcome == FAILED else 'holds in this case'} at {digits} digits,"
             f" with a margin of {worst['margin'] + 0:.3g}.",
         ],
+        {"failure": worst, "digits": digits} if outcome == FAILED else {},
     )
 
 
@@ -133,4 +138,5 @@ def _proved(claim: Claim, case: Case, judgement: Judgement) -> Replayed:
     judged, proof = _judged(judgement, case), prove(claim, case, confirmation=judgement)
     enclosures = [f"  {name:5} in {getattr(proof, name)}" for name in ("left", "right") if getattr(proof, name)]
     fails = {"proved": True, "disproved": False}.get(proof.verdict)
-    return Replayed(fails, [*judged.lines, "", f"Interval arithmetic: {proof.verdict}. {proof.reason}", *enclosures])
+    lines = [*judged.lines, "", f"Interval arithmetic: {proof.verdict}. {proof.reason}", *enclosures]
+    return replace(judged, fails=fails, lines=lines)

@@ -146,6 +146,17 @@ def test_an_authors_files_are_replaced_only_on_request(cli):
     assert "must end in .tex" in cli("replay", FORMAT_1 / VIOLATED, "--latex", "case.json", "--overwrite").err
 
 
+def test_an_edited_case_is_written_up_as_it_is_now(cli):
+    stored = format_1()
+    stored["failure"] |= {"left": "-777", "label": "stale"}
+    stored["orbit"] = None
+    Path("case.json").write_text(json.dumps(stored))
+    assert cli("replay", "case.json", "--prove", "--latex", "case.tex", "--figure", "case.svg").status == 1
+    text = " ".join(Path("case.tex").read_text().split())
+    assert ("777" in text, "stale" in text, "proved by interval arithmetic" in text) == (False, False, True)
+    assert "The orbit" in Path("case.svg").read_text()
+
+
 def test_a_case_that_holds_is_not_written_up(cli):
     stored = format_1()
     stored["case"]["derivatives"] = np.zeros_like(stored["case"]["derivatives"], float).tolist()

@@ -1,10 +1,14 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from gdcheck import limits
 from gdcheck.errors import InputError
 from gdcheck.terminal import echo
+
+if TYPE_CHECKING:
+    from gdcheck.counterexamples.replay import Replayed
 
 _STATUS = {True: 1, False: 0, None: 3}
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -49,7 +53,7 @@ def command(
         if claims:
             raise click.UsageError(f"{file} is from `gdcheck test`, and takes --target or --command, not --claims")
         fails = _replay_target(stored, target, program, prove)
-        paper.write(file, stored, fails, "These are the values that were recorded in the test.")
+        paper.write(file, stored, fails, "These are the values that the test recorded.")
         return _STATUS[None if prove else fails]
     if target or program:
         raise click.UsageError(f"{file} is not from `gdcheck test`, so it takes no --target or --command")
@@ -63,8 +67,22 @@ def command(
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     echo("\n".join(replayed.lines))
-    paper.write(file, stored, replayed.fails, f"The failure was confirmed with {digits} digits.")
+    if paper.wanted:
+        paper.write(file, *_as_found(stored, replayed, prove))
     return _STATUS[replayed.fails]
+
+
+def _as_found(stored: dict, replayed: "Replayed", prove: bool) -> tuple[dict, bool | None, str]:
+    """The file with the replay's own evidence, whether the case fails, and how sure that is."""
+    from gdcheck.campaign.counterexample import describe
+    from gdcheck.counterexamples.solved import drawn
+
+    if not replayed.found:
+        return stored, replayed.fails, "These are the stored values: running the case again did not decide it."
+    fresh = replayed.found | {"orbit": drawn(replayed.solved[0]) if replayed.solved else None}
+    fresh |= {"claim": describe(replayed.claim)} if replayed.claim else {}
+    how = "proved by interval arithmetic" if prove and replayed.fails else f"confirmed with {fresh['digits']} digits"
+    return stored | fresh, replayed.fails, f"The failure was {how}."
 
 
 def _replay_target(stored: dict, target: str | None, program: str | None, prove: bool) -> bool | None:
