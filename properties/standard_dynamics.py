@@ -110,7 +110,7 @@ def bnn_lyapunov(case: Case, solve: Solver) -> Bounds:
 
     orbit = solve(case, dissipation)
     each = [excess(orbit.x[k], payoff_vector(case.payoffs, k, orbit.x)) for k in case.players]
-    lyapunov = sum(dot(e, e) / 2 for e in each)
+    lyapunov: Array = sum(dot(e, e) / 2 for e in each)
     yield at_most(lyapunov + orbit.integrals[0], lyapunov[:1], "the Lyapunov function, with what was dissipated")
 
 
@@ -122,7 +122,9 @@ def bnn_lyapunov(case: Case, solve: Solver) -> Bounds:
 def smith_lyapunov(case: Case, solve: Solver) -> Bounds:
     """In a stable game, the agents' mean squared gain from switching never rises under Smith's dynamics."""
     x = solve(case).x
-    lyapunov = sum(dot(x[k], (gains(payoff_vector(case.payoffs, k, x)) ** 2).sum(axis=0)) / 2 for k in case.players)
+    lyapunov: Array = sum(
+        dot(x[k], (gains(payoff_vector(case.payoffs, k, x)) ** 2).sum(axis=0)) / 2 for k in case.players
+    )
     yield at_most(lyapunov[1:], lyapunov[:-1], "the Lyapunov function, against the one before")
 
 
@@ -179,7 +181,7 @@ def regularised(draw: Draw) -> Case:
 def fenchel_coupling(case: Case, solve: Solver) -> Bounds:
     """In a zero-sum game, regularised learning conserves the Fenchel coupling with an interior equilibrium."""
     yield from is_zero_sum_around_q(case)
-    orbit, coupling = solve(case), 0
+    orbit, coupling = solve(case), 0 * case.times
     for x, log_x, [y], q in zip(orbit.x, orbit.log_x, orbit.scores, case.q):
         theta = (
             x**2 / 2 if case.power == 0 else x * log_x if case.power == 1 else -log_x if case.power == 2 else 0.5 / x
@@ -204,7 +206,7 @@ def multiplicative_weights_spiral(case: Case, solve: Solver) -> Bounds:
         return [sum(np.log1p(c * (x @ (u - x @ u) ** 2)) for c, x, u in zip(factors, state.x, state.u))]
 
     orbit = solve(case, least_gain)
-    divergence = sum(map(kl_divergence, case.q, orbit.log_x))
+    divergence: Array = sum(map(kl_divergence, case.q, orbit.log_x))
     yield at_least(divergence, divergence[:1] + orbit.integrals[0], "the divergence from the equilibrium")
 
 
