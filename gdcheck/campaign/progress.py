@@ -50,7 +50,7 @@ class Progress:
         """The claim's entry in report.json."""
         status, reason = self._status(description["kind"])
         outcome = {"status": status, "reason": reason, "counterexample": self.counterexample}
-        return description | outcome | vars(self.tally) | {"seconds": round(self.tally.seconds, 4)} | self.notes
+        return description | outcome | self.tally.entry() | self.notes
 
     def _status(self, kind: str) -> tuple[str, str | None]:
         tally, why = self.tally, f": {self.trouble}" if self.trouble else ""
@@ -58,25 +58,29 @@ class Progress:
             return "refuted" if kind == "refuted" else "violated", None
         if self.not_applicable and not (tally.cases or tally.inconclusive):
             return "not_applicable", self.not_applicable
+        undecided = f"{tally.inconclusive:,} {'case was' if tally.inconclusive == 1 else 'cases were'} not decided{why}"
         doubts = (
             (self.error, self.error),
             (self.lost, self.lost),
             (not self.shards, "the run ended before its turn"),
             (tally.unconfirmed, f"{tally.unconfirmed:,} float64 failures could not be settled{why}"),
-            (
-                tally.inconclusive > MOST_INCONCLUSIVE * tally.cases,
-                f"{tally.inconclusive:,} cases were not decided{why}",
-            ),
-            (not tally.cases, "no case met its hypotheses"),
+            (tally.inconclusive > MOST_INCONCLUSIVE * tally.cases, undecided),
+            (not tally.cases, "no case met its hypotheses, or had anything asserted after time 0"),
             (kind == "refuted", "it is expected to fail, and did not"),
         )
-        stopped = self.not_applicable and f"stopped early: {self.not_applicable}"
-        return next((("inconclusive", reason) for doubt, reason in doubts if doubt), ("held", stopped))
+        remark = (
+            f"stopped early: {self.not_applicable}"
+            if self.not_applicable
+            else undecided
+            if tally.inconclusive
+            else None
+        )
+        return next((("inconclusive", reason) for doubt, reason in doubts if doubt), ("held", remark))
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"tally": vars(self.tally), "seen": self.seen.to_json()}
+        return vars(self) | {"tally": self.tally.to_json(), "seen": self.seen.to_json()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Progress":
-        parts: dict[str, Any] = {"tally": Tally(**stored["tally"]), "seen": Seen.from_json(stored["seen"])}
+        parts: dict[str, Any] = {"tally": Tally.from_json(stored["tally"]), "seen": Seen.from_json(stored["seen"])}
         return cls(**stored | parts)

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck.campaign.coverage import Coverage
 from gdcheck.claims.batches import CheckedBatch
-from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET
+from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET, UNSEEN
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_to_json
 
 # histogram[i] counts the margins from MARGIN_EDGES[i - 1] up to MARGIN_EDGES[i].
 MARGIN_EDGES = [*(-(10.0**-e) for e in (3, 6, 9, 12, 15)), *(10.0**-e for e in (15, 12, 9, 6, 4, 3, 2, 1))]
-_COUNTS = ("cases", "inconclusive", "unconfirmed", "unmet", "close_calls", "climbed", "seconds")
+_COUNTS = ("cases", "inconclusive", "unconfirmed", "unmet", "unseen", "shortened", "close_calls", "climbed", "seconds")
 _STORED_PAYOFFS = 600  # entries; a larger tightest case is stored without its game
 
 
@@ -25,6 +26,8 @@ class Tally:
     inconclusive: int = 0
     unconfirmed: int = 0  # of those: failed in float64, and could not be settled
     unmet: int = 0  # did not meet the hypotheses
+    unseen: int = 0  # too faint or too slow to judge, and replaced by others
+    shortened: int = 0  # drawn with a horizon that the step budget then cut
     close_calls: int = 0  # left open by float64, and cleared at 50 digits
     climbed: int = 0  # tried by the climbing search, besides `cases`
     seconds: float = 0.0
@@ -32,6 +35,7 @@ class Tally:
     tightest: dict[str, Any] | None = None  # the case with the worst margin
     histogram: list[int] = field(default_factory=lambda: [0] * (len(MARGIN_EDGES) + 1))
     drawn: dict[str, dict[str, int]] = field(default_factory=dict)  # feature: value: cases
+    coverage: Coverage = field(default_factory=Coverage)
 
     def count(self, batch: CheckedBatch, new: np.ndarray) -> None:
         """Take in the cases of a batch that had not been drawn before."""
@@ -39,6 +43,8 @@ class Tally:
         self.cases += int(decided.sum())
         self.inconclusive += int(np.sum(new & (batch.outcomes == UNDECIDED)))
         self.unmet += int(np.sum(new & (batch.outcomes == UNMET)))
+        self.unseen += int(np.sum(new & (batch.outcomes == UNSEEN)))
+        self.coverage.merge(Coverage.of(batch, decided))
         bins = np.bincount(np.searchsorted(MARGIN_EDGES, batch.margins[decided]), minlength=len(self.histogram))
         self.histogram = (bins + self.histogram).tolist()
         self._add_drawn(_features(batch.case, decided))
@@ -59,8 +65,21 @@ class Tally:
             setattr(self, name, getattr(self, name) + getattr(other, name))
         self.histogram = [a + b for a, b in zip(self.histogram, other.histogram)]
         self._add_drawn(other.drawn)
+        self.coverage.merge(other.coverage)
         if other.worst_margin is not None and self._is_worst(other.worst_margin):
             self.worst_margin, self.tightest = other.worst_margin, other.tightest
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"coverage": vars(self.coverage)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Tally":
+        parts: dict[str, Any] = {"coverage": Coverage(**stored["coverage"])}
+        return cls(**stored | parts)
+
+    def entry(self) -> dict[str, Any]:
+        """As report.json has it."""
+        return vars(self) | {"seconds": round(self.seconds, 4), "coverage": self.coverage.entry()}
 
     def _is_worst(self, margin: float) -> bool:
         return self.worst_margin is None or margin < self.worst_margin

@@ -105,7 +105,9 @@ class BatchChecker:
         if batch.violation:  # one is enough
             batch.outcomes[batch.unsettled] = SKIPPED
         elif np.any(batch.outcomes == UNDECIDED):
-            self.trouble = self.trouble or next(iter(batch.screening.troubles), None)
+            # What stopped float64 is the cause. With more digits, such a case may merely run out of steps.
+            first = [] if batch.unconfirmed else batch.screening.evaluation.why_unknown()
+            self.trouble = next(filter(None, [*first, self.trouble, *batch.screening.troubles]), None)
         return batch
 
     def _spot_check(self, batch: CheckedBatch, screening: Judgement) -> None:

@@ -14,7 +14,7 @@ from gdcheck.maths import Array
 from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.trajectory import Trajectory
-from gdcheck.solvers.program import ESCAPED
+from gdcheck.solvers.program import CAUSES, ESCAPED
 
 Answer = Trajectory | list[Array]  # of `solve(case)` or of `solve.ode(...)`
 _NOT_SOLVED_FOR = ("times", "status", "end", "steps")
@@ -41,8 +41,10 @@ class Witnessed:
     solver: Any
     answers: list[Answer] = field(default_factory=list)
     times: list[Array] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
 
     def __call__(self, case: Case, *arguments: Any, **options: Any) -> Trajectory:
+        self.cases.append(case)
         return self._kept(self.solver(case, *arguments, **options), case.times)
 
     def ode(self, field: Any, start: Any, times: Array, **options: Any) -> list[Array]:
@@ -65,6 +67,7 @@ class Evaluation:
     assumptions: list[Assumption]
     answers: list[Answer] = field(default_factory=list)  # to each call of the solver
     times: list[Array] = field(default_factory=list)  # that each call asked for
+    cases: list[Case] = field(default_factory=list)  # that were solved, which a claim may have changed
 
     @property
     def orbits(self) -> list[Trajectory]:
@@ -83,6 +86,20 @@ class Evaluation:
         for orbit in self.orbits:
             stopped |= of_own_cases(orbit.status > ESCAPED, count)
         return stopped
+
+    def why_unknown(self) -> list[str]:
+        """Why the solver gave up, or else which bound has a side that is not a number."""
+        statuses = [each for answer in self.answers if (each := getattr(answer, "status", None)) is not None]
+        stops = sorted({status for each in statuses for status in each.tolist() if status > ESCAPED})
+        if stops:
+            return [f"the solver gave up on an orbit: {CAUSES[status]}" for status in stops]
+        escaped = any(ESCAPED in each for each in statuses)
+        advice = "an orbit has escaped, so use where=orbit.exists" if escaped else "as with log(-1) or 0/0"
+        return [
+            f"a side of {bound.label or f'bound {index}'} is not a number: {advice}"
+            for index, bound in enumerate(self.bounds, 1)
+            if np.any(((bound.left != bound.left) | (bound.right != bound.right)) & np.asarray(bound.where, bool))
+        ]
 
 
 def paths(answer: Answer) -> list[Array]:
@@ -108,7 +125,7 @@ def of_own_cases(mask: Array, count: int) -> Array:
 def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:
     witnessed = Witnessed(solver)
     said = statements(claim, solver.lift(map_arrays(np.copy, case)), witnessed)
-    return Evaluation(said.bounds, said.assumptions, witnessed.answers, witnessed.times)
+    return Evaluation(said.bounds, said.assumptions, witnessed.answers, witnessed.times, witnessed.cases)
 
 
 def statements(claim: Claim, case: Case, solver: Any) -> Evaluation:

@@ -196,6 +196,7 @@ class _Inquiry:
             UNMET,
         )
         unseen = blind & ~(seen | failed | unknown | unmet | unfinished)
+        causes = self.first.why_unknown() if np.any(outcomes == UNDECIDED) else []
         least = np.min([np.full(count, np.inf), *by_label.values()], axis=0)
         return Judgement(
             outcomes,
@@ -208,7 +209,7 @@ class _Inquiry:
             self.reruns.digits,
             self.imprecise or bool(blind.any()) or any((e.error == math.inf).any() for e in self.entries),
             self.reruns.rounds_to_floats,
-            [_ROUNDED] * self.reruns.rounds_to_floats + self.troubles + [_BLIND] * bool(unseen.any()),
+            [_ROUNDED] * self.reruns.rounds_to_floats + causes + self.troubles + [_BLIND] * bool(unseen.any()),
         )
 
 

@@ -12,7 +12,7 @@ from gdcheck.maths.trees import Tree, map_arrays, rebuilt, take
 from gdcheck.orbits import rates, regimes
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.tracing import Integrands, Request, program_for
-from gdcheck.orbits.trajectory import Trajectory
+from gdcheck.orbits.trajectory import OdeSolution, Trajectory
 from gdcheck.solvers.arithmetic import Arithmetic, Float64
 from gdcheck.solvers.program import ESCAPED, STALLED, Program, Solution
 from gdcheck.solvers.tape import Tape
@@ -65,7 +65,10 @@ class Solver:
         for variable, slope in zip(y, field(*y), strict=True):
             tape.drive(variable, slope)
         program = tape.finish(y)
-        return _outputs(program, self.arithmetic.run(program, tape.inputs, times))
+        solution = self.arithmetic.run(program, tape.inputs, times)
+        paths = OdeSolution(_outputs(program, solution))
+        paths.status = solution.status
+        return paths
 
     def _follow(self, case: Case, request: Request, cases: np.ndarray | None) -> Trajectory:
         ((program, names), inputs), times = program_for(case, request, self.arithmetic.degree), case.times
@@ -89,7 +92,9 @@ class Solver:
                 with np.errstate(divide="ignore"):
                     log_x += [np.log(positive_part(values))] if name == "x" else []
         escape_time = self.arithmetic.lift(np.where(solution.status == ESCAPED, solution.end, math.inf)[None])
-        return Trajectory(times, log_x, escape_time, solution.status, solution.end, quantities, integrals)
+        return Trajectory(
+            times, log_x, escape_time, solution.status, solution.end, quantities, integrals, solution.steps
+        )
 
     def _extend(self, values: Array, support: tuple[bool, ...], absent: float) -> Array:
         if all(support):

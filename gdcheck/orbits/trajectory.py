@@ -9,6 +9,12 @@ import numpy as np
 from gdcheck.maths import Array
 
 
+class OdeSolution(list[Array]):
+    """One array per variable of `solve.ode`."""
+
+    status: np.ndarray | None = None  # as a Trajectory's
+
+
 @dataclass(eq=False)
 class Trajectory:
     """Arrays end in the axes (time, case). They are NaN after an escape, and where the solver gave up.
@@ -24,6 +30,7 @@ class Trajectory:
     end: np.ndarray  # (B,): the time reached
     quantities: dict[str, list[Array]] = field(default_factory=dict)  # with x, for players whose log x comes from it
     integrals: Sequence[Array] = ()
+    steps: np.ndarray | None = None  # (B,): what each orbit cost the solver
 
     @functools.cached_property
     def x(self) -> list[Array]:

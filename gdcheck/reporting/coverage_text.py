@@ -10,8 +10,8 @@ Coverage = dict[str, Any]
 def reach_text(coverage: Coverage) -> str:
     horizon, parts = coverage["horizon"], []
     if horizon:
-        half = f" (half to {_time(horizon['median'])}+)" * (horizon["least"] < horizon["most"])
-        parts.append(f"t to {_time(horizon['most'])}{half}")
+        half = f" (median {_time(horizon['median'])}+)" * (horizon["least"] < horizon["most"])
+        parts.append(f"t up to {_time(horizon['most'])}{half}")
     parts += [f"{name} {_span(coverage[name])}" for name in ("orders", "players", "actions") if coverage[name]]
     return ", ".join(parts if horizon else ["no orbit", *parts])
 

@@ -15,6 +15,7 @@ from gdcheck.reporting.summary import Report, headline
 from gdcheck.reporting.sweeps import SweepMap, sweep_maps
 from gdcheck.terminal import printable, printable_line
 
+_LIMITED = {"shortened": "cut short by the step budget", "unseen": "more were too faint or too slow to judge"}
 _MANY_CLAIMS = 25
 _COLOURS = {
     "held": "green",
@@ -91,6 +92,7 @@ def _with_coverage(claim: dict[str, Any], brief: bool) -> Text:
     """A claim that held has been tried only so far."""
     coverage = claim["status"] == "held" and claim.get("coverage")
     lines = [reach_text(coverage), *bound_lines(coverage, brief)] if coverage else []
+    lines += [f"{claim[key]:,} {words}" for key, words in _LIMITED.items() if coverage and claim.get(key) and not brief]
     return Text.assemble(printable(claim["id"]), *((f"\n  {printable_line(line)}", "dim") for line in lines))
 
 
