@@ -44,27 +44,12 @@ def plain_console(stderr: bool = False, file: TextIO | None = None) -> Console:
 
 
 def show(report: Report, folder: Path, console: Console) -> None:
-    table = _table()
-    table.add_column("claim", overflow="fold")
-    table.add_column("status", no_wrap=True)
-    headings = ("cases", "undecided", "margin", "cases/s")[: 4 if console.width >= 96 else 3]
-    for heading in headings:
-        table.add_column(heading, justify="right", no_wrap=True)
+    # After a target's fault, most of its checks are not applicable.
+    _show_claims([c for c in report["claims"] if "verdict" not in report or c["status"] != "not_applicable"], console)
     reasons = defaultdict(list)
     for claim in report["claims"]:
-        cases, margin = claim["cases"], claim["worst_margin"]
-        speed = f"{cases / claim['seconds']:,.0f}" if claim["seconds"] and claim["status"] == "held" else ""
-        status = _status(claim)
         if claim.get("reason"):
             reasons[claim["status"].replace("_", " "), claim["reason"]].append(claim["id"])
-        if "verdict" in report and claim["status"] == "not_applicable":  # after a fault, most are
-            continue
-        figures = (f"{cases:,}", f"{claim['inconclusive']:,}", "" if margin is None else f"{margin:.0e}", speed)
-        table.add_row(
-            _with_coverage(claim, brief=len(report["claims"]) > _MANY_CLAIMS), status, *figures[: len(headings)]
-        )
-    console.print(table, soft_wrap=False)
-    console.print()
     for each in sweep_maps(report):
         _show_map(each, console)
     for (status_words, reason), ids in reasons.items():
@@ -84,16 +69,35 @@ def show(report: Report, folder: Path, console: Console) -> None:
         _show_verdict(report, console)
 
 
-def _table(*headings: str) -> Table:
-    return Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+def _show_claims(claims: list[dict[str, Any]], console: Console) -> None:
+    """Laid out by hand, since the lines under a row span all of its columns."""
+    headings = ("cases", "undecided", "margin", "cases/s")[: 4 if console.width >= 96 else 3]
+    figures = [headings, *(_figures(claim)[: len(headings)] for claim in claims)]
+    widths = [max(map(len, column)) + 2 for column in zip(*figures)]
+    statuses = [Text("status"), *map(_status, claims)]
+    names, status_width = ["claim", *(printable_line(claim["id"]) for claim in claims)], max(map(len, statuses))
+    room = max(min(max(map(len, names)) + 2, console.width - status_width - sum(widths)), 0)
+    for name, status, row, claim in zip(names, statuses, figures, [None, *claims]):
+        start = name.ljust(room) if len(name) < room else f"{name}\n{' ' * room}"
+        end = " " * (status_width - len(status)) + "".join(map(str.rjust, row, widths))
+        console.print(Text.assemble(start, status, end.rstrip()), style=None if claim else "bold")
+        for line in _coverage_lines(claim, brief=len(claims) > _MANY_CLAIMS) if claim else ():
+            console.print(f"  {printable_line(line)}", style="yellow" if "NEVER" in line else "dim")
+    console.print()
 
 
-def _with_coverage(claim: dict[str, Any], brief: bool) -> Text:
+def _figures(claim: dict[str, Any]) -> tuple[str, ...]:
+    cases, margin = claim["cases"], claim["worst_margin"]
+    speed = f"{cases / claim['seconds']:,.0f}" if claim["seconds"] and claim["status"] == "held" else ""
+    return f"{cases:,}", f"{claim['inconclusive']:,}", "" if margin is None else f"{margin:.0e}", speed
+
+
+def _coverage_lines(claim: dict[str, Any], brief: bool) -> list[str]:
     """A claim that held has been tried only so far."""
-    coverage = claim["status"] == "held" and claim.get("coverage")
-    lines = [reach_text(coverage), *bound_lines(coverage, brief)] if coverage else []
-    lines += [f"{claim[key]:,} {words}" for key, words in _LIMITED.items() if coverage and claim.get(key) and not brief]
-    return Text.assemble(printable(claim["id"]), *((f"\n  {printable_line(line)}", "dim") for line in lines))
+    if claim["status"] != "held" or not (coverage := claim.get("coverage")):
+        return []
+    limited = [f"{claim[key]:,} {words}" for key, words in _LIMITED.items() if claim.get(key) and not brief]
+    return [reach_text(coverage), *bound_lines(coverage, brief), *limited]
 
 
 def _status(claim: dict[str, Any]) -> Text:
@@ -101,7 +105,7 @@ def _status(claim: dict[str, Any]) -> Text:
 
 
 def _show_map(sweep: SweepMap, console: Console) -> None:
-    table = _table(*sweep.row_names, *sweep.columns)
+    table = Table(*sweep.row_names, *sweep.columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for column in table.columns:
         column.overflow = "fold"
     for values, claims in sweep.rows.items():

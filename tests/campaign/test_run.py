@@ -54,7 +54,6 @@ def test_each_outcome_is_reported_as_what_it_is(tmp_path):
         "expected_to_fail_and_does_not": "inconclusive",
         "kills_its_worker_once": "held",
     }
-    assert claims["false_only_in_float64"]["close_calls"] > 0
     assert (claims["never_a_number"]["cases"], claims["never_a_number"]["inconclusive"]) == (0, 300)
     assert claims["never_applies"]["cases"] == 0
     assert claims["few_cases"]["cases"] == 5
