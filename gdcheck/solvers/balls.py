@@ -98,7 +98,7 @@ def _divide(a: "Ball", b: "Ball") -> "Ball":
 
 def _power(base: "Ball", exponent: "Ball") -> "Ball":
     x, e = base.ball, exponent.ball
-    if x.is_nan() or e.is_nan():
+    if x.is_nan() or e.is_nan() or (x.is_zero() and e < 0):
         return Ball(arb.nan())
     if (x.is_zero() and not e.contains(0)) or any(y.is_exact() and not y.is_finite() for y in (x, e)):
         # Whether a wide exponent is odd is not known.

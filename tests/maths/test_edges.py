@@ -49,7 +49,8 @@ def test_numbers(name, arithmetic):
         found = maths.approximately(function(*arithmetic.lift(arguments)))
     # Of two arguments that are not both finite, the result may be left unknown, which decides nothing.
     excused = (count > 1) & ~np.isfinite(arguments).all(axis=0)
-    excused |= (name == "divide" and isinstance(arithmetic, Balls)) & (arguments[-1] == 0)
+    if isinstance(arithmetic, Balls) and name in ("divide", "power"):  # nothing is proved from a division by 0
+        excused |= arguments[int(name == "divide")] == 0
     assert [tuple(map(float, row)) for row in disagreements(function, arguments, found, excused)] == []
 
 
