@@ -35,7 +35,7 @@ def require(name: str, value: Any, allowed: Callable[[np.ndarray], np.ndarray], 
             require(name, entry, allowed, rule)
         return
     if isinstance(value, np.ndarray) and value.dtype == object:  # lifted from numbers that were checked
-        return
+        return value.restrict_to(allowed) if hasattr(value, "restrict_to") else None  # or indeterminates
     try:
         numbers = np.asarray(value + 0, dtype=float)
     except (TypeError, ValueError):

@@ -57,7 +57,12 @@ def positive_part(a: Array) -> Array:
 def where(condition: Array, a: Array, b: Array) -> Array:
     if is_float(a, b) or _is_traced(condition, a, b):
         return np.where(condition, a, b)
-    return np.frompyfunc(lambda chosen, p, q: _like(p, q) if chosen else _like(q, p), 3, 1)(condition, a, b)
+    return np.frompyfunc(_chosen, 3, 1)(condition, a, b)
+
+
+def _chosen(condition: Any, a: Any, b: Any) -> Any:
+    # A comparison of indeterminates is neither true nor false.
+    return condition.select(a, b) if hasattr(condition, "select") else _like(a, b) if condition else _like(b, a)
 
 
 def _entries(a: Array) -> Array:

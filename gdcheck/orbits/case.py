@@ -1,5 +1,6 @@
 """A batch of initial value problems, and what is known about them."""
 
+import contextlib
 import difflib
 import functools
 import types
@@ -13,7 +14,7 @@ from gdcheck.dynamics.inertial import embedded_velocity
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.names import as_dynamics, parameter_names, with_parameters
 from gdcheck.dynamics.parameters import require_one_per_player
-from gdcheck.errors import InputError
+from gdcheck.errors import InputError, Undecided
 from gdcheck.maths import Array, approximately
 from gdcheck.maths.trees import attributes, flatten, has_case_axes, rebuilt
 from gdcheck.orbits.closures import Closure, as_closure
@@ -94,9 +95,10 @@ class Case:
             if name == "derivatives":
                 new = [_padded(jet, rule.order - 1) for jet, rule in zip(new, self.rules)]
             suited[name] = None if all(value is None for value in new) else tuple(new)
-        if self.discrete and ((times := approximately(self.times)) % 1).any():
-            rows = np.arange(len(times)).reshape(-1, *[1] * (times.ndim - 1))
-            suited["times"] = 0 * self.times + (np.maximum.accumulate(np.ceil(times) - rows) + rows)
+        with contextlib.suppress(Undecided):  # a certificate is about no times
+            if self.discrete and ((times := approximately(self.times)) % 1).any():
+                rows = np.arange(len(times)).reshape(-1, *[1] * (times.ndim - 1))
+                suited["times"] = 0 * self.times + (np.maximum.accumulate(np.ceil(times) - rows) + rows)
         return suited
 
     def _require_fit(self) -> None:
