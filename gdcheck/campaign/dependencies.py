@@ -12,7 +12,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
-from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -58,9 +58,10 @@ def _is_library_loading() -> bool:
 class Dependencies:
     """Those of one file of claims, which lies in `folder`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, own_file: str | None = None) -> None:
         self.folder, self.digests = folder, dict[str, str]()
         self.modules: set[str] = set()  # the user's own that it was the first to import
+        self._module_files = {own_file}  # which a warning or a traceback may read again
         self._written: set[str] = set()
 
     @contextlib.contextmanager
@@ -82,22 +83,24 @@ class Dependencies:
     def _note_modules(self, names: set[str]) -> None:
         found = set()
         for name in names:
-            package, file = (
-                name.partition(".")[0],
-                getattr(getattr(sys.modules[name], "__spec__", None), "origin", None),
-            )
-            if package in (*_OWN, *_NUMERICAL, *sys.stdlib_module_names) or not (file and os.path.isfile(file)):  # noqa: PTH113
+            package, spec = name.partition(".")[0], getattr(sys.modules[name], "__spec__", None)
+            if package in (*_OWN, *_NUMERICAL, *sys.stdlib_module_names) or not (spec and spec.has_location):
                 continue
-            if is_library(file):
+            if is_library(spec.origin):
                 found.add(f"package {package}")
-            else:
+            elif _is_on_search_path(name, spec.origin):  # any other is noted as a file
                 found.add(f"module {name}")
                 self.modules.add(name)
+                self._module_files.add(spec.origin)
         self.digests |= {name: self.current(name) for name in found - self.digests.keys()}
 
     def _note_files(self, opened: dict[str, bool]) -> None:
         for path, only_read in opened.items():
-            if is_library(os.path.abspath(path)) or path.endswith(tuple(all_suffixes())) or "__pycache__" in path:  # noqa: PTH100
+            if "__pycache__" in path:
+                if not path.endswith(".pyc"):
+                    continue
+                path = str(Path(path).parents[1] / f"{Path(path).name.partition('.')[0]}.py")
+            if is_library(absolute := str(Path(path).absolute())) or absolute in self._module_files:
                 continue
             name = f"neighbour {os.path.relpath(path, self.folder)}" if Path(path).is_absolute() else f"file {path}"
             if not only_read:  # a log or a cache, which is bound to change
@@ -120,6 +123,13 @@ class Dependencies:
 def in_words(name: str) -> str:
     kind, _, what = name.partition(" ")
     return f"the {'file' if kind == 'neighbour' else kind} {what}"
+
+
+def _is_on_search_path(name: str, file: str) -> bool:
+    """As opposed to loaded from a path, under a name that another process could not look up."""
+    specs = (finder.find_spec(name.partition(".")[0], None) for finder in sys.meta_path)
+    top = next(filter(None, specs), None)
+    return top is not None and (top.origin == file or top.submodule_search_locations is not None)
 
 
 def _find(name: str, search_path: list[str]) -> ModuleSpec | None:

@@ -49,7 +49,7 @@ class UserClaims:
 
     @property
     def dependencies(self) -> Dependencies:
-        return _dependencies.setdefault(self.key, Dependencies(Path(self.path or "").parent))
+        return _dependencies.setdefault(self.key, Dependencies(Path(self.path or "").parent, self.path))
 
     def watched(self, claim_id: str) -> Claim:
         claim = self.claims[claim_id]

@@ -14,6 +14,7 @@ import numpy as np
 
 from gdcheck import limits
 from gdcheck.errors import InputError
+from gdcheck.storage import without_folders
 
 MOST_COMBINATIONS = 1_000
 _LONGEST_LABEL = 60
@@ -47,6 +48,7 @@ def _labelled(name: str, values: Iterable[Any]) -> dict[str, Any]:
     if repeated := [label for label in exact if _is_telling(label) and exact.count(label) > 1]:
         raise InputError(f"over: {name} has the value {repeated[0]} twice")
     for labels in ([_label(value, ".12g") for value in listed], exact):
+        labels = [*map(without_folders, labels)]
         if len(set(labels)) == len(labels) and all(map(_is_telling, labels)):
             return dict(zip(labels, listed))
     return {f"#{number}": value for number, value in enumerate(listed, 1)}

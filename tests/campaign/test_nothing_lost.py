@@ -66,6 +66,7 @@ def test_there_must_be_something_to_resume(cli):
     [
         ("import helper\n" + claim("first", "helper.LIMIT"), "helper.py", "module helper"),
         (claim("first", "LIMIT", before="from parts.limit import LIMIT"), "parts/limit.py", "module parts.limit"),
+        ("import runpy\n" + claim("first", "runpy.run_path('code.py')['LIMIT']"), "code.py", "file code.py"),
         ("TEXT = open('data.txt').read()\n" + claim("first", "float(TEXT[8:])"), "data.txt", "file data.txt"),
         (claim("first", "float(open(__file__[:-2] + 'txt').read()[8:])"), "mine.txt", "file mine.txt"),
     ],

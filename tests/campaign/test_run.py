@@ -67,35 +67,35 @@ def test_each_outcome_is_reported_as_what_it_is(tmp_path):
     assert ElementTree.parse(tmp_path / "junit.xml").find("testsuite/testcase/failure").text == statement
 
 
-def test_a_users_game_is_checked_where_claims_apply(tmp_path):
+def test_a_users_game_is_checked_where_claims_apply(cli, tmp_path):
     (tmp_path / "game.nfg").write_text('NFG 1 R "[/bold] dilemma" { "A" "B" } { 2 2 }\n3 3 5 0 0 5 1 1\n')
-    run = gdcheck("run", *NAMED, "--game", "game.nfg", "--cases", 100, cwd=tmp_path)
+    run = cli("run", *NAMED, "--game", "game.nfg", "--cases", 100)
     claims = claims_of(tmp_path / "reports/latest")
-    assert run.returncode == 0, run.stderr
+    assert run.status == 0, run.err
     assert claims.pop("weak_dominance.rate")["status"] == "not_applicable"
-    assert "weakly" in run.stdout
+    assert "weakly" in run.out
     assert {claim["status"] for claim in claims.values()} == {"held"}
     assert claims["extinction.strict"]["tightest"]["payoffs"] == [[[3, 0], [5, 1]], [[3, 5], [0, 1]]]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["game.nfg", "reports"]
 
 
-def test_a_run_that_checked_nothing_does_not_pass(tmp_path):
-    assert gdcheck("run", "extinction.strict", "--game", "matching-pennies", "--out", tmp_path).returncode == 3
+def test_a_run_that_checked_nothing_does_not_pass(cli, tmp_path):
+    assert cli("run", "extinction.strict", "--game", "matching-pennies", "--out", tmp_path).status == 3
 
 
-def test_a_time_budget_ends_the_run(tmp_path):
-    assert gdcheck("run", *NAMED[:2], "--time", 1, "-j", 2, "--out", tmp_path).returncode == 0
+def test_a_time_budget_ends_the_run(cli, tmp_path):
+    assert cli("run", *NAMED[:2], "--time", 1, "-j", 2, "--out", tmp_path).status == 0
     assert all(claim["cases"] >= 100 for claim in claims_of(tmp_path).values())
 
 
-def test_an_error_in_a_users_claim_names_its_line_and_spares_the_rest(tmp_path):
+def test_an_error_in_a_users_claim_names_its_line_and_spares_the_rest(cli, tmp_path):
     (tmp_path / "mine.py").write_text(
         "import gdcheck\n@gdcheck.conjecture(given=gdcheck.generators.higher_order)\n"
         "def oops(case, solve):\n    return case.nope\n"
     )
-    run = gdcheck("run", "mine.py", "extinction.strict", "--cases", 20, "--out", "out", cwd=tmp_path)
-    assert run.returncode == 2
-    assert "mine.py, line 4" in run.stderr
+    run = cli("run", "mine.py", "extinction.strict", "--cases", 20, "--out", "out")
+    assert run.status == 2
+    assert "mine.py, line 4" in run.err
     assert claims_of(tmp_path / "out")["extinction.strict"]["status"] == "held"
 
 
@@ -114,11 +114,11 @@ def test_an_error_in_a_users_claim_names_its_line_and_spares_the_rest(tmp_path):
         (["walk"], "walk"),
     ],
 )
-def test_bad_usage_is_one_line(tmp_path, arguments, cause):
-    run = gdcheck(*arguments, cwd=tmp_path)
-    assert run.returncode == 2
-    assert cause in run.stderr
-    assert len(run.stderr.splitlines()) == 1
+def test_bad_usage_is_one_line(cli, tmp_path, arguments, cause):
+    run = cli(*arguments)
+    assert run.status == 2
+    assert cause in run.err
+    assert len(run.err.splitlines()) == 1
     assert not list(tmp_path.iterdir())
 
 
