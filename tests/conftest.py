@@ -9,7 +9,6 @@ from gdcheck.cli.main import main
 def cli(capsys, monkeypatch, tmp_path):
     """Runs a command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", str(tmp_path / ".hypothesis"))  # or main would set it for good
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stopped:
