@@ -6,6 +6,7 @@ import functools
 import re
 import tomllib
 from collections.abc import Mapping
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +34,18 @@ def standard_symbols(*names: str) -> Symbols:
 def symbols_of(claim: Mapping[str, Any]) -> Symbols:
     """Of a claim as it is stored: the known symbols that its formula uses, and all that its author gave."""
     own, tables = dict(claim.get("symbols") or {}), [_tables()["everywhere"]]
-    work = _tables().get(str(claim.get("source")).partition(",")[0], {})
+    work = _tables().get(work_of(claim) or "", {})
     tables += [table for ids, table in work.items() if fnmatch.fnmatchcase(claim["id"], ids)]
     known = _by_letter(*tables, own)
     used = (known.get(letter) or known.get(letter.partition("_")[0]) for letter in letters(claim.get("formula") or ""))
     return dict(filter(None, used)) | own
+
+
+def work_of(claim: Mapping[str, Any]) -> str | None:
+    """Which work a claim of the catalogue is from. A user's may cite a work too, or be named like a family of ours."""
+    _, *works = _tables()
+    is_ours = f"{str(claim.get('id')).partition('.')[0]}.py" in _catalogue_files()
+    return next((work for work in works if is_ours and work in str(claim.get("source"))), None)
 
 
 def letters(latex: str) -> list[str]:
@@ -52,6 +60,11 @@ def _letter(symbol: str) -> str:
 
 def _by_letter(*tables: Symbols) -> dict[str, tuple[str, str]]:
     return {_letter(symbol): (symbol, meaning) for table in tables for symbol, meaning in table.items()}
+
+
+@functools.cache
+def _catalogue_files() -> set[str]:
+    return {file.name for file in resources.files("gdcheck_properties").iterdir()}
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from typing import Any
 from gdcheck.reporting.numerals import clipped, counted, number, telling_digits
 from gdcheck.wording import dynamics_words, fact_words, game_words, numerals
 
-_LABEL = 40  # characters
+_LABEL, _PAPER = 40, 80  # characters
 
 
 @dataclass
@@ -46,6 +46,7 @@ class Sheet:
     reading: str  # how to read the payoffs
     payoffs: list[Table]
     start: Table
+    start_reading: str
     at_rest: bool
     parameters: list[tuple[str, str]]
     facts: list[tuple[str, str]]
@@ -101,6 +102,8 @@ def case_sheet(
         reading,
         tables,
         start,
+        "y holds the scores: each share is proportional to exp(rate \N{MULTIPLICATION SIGN} its score)."
+        * any(name.startswith("y") for name in start.head),
         len(start.head) == 2 and not isinstance(case["dynamics"], list) and case["dynamics"].get("order", 1) > 1,
         parameters,
         [(name, clipped(words, room * 2)) for name, words in fact_words(case.get("facts") or {}, written).items()],
@@ -123,13 +126,20 @@ def _payoffs(payoffs: list[Any], names: Names, room: int, digits: int) -> tuple[
     tables = [
         Table(
             ", ".join(f"{names.players[k]} plays {names.action(k, a)}" for k, a in enumerate(rest, start=2)),
-            head,
-            [[names.actions[0][a], *(texts[a, *b, *rest] for b in columns)] for a in rows],
+            [head[0], *head[1:][block]],
+            [[names.actions[0][a], *(texts[a, *b, *rest] for b in columns[block])] for a in rows],
         )
         for rest in others
+        for block in _blocks(len(columns), max(map(len, [*head[1:], *texts.values()])))
     ]
     total = math.prod(sizes)
     return f"Shown: {len(cells):,} of {total:,} cells." if len(cells) < total else "", tables
+
+
+def _blocks(columns: int, width: int) -> list[slice]:
+    """Paper does not scroll, so a wide table is cut into several."""
+    each = math.ceil(columns / math.ceil(columns / max(_PAPER // (width + 3), 1)))
+    return [slice(first, first + each) for first in range(0, columns, each)]
 
 
 def _start(case: dict[str, Any], names: Names, digits: int) -> Table:

@@ -14,7 +14,6 @@ Values = Sequence[Any]  # floats, and None for a gap
 LEFT, RIGHT, TOP, BOTTOM = 160, 960, 30, 600
 CORNERS = ((190, 610), (810, 610), (500, 73))
 _MOST_POINTS = 400  # of a line
-_PREFIXES = ("", "k", "M", "G")
 _LARGEST = 1e300  # so that differences stay finite
 
 
@@ -130,32 +129,6 @@ class Simplex(Chart):
             return round(sum(min(max(share or 0, -0.1), 1.1) * corner[axis] for share, corner in zip(x, CORNERS)))
 
         return [(place(x, 0), place(x, 1)) if all(map(_is_known, x)) else None for x in shares]
-
-
-def histogram(counts: list[int], edges: list[float], broken: bool) -> Chart:
-    """Bars below zero are failures only in a claim that is `broken`; otherwise they are within its tolerance."""
-    chart, width, floor = Chart("Margins", height=330), 980 // len(counts), 250
-    lowest, tallest = next(i for i, count in enumerate(counts) if count), max(counts)
-    for i, (count, lower) in enumerate(zip(counts, [-math.inf, *edges], strict=True)):
-        x = 10 + i * width
-        if count:
-            top = floor - max(round(200 * count / tallest), 5)
-            style = "bad" if broken and i == lowest else "good" if lower > 0 else "even"
-            chart.box(f"bar {style}", x + 3, top, x + width - 3, floor)
-            chart.labels.append(Label(x + width // 2, top - 12, _compact(count)))
-        if i % 2:
-            chart.labels.append(
-                Label(x, floor + 50, f"{lower:.0e}".replace("e-0", "e-").replace("-", "\N{MINUS SIGN}"))
-            )
-    ticks = [[(10 + i * width, floor), (10 + i * width, floor + 14)] for i in range(1, len(counts), 2)]
-    chart.paths.append(("frame", [[(10, floor), (990, floor)], *ticks]))
-    return chart
-
-
-def _compact(count: int) -> str:
-    thousands = min((len(str(count)) - 1) // 3, 3)
-    amount = count / 1000**thousands
-    return f"{amount:.2g}{_PREFIXES[thousands]}" if amount < 10 else f"{amount:.0f}{_PREFIXES[thousands]}"
 
 
 def _is_known(value: float | None) -> bool:

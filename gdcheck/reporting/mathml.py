@@ -1,8 +1,11 @@
 """LaTeX as MathML, which browsers typeset by themselves. A formula is a user's text: only known markup gets out."""
 
+import functools
 import html
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from markupsafe import Markup, escape
@@ -19,35 +22,127 @@ _ATTRIBUTES = re.compile(
 _VALUE = re.compile(r"[a-z-]+|-?\d(\.\d+)?[a-z]{0,2}")  # a keyword, or a small length
 _PRIMES = set("\N{PRIME}\N{DOUBLE PRIME}\N{TRIPLE PRIME}")
 _RELATIONS = set("=<>≤≥≠≈⇒⟹⇔⟺")
+_SIGNS = set("+\N{MINUS SIGN}")
+_PHONE = 19  # ems that fit on one
+_WIDEST = 48  # ems: a piece that is wider would be too small to read on paper
+Row = list[Element]
 
 
-def typeset(latex: str) -> list[Markup] | None:
-    """One <math> element for each piece that may start a line. None if the formula does not parse."""
+class Formula(NamedTuple):
+    clauses: list[list[list[Markup]]]  # of sides, of terms: a line breaks between the largest parts that it can
+    ems: int  # the width of its widest term, rounded up to one of the page's classes, which shrink it to fit
+
+
+@functools.lru_cache(1024)
+def typeset(latex: str) -> Formula | None:
+    """None if the formula does not parse."""
+    try:
+        clauses = [[*map(_terms, _cut(row, _is_side_start))] for row in _cut(_parsed(latex), _is_clause_start)]
+        widest = max(_width(term) for clause in clauses for side in clause for term in side)
+        markup = [[[_math(term, ' displaystyle="true"') for term in side] for side in clause] for clause in clauses]
+    except Exception:  # the converter's errors have no common base
+        return None
+    return (
+        Formula(markup, next(ems for ems in (_PHONE, 24, 32, _WIDEST) if widest <= ems)) if widest <= _WIDEST else None
+    )
+
+
+@functools.lru_cache(1024)
+def inline(latex: str) -> Markup:
+    if re.fullmatch("[a-zA-Z]", latex):  # most are, and a page has thousands
+        return Markup(f"<var>{latex}</var>")
+    try:
+        return _math(_parsed(latex))
+    except Exception:
+        return Markup('<code class="latex">{}</code>').format(latex)
+
+
+def mixed(text: str) -> Markup:
+    """Words, with formulas between dollar signs."""
+    return Markup().join(inline(part) if i % 2 else part for i, part in enumerate(re.split(r"\$([^$]+)\$", text)))
+
+
+def _parsed(latex: str) -> Row:
     from latex2mathml.converter import convert_to_element  # slow to import, and users' claims often have no formula
 
     braces = re.sub(r"\\.", "", latex)
     if len(latex) > _LONGEST or _MACRO.search(latex) or braces.count("{") != braces.count("}"):
-        return None
-    try:
-        pieces = _pieces(convert_to_element(latex, display="block")[0])
-        return [Markup(f'<math displaystyle="true">{"".join(map(_markup, piece))}</math>') for piece in pieces]
-    except Exception:  # the converter's errors have no common base
-        return None
+        raise ValueError("not fit to parse")
+    return list(convert_to_element(latex, display="block")[0])
 
 
-def _pieces(row: Element) -> list[list[Element]]:
-    """Cut before each relation, and after each \\quad, outside brackets."""
-    pieces: list[list[Element]] = [[]]
+def _cut(row: Row, is_start: Callable[[Row, Element], bool], in_brackets: bool = False) -> list[Row]:
+    pieces: list[Row] = [[]]
     depth = 0
     for element in row:
-        text = _text(element)
-        depth += (text in set("([{")) - (text in set(")]}"))
-        if depth == 0 and text in _RELATIONS and len(pieces[-1]) > 2:
+        if pieces[-1] and (in_brackets or depth == 0) and is_start(pieces[-1], element):
             pieces.append([])
+        depth += (_text(element) in set("([{")) - (_text(element) in set(")]}"))
         pieces[-1].append(element)
-        if depth == 0 and element.tag == "mspace" and element.get("width") in ("1em", "2em"):
-            pieces.append([])
-    return [piece for piece in pieces if piece]
+    return pieces
+
+
+def _is_clause_start(before: Row, _: Element) -> bool:
+    return before[-1].tag == "mspace" and before[-1].get("width") in ("1em", "2em")
+
+
+def _is_side_start(before: Row, element: Element) -> bool:
+    return _text(element) in _RELATIONS and len(before) > 2
+
+
+def _is_term_start(before: Row, element: Element) -> bool:
+    """Never within a product, whose first part would pass for a whole side."""
+    return _text(element) in _SIGNS and (before[-1].tag != "mo" or _text(before[-1]) in set(")]|‖!"))
+
+
+def _terms(side: Row) -> list[Row]:
+    terms = _cut(side, _is_term_start) if _width(side) > _PHONE else [side]
+    terms = [
+        part
+        for term in terms
+        for part in (_cut(_opened(term), _is_term_start, in_brackets=True) if _width(term) > 24 else [term])
+    ]
+    for term in terms:
+        if _text(term[0]) in _RELATIONS or (_text(term[0]) in _SIGNS and term is not terms[0]):
+            term[0].set("form", "infix")
+    return terms
+
+
+def _opened(row: Row) -> Row:
+    """Without the elements that hold a wide \\left( ... \\right) together. Its brackets get a fixed size."""
+    opened: Row = []
+    for element in row:
+        if element.tag == "mrow" and len(element) > 2 and element[0].get("fence") and _width([element]) > _PHONE / 2:
+            for bracket in (element[0], element[-1]):
+                bracket.attrib |= {"minsize": "2.4em", "maxsize": "2.4em"}
+            opened += _opened(list(element))
+        else:
+            opened.append(element)
+    return opened
+
+
+def _width(row: Iterable[Element], spaced: bool = True) -> float:
+    """In ems, roughly. Signs have no space around them in a subscript."""
+    total = 0.0
+    for element in row:
+        text, is_scripted = _text(element), element.tag in ("msub", "msup", "msubsup")
+        parts = [_width([part], spaced and not is_scripted) for part in element]
+        if is_scripted:
+            total += _width([element[0]], spaced) + 0.7 * max(parts[1:]) + 0.1
+        elif element.tag in ("mfrac", "munder", "mover", "munderover", "mtable"):
+            total += max(parts, default=0) + 0.15
+        elif text in _RELATIONS | _SIGNS | set("∑∏∫"):
+            total += 0.8 + 0.55 * spaced
+        else:
+            total += sum(parts) + sum(
+                0.4 if c in "()[]|,.! \xa0" else 0.6 if c.islower() or c.isdigit() else 0.9 for c in text
+            )
+            total += {"mspace": 0.4, "msqrt": 1, "mtd": 1}.get(element.tag, 0)
+    return total
+
+
+def _math(row: Row, attributes: str = "") -> Markup:
+    return Markup(f"<math{attributes}>{''.join(map(_markup, row))}</math>")
 
 
 def _markup(element: Element) -> str:
@@ -55,6 +150,8 @@ def _markup(element: Element) -> str:
     tag, text = element.tag, _text(element)
     if tag not in _TOKENS | _ROWS and len(element) != _OPERANDS[tag]:
         raise ValueError(f"{tag} lacks an operand")
+    if tag == "mrow" and len(element) == 1:
+        return _markup(element[0])
     if tag == "mi" and re.match(r"\\[a-zA-Z]", text):
         raise ValueError(f"unknown command {text}")
     if tag in ("msup", "msubsup") and _text(element[-1]) in _PRIMES:  # the glyph is raised already
@@ -67,6 +164,8 @@ def _markup(element: Element) -> str:
         text = "".join(_styled(letter, attributes["mathvariant"]) for letter in text)
     if tag in ("mi", "mo") and re.fullmatch("[a-zA-Z]{2,}", text):  # log, max: a thin space on each side, as in TeX
         tag, attributes = "mo", attributes | {"lspace": ".15em", "rspace": ".15em"}
+    elif text in set("()[]") and attributes == {"stretchy": "false"}:  # the same, and shorter
+        tag, attributes = "mtext", {}
     elif tag == "mi" and text in (":", ";"):
         tag = "mo"
     elif text in ("|", "‖", "/") and "minsize" not in attributes:

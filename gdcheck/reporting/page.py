@@ -15,11 +15,12 @@ import jinja2
 from markupsafe import Markup
 
 from gdcheck.errors import InputError
-from gdcheck.reporting import charts, evidence, numerals
+from gdcheck.notation import symbols_of
+from gdcheck.reporting import charts, evidence, index, margins, mathml, numerals
 from gdcheck.reporting.case_sheet import Sheet, case_sheet, counterexample_sheet
-from gdcheck.reporting.mathml import typeset
+from gdcheck.reporting.coverage_text import reach_text
 from gdcheck.reporting.saved import DAMAGE, is_inside, read_counterexample
-from gdcheck.reporting.summary import Report, exit_status, family_of, headline
+from gdcheck.reporting.summary import Report, exit_status, headline
 from gdcheck.reporting.sweeps import sweep_maps
 from gdcheck.wording import failing_part
 
@@ -29,8 +30,17 @@ _VERDICTS = {
     "correct": ("held", "The implementation is correct on every case tried"),
     "wrong": ("violated", "The implementation is wrong: it solves other equations"),
     "unstable": ("violated", "The implementation is unstable: the right equations, and a numerical failure"),
+    "inexact": ("violated", "The implementation is inexact: the right equations, with errors above the tolerance"),
     "crashed": ("violated", "The implementation crashed"),
     "inconclusive": ("inconclusive", "Inconclusive: the implementation could not be judged"),
+}
+_COUNTS = {
+    "unconfirmed": "of those, failed in floating point but could not be confirmed",
+    "unmet": "set aside: the hypotheses were not met",
+    "unseen": "set aside: too faint or too slow to judge",
+    "close_calls": "cleared only with more digits",
+    "climbed": "more, made by nudging the tightest towards failure",
+    "shortened": "cut short, to limit the solver's work",
 }
 _FILES = {".json": "exact values (JSON)", ".py": "a script that needs no gdcheck", ".nfg": "the game for Gambit"}
 
@@ -51,14 +61,19 @@ class Exhibit:
     earlier: int = 0  # calls that must come before it
     files: dict[str, str] = field(default_factory=dict)  # address: what it is
 
+    @property
+    def found(self) -> str:
+        """The failure, in a line."""
+        return " ".join(
+            filter(None, [self.part and f"{self.part.rstrip('.')}.", self.sides.sentence if self.sides else ""])
+        )
+
 
 def report_html(report: Report, folder: Path) -> str:
     claims, target = report["claims"], report.get("target")
-    violated = [claim for claim in claims if claim["status"] == "violated"]
-    families: dict[str, list[Entry]] = defaultdict(list)
+    failed = [claim for claim in claims if claim["status"] in ("violated", "doubted")]
     doubts: dict[str, list[Entry]] = defaultdict(list)
     for claim in claims:
-        families[family_of(claim) or "other"].append(claim)
         if claim["status"] == "inconclusive":
             doubts[claim.get("reason") or "no reason was recorded"].append(claim)
     style = (_TEMPLATES / "report.css").read_text(encoding="utf-8")
@@ -66,11 +81,14 @@ def report_html(report: Report, folder: Path) -> str:
         report=report,
         verdict=_verdict(report),
         headline=headline(report),
-        families=families,
+        index=index.sections(claims),
         doubts=doubts,
         maps=sweep_maps(report),
         by_id={claim["id"]: claim for claim in claims},
-        violated=sorted(violated, key=lambda c: (bool(c.get("known_failure")), c["id"] != report.get("fault"))),
+        failed=sorted(
+            failed,
+            key=lambda c: (bool(c.get("known_failure")), c["status"] != "violated", c["id"] != report.get("fault")),
+        ),
         exhibits={c["id"]: _exhibit(folder, c["counterexample"], target) for c in claims if c.get("counterexample")},
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -84,6 +102,10 @@ def _verdict(report: Report) -> tuple[str, str]:
     counts = Counter(claim["status"] for claim in report["claims"])
     if violated := counts["violated"]:
         return "violated", f"{numerals.counted(violated, 'claim')} {'is' if violated == 1 else 'are'} violated"
+    if doubted := counts["doubted"]:
+        return "doubted", f"{numerals.counted(doubted, 'limit')} {'is' if doubted == 1 else 'are'} doubted"
+    if exit_status(report) == 0 and (certified := counts["certified"]):
+        return "certified", f"{numerals.counted(certified, 'claim')} {'is' if certified == 1 else 'are'} certified"
     if exit_status(report) == 0:
         return "held", "No claim failed unexpectedly" if counts["refuted"] else "No counterexample was found"
     if not any(claim["cases"] for claim in report["claims"]):
@@ -134,7 +156,17 @@ def _template() -> jinja2.Template:
         "commas": "{:,}".format,
         "svg_path": charts.svg_path,
         "percent": numerals.percent,
-        "typeset": functools.lru_cache(maxsize=1024)(typeset),
+        "reach_text": reach_text,
+        "typeset": mathml.typeset,
+        "inline": mathml.inline,
+        "mixed": mathml.mixed,
     }
-    environment.globals |= {"histogram": charts.histogram, "tightest": _tightest}
+    environment.globals |= {
+        "counts": _COUNTS,
+        "histogram": margins.histogram,
+        "margin_remark": margins.margin_remark,
+        "place": index.place,
+        "symbols_of": symbols_of,
+        "tightest": _tightest,
+    }
     return environment.get_template("report.html")

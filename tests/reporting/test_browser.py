@@ -1,22 +1,26 @@
 """report.html in a real browser."""
 
+import io
 import os
 import shutil
+import subprocess
+import unicodedata
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from gdcheck.campaign.claim_task import select
 from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
 from gdcheck.reporting.views import redraw
 from tests.commands import gdcheck
-from tests.reporting.folders import edited, stored_copy, with_claims
+from tests.reporting.folders import VIOLATED, edited, stored_copy, with_claims
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH")
 
-PHONE = 360
+PHONE = 390
 TITLE = "</title></style><script>document.title = 'run'</script><img src=x.png> {{ 7 * 7 }} " + "long" * 60
 PLAYER, ACTION = "</text></svg><img src=p.png>", "'><b onclick=f()>&amp;"
 FORMULAS = [
@@ -26,6 +30,7 @@ FORMULAS = [
     r'\color{red" onclick="f()}{x} \hspace{1" onclick="f()} \operatorname{<img/src=o.png>}',
     r"\frac{<img src=broken.png>",
 ]
+TOO_WIDE = "element => element.scrollWidth > element.clientWidth"
 CLAIMS = f"""
 from gdcheck import at_most, conjecture, generators
 
@@ -126,7 +131,7 @@ def test_the_policy_stops_markup_that_got_past_escaping(browser, tmp_path):
     assert page.title() == "gdcheck: 1 claim is violated"
 
 
-def test_every_formula_of_the_catalogue_is_typeset(visit, tmp_path):
+def test_every_formula_of_the_catalogue_is_typeset_and_fits_a_phone(visit, tmp_path):
     folder, claims = stored_copy(tmp_path), [task.describe() for task in select((), None)]
     with edited(folder / "report.json") as report:
         report["claims"] = [report["claims"][-1] | claim for claim in claims]
@@ -135,5 +140,45 @@ def test_every_formula_of_the_catalogue_is_typeset(visit, tmp_path):
     assert page.locator(".formula").count() == sum(bool(claim["formula"]) for claim in claims) > 0
     assert page.evaluate("[...document.querySelectorAll('math')].every(m => m.getBoundingClientRect().width > 0)")
     assert not [text for text in page.locator("math").all_text_contents() if "\\" in text or "&#" in text]
+    assert (
+        page.locator(".formula, .symbols li").evaluate_all(f"all => all.filter({TOO_WIDE}).map(e => e.textContent)")
+        == []
+    )
     above, below = (page.locator("mfrac").first.locator("> *").nth(i).bounding_box() for i in (0, 1))
     assert above["y"] + above["height"] <= below["y"]
+
+
+def with_wide_game(tmp_path):
+    """Four violated claims, of which the page opens three. Every payoff of their game is different."""
+    folder, payoffs = stored_copy(tmp_path), 1000.125 + np.arange(200.0).reshape(2, 10, 10)
+    with edited(folder / VIOLATED) as stored:
+        stored["case"] |= {"payoffs": payoffs.tolist(), "x0": [[0.1] * 10] * 2, "derivatives": None}
+    with edited(folder / "report.json") as report:
+        report["claims"] += [report["claims"][0] | {"id": f"more.claim{i}"} for i in range(3)]
+    return folder, report, payoffs
+
+
+def test_on_a_phone_what_must_scroll_is_marked_at_the_edge_that_hides_it(visit, tmp_path):
+    table = visit(redraw(with_wide_game(tmp_path)[0])).locator(".payoffs .scroll").first
+
+    def marked_edges():
+        pixels = np.array(Image.open(io.BytesIO(table.screenshot())).convert("RGB"), int)
+        return [np.median(pixels[:, x, 0] - pixels[:, x, 2]) > 50 for x in (2, -3)]  # amber: red without blue
+
+    assert table.evaluate(TOO_WIDE)
+    assert marked_edges() == [False, True]
+    table.evaluate("element => element.scrollLeft = element.scrollWidth")
+    assert marked_edges() == [True, False]
+
+
+def test_print_keeps_payoffs_closed_counterexamples_and_whole_statements(visit, tmp_path):
+    if not shutil.which("pdftotext") and not os.environ.get("CI"):
+        pytest.skip("pdftotext is not on PATH")
+    folder, report, payoffs = with_wide_game(tmp_path)
+    visit(redraw(folder), unfold=False).pdf(path=tmp_path / "page.pdf", format="A4")
+    text = "".join(subprocess.check_output(["pdftotext", "-raw", tmp_path / "page.pdf", "-"], text=True).split())
+    assert {text.count(str(payoff)) for payoff in payoffs.flat} == {4}
+    assert text.count("gdcheckreplay") == sum(bool(claim["counterexample"]) for claim in report["claims"])
+    for claim in report["claims"]:
+        assert "".join(claim["statement"].split()) in unicodedata.normalize("NFKC", text)
+    assert "Taylorpolynomial" in text

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from gdcheck.reporting.case_sheet import case_sheet
-from gdcheck.reporting.charts import BOTTOM, CORNERS, TOP, Axis, histogram
+from gdcheck.reporting.charts import BOTTOM, CORNERS, TOP, Axis
 from gdcheck.reporting.evidence import orbit_charts, side_charts, sides
+from gdcheck.reporting.margins import histogram
 from gdcheck.reporting.mathml import typeset
 
 
@@ -90,17 +91,22 @@ def test_an_axis_has_distinct_ticks_inside_it(values):
     assert 0 <= min(places) < max(places) <= 100
 
 
-def test_margins_within_tolerance_are_not_drawn_as_failures():
+def test_only_a_counterexample_lies_beyond_the_failure_line():
     def bars(broken):
-        return [style for style, _ in histogram([1, 0, 2500, 7], [-1e-9, -1e-15, 1e-15], broken).paths[:-1]]
+        chart = histogram([0, 3, 2500, 7], [-1e-9, -1e-15, 1e-15], broken)
+        line, counts = points_of(chart, "when")[0][0], [label.text for label in chart.labels if label.y < 250]
+        assert set(chart.legend) == {"bar bad", "bar even", "bar good", "when"}
+        return [(style, lines[0][0][0] < line) for style, lines in chart.paths if "bar" in style], counts
 
-    assert (bars(False), bars(True)) == (["bar even", "bar even", "bar good"], ["bar bad", "bar even", "bar good"])
+    assert bars(False) == ([("bar even", False), ("bar good", False)], ["2.5k", "7"])
+    assert bars(True) == ([("bar bad", True), ("bar even", False), ("bar good", False)], ["1", "2.5k", "7"])
 
 
-def test_a_formula_may_break_before_a_relation_but_not_inside_brackets():
-    pieces = typeset(r"a + b \leq f(x < y) = \mathbf{1} + \mathbb{R}")
-    texts = [re.sub("<[^>]*>", "", str(piece)) for piece in pieces]
-    assert texts == ["a+b", "≤f(x&lt;y)", "=\N{MATHEMATICAL BOLD DIGIT ONE}+\N{DOUBLE-STRUCK CAPITAL R}"]
+def test_a_formula_may_break_between_clauses_and_before_a_relation_but_not_inside_brackets():
+    formula = typeset(r"a + b \leq f(x < y) = \mathbf{1} + \mathbb{R}, \quad c > 0")
+    texts = [[re.sub("<[^>]*>", "", "".join(side)) for side in clause] for clause in formula.clauses]
+    bold = "=\N{MATHEMATICAL BOLD DIGIT ONE}+\N{DOUBLE-STRUCK CAPITAL R},"
+    assert texts == [["a+b", "≤f(x&lt;y)", bold], ["c&gt;0"]]
 
 
 @pytest.mark.parametrize(

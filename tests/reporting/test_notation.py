@@ -41,7 +41,7 @@ def test_a_users_letters_mean_only_what_the_user_says():
         made = gdcheck.conjecture(given=lambda draw: None, formula="P(t) + D x_1 + V", **options)(lambda case, solve: 0)
         return symbols_of(describe(made))
 
-    assert list(symbols()) == ["x_{ka}"]
+    assert list(symbols()) == list(symbols(source="Higher Order Game Dynamics, Section 7")) == ["x_{ka}"]
     given = symbols(symbols=gdcheck.standard_symbols("P") | {"x": "mine", "W": "not in the formula"})
     assert (list(given), given["x"]) == (["P(t)", "x", "W"], "mine")
     with pytest.raises(gdcheck.InputError, match="expected a dict"):

@@ -9,8 +9,11 @@ import re
 import numpy as np
 import pytest
 
+from gdcheck.campaign.claim_task import select
 from gdcheck.errors import InputError
+from gdcheck.reporting.index import sections
 from gdcheck.reporting.views import redraw
+from gdcheck_properties._results import RESULTS
 from tests.commands import gdcheck
 from tests.reporting.folders import VIOLATED, edited, stored_copy, with_claims
 
@@ -29,7 +32,8 @@ def test_a_stored_report_of_format_1_is_drawn_in_full(tmp_path):
         f"gdcheck replay {VIOLATED}",
         "All claims",
     ]
-    in_order += ["Corrected: weak_dominance.rate held", "What was drawn", "Cases by margin", "The tightest case"]
+    in_order += ["by numerical error alone", "What was drawn", "Cases by margin", "The tightest case"]
+    in_order += ["in its place: weak_dominance.rate held"]
     assert re.search(".*".join(map(re.escape, in_order)), text)
     assert "cannot be shown" not in text
 
@@ -39,7 +43,9 @@ def test_the_command_draws_the_minimal_report_without_numerical_libraries(tmp_pa
     assert (done.returncode, done.stdout) == (0, f"Report: {tmp_path / 'report.html'}\n")
     assert "jinja2" in done.stderr
     assert not re.search("numba|numpy|matplotlib", done.stderr)
-    assert re.search("No counterexample was found .* held extinction.strict 10,000 .3e.14", text_of(tmp_path))
+    assert re.search(
+        "No counterexample was found .* held extinction.strict 10,000 .3e.14 within error", text_of(tmp_path)
+    )
 
 
 def test_the_command_refuses_a_missing_report_in_one_line(tmp_path):
@@ -66,6 +72,28 @@ def test_the_verdict_comes_first(tmp_path, claim, top, words):
     text = text_of(with_claims(tmp_path, claim, **top))
     assert re.search(words, text)
     assert "None" not in text
+
+
+def test_a_failure_is_headed_by_what_was_expected_and_what_was_found(tmp_path):
+    check = {"kind": "contract", "status": "violated", "statement": "It is right.", "counterexample": VIOLATED}
+    text = text_of(with_claims(stored_copy(tmp_path), check, verdict="wrong"))
+    assert re.search(r"Needs attention violated \S+ Expected: It is right. Found: .* should be at least", text)
+    assert text.count("It is right.") == text.count("Expected: It is right.") == 3
+
+
+def test_claims_stand_under_the_results_of_the_works_and_a_users_come_first(tmp_path):
+    ours = [task.describe() for task in select((), None)]
+    text = text_of(with_claims(tmp_path, *ours, {"id": "extinction.iterated", "source": "my notes"}))
+    index, rows = text.split("All claims")
+    assert re.search(r"Index extinction 1 held Higher Order Game Dynamics Theorem 4.1 Iteratively .* \d+ held", index)
+    assert all(result.name in index for result in RESULTS)
+    assert re.search("my notes .* Theorem 4.1 .* Theorem 4.1, .* extinction.strict .* Taylor polynomial", rows)
+    assert [claim["id"] for claim in ours if f" {claim['id']} " not in rows] == []
+    assert list(sections(ours)) == [
+        "Higher Order Game Dynamics",
+        "Inertial Game Dynamics",
+        "Beside the numbered results",
+    ]
 
 
 @pytest.mark.parametrize(

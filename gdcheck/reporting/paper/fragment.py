@@ -41,7 +41,10 @@ class Fragment:
 
     def _claim(self, claim: dict[str, Any]) -> Iterator[str]:
         source = f"; {_text(claim['source'])}" if claim.get("source") else ""
-        yield _paragraph("Claim", rf"(\texttt{{{_text(claim.get('id', ''))}}}{source}) {_text(claim.get('statement'))}")
+        yield _paragraph(
+            "Expected" if claim.get("kind") == "contract" else "Claim",
+            rf"(\texttt{{{_text(claim.get('id', ''))}}}{source}) {_text(claim.get('statement'))}",
+        )
         if claim.get("formula"):
             yield _centred(_wrapped(self._formula(claim["formula"], r"\displaystyle ")))
         meanings = [f"{self._formula(symbol)}: {self._mixed(meaning)}" for symbol, meaning in symbols_of(claim).items()]
@@ -70,7 +73,7 @@ def _case(sheet: Sheet) -> Iterator[str]:
         yield _centred("\\hspace{1em}\\allowbreak\n".join(map(_table, sheet.payoffs)))
     for name, words in sheet.parameters:
         yield _paragraph(name.capitalize(), f"{_text(words).rstrip('.')}.")
-    yield _paragraph("The start", "It is at rest." * sheet.at_rest) + r"\nopagebreak"
+    yield _paragraph("The start", "It is at rest." if sheet.at_rest else _text(sheet.start_reading)) + r"\nopagebreak"
     yield _centred(_table(sheet.start))
     if sheet.facts:
         yield _paragraph(

@@ -1,0 +1,56 @@
+"""A report's claims in sections: a user's own, then each numbered result of the two works, then the other families."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from gdcheck.notation import work_of
+from gdcheck.reporting.summary import family_of
+from gdcheck_properties._results import RESULTS, Result
+
+Entry = dict[str, Any]  # a claim's entry in report.json
+_FAMILIES = {
+    "equivalence": "The forms of the higher order dynamics agree",
+    "geometry": "The geometry behind the inertial equations",
+    "open_questions": "Conjectures on what the works leave open",
+    "errata": "Statements that are expected to fail, most for want of a hypothesis",
+}
+
+
+@dataclass
+class Section:
+    anchor: str
+    name: str
+    title: str = ""
+    result: Result | None = None
+    claims: list[Entry] = field(default_factory=list)
+
+
+def sections(claims: list[Entry]) -> dict[str, list[Section]]:
+    """By heading. The first, which is empty, is for all that is not from the works."""
+    found: dict[str, dict[str, Section]] = defaultdict(dict, {"": {}})
+    for result in RESULTS:
+        found[result.work][result.id] = Section(f"result-{result.id}", result.name, result.title, result)
+    for claim in claims:
+        family = family_of(claim) or "other"
+        if results := _results_of(claim):
+            section = found[results[0].work][results[0].id]
+        else:
+            ours = work_of(claim) and family in _FAMILIES
+            section = Section(f"{'ours' if ours else 'family'}-{family}", family, _FAMILIES[family] if ours else "")
+            section = found["Beside the numbered results" if ours else ""].setdefault(family, section)
+        section.claims.append(claim)
+    filled = {heading: [each for each in group.values() if each.claims] for heading, group in found.items()}
+    return {heading: group for heading, group in filled.items() if group}
+
+
+def place(claim: Entry) -> str:
+    """Its source, without the title of a work that the page names already."""
+    source = str(claim.get("source") or "")
+    within = source.removeprefix(f"{work_of(claim)}, ")
+    return within[:1].upper() + within[1:] if _results_of(claim) else source
+
+
+def _results_of(claim: Entry) -> list[Result]:
+    name, work = claim.get("sweep", claim["id"]), work_of(claim)
+    return [result for result in RESULTS if result.work == work and name in result.steps + result.sampled]
