@@ -20,7 +20,7 @@ from gdcheck.generators import (
 )
 from gdcheck.generators.equilibria import basin_radius, game_with_restricted_equilibrium, game_with_strict_equilibrium
 from gdcheck.maths import Array, dot, largest, minimum, positive_part, smallest, spread, stack, where
-from gdcheck_properties._inertial import halved_until, metric, psi_rise, time_to_fall
+from gdcheck_properties._geometry import halved_until, metric, psi_rise, time_to_fall
 
 Profile = Sequence[Array]
 
@@ -33,7 +33,7 @@ def at_restricted_equilibrium(draw: Draw) -> Case:
 
 def shortfall(case: Case) -> Callable[[Array], Array]:
     """c(r): while everybody is within r of the point, its worst action earns this much less than the average."""
-    k, q, kernel = case.player, case.point, case.kernels[case.player]
+    k, q, kernel = case.k, case.point, case.kernels[case.k]
     table = own_axis_first(case.payoffs, k)
     leads = table - table[case.worst]
     at_point = stack([expectation(lead, opponents(q, k)) for lead in leads])
@@ -91,14 +91,13 @@ def _point_of_given_game(draw: Draw) -> tuple[Array, Profile, int, int]:
 
 
 def off_equilibrium(draw: Draw, *, resting: bool = False) -> Case:
-    """A point at which `player` uses an action that is `worst`, and a start near it, or at rest on it.
+    """A point at which player `k` uses an action that is `worst`, and a start near it, or at rest on it.
 
     The run lasts until the orbit must have left the ball of `radius`. The times halve down from there, since an
     opponent may leave far sooner.
     """
     payoffs, q, k, a = _point_of_given_game(draw) if draw.game else _planted_point(draw)
-    case = inertial_case(draw, payoffs, kernels=WELL_POSED, x0=q, moving=False)
-    case = case.replace(facts={"point": tuple(q), "player": k, "worst": a})
+    case = inertial_case(draw, payoffs, kernels=WELL_POSED, x0=q, moving=False, point=tuple(q), k=k, worst=a)
     kernel, share, within = case.kernels[k], q[k][a], shortfall(case)
     inertia = metric(kernel, share) * strongest_pull(payoffs)  # keeps the deadline within a few dozen natural periods
     r = halved_until(lambda r: inertia * r < 8 * within(r), coarse(share / 4)) * draw.pick("radius", (1, 1 / 2, 1 / 16))

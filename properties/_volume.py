@@ -22,8 +22,8 @@ from gdcheck.generators import (
 )
 from gdcheck.maths import Array, determinant, dot, largest, softmax, stack, where
 from gdcheck.maths.trees import repeat
+from gdcheck_properties._equivalence import share_jet
 from gdcheck_properties._folk import pace, paced_by_span, responding, resting_at_equilibrium, span
-from gdcheck_properties._replicator import share_jet
 
 # A case costs two orbits per dimension, so larger games get the lower orders.
 ACTIONS, USUAL_DIMENSION, LARGEST_DIMENSION = (2, 3, 4), 16, 40

@@ -8,8 +8,8 @@ from gdcheck import Bounds, Case, Draw, Potential, Solver, Trajectory, assume, a
 from gdcheck.formulas import coasting, falling, force_limit
 from gdcheck.generators import inertial, inertial_case, potential_game
 from gdcheck.maths import Array, dot, maximum, norm, smallest, stack
-from gdcheck_properties._inertial import initial_velocity, metric
-from gdcheck_properties._minimisers import flat_ball, near_minimiser, sloping_simplex, valley, valley_gradient, well
+from gdcheck_properties._energy import flat_ball, near_minimiser, sloping_simplex, valley, valley_gradient, well
+from gdcheck_properties._geometry import initial_velocity, metric
 
 SLIDE = "Inertial Game Dynamics, Energy, Damping and Convergence"
 

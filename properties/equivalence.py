@@ -14,8 +14,8 @@ from gdcheck.formulas import payoff_range
 from gdcheck.generators import higher_order
 from gdcheck.maths import Array, determinant, dot, logsumexp, maximum, root, softmax, spread, stack, taylor
 from gdcheck.maths.dual import derivative
-from gdcheck_properties import _replicator as cases
-from gdcheck_properties._replicator import Jet, follow, forces, initial_shares, log_derivative, share_jet, short_run
+from gdcheck_properties import _equivalence as cases
+from gdcheck_properties._equivalence import Jet, follow, forces, initial_shares, log_derivative, share_jet, short_run
 
 PAPER = "Higher Order Game Dynamics"
 

@@ -13,7 +13,7 @@ from gdcheck import Bound, Bounds, Case, Solver, assume, at_least, at_most, equa
 from gdcheck.formulas import against_action, deviation_losses, gaps
 from gdcheck.maths import Array, dot, largest, norm, smallest, softmax, spread, stack
 from gdcheck.maths.dual import derivative
-from gdcheck_properties import _witnesses as stored
+from gdcheck_properties import _errata as stored
 
 PAPER, SLIDES = "Higher Order Game Dynamics", "Inertial Game Dynamics"
 

@@ -12,7 +12,7 @@ from gdcheck.formulas.envelopes import deadline, envelopes
 from gdcheck.generators import draw_face, draw_profile, higher_order, strictly_dominated
 from gdcheck.generators.ladders import EXTINCT, ladder
 from gdcheck.maths import dot, entropy, kl_divergence, largest, logsumexp, minimum, smallest, spread, stack, taylor
-from gdcheck_properties._dominance import above_envelopes
+from gdcheck_properties._extinction import above_envelopes
 
 
 @theorem(

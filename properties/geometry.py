@@ -15,7 +15,7 @@ from gdcheck.formulas import coasting, relative_payoffs
 from gdcheck.generators import higher_order, inertial_case
 from gdcheck.maths import Array, dot, stack
 from gdcheck.maths.dual import derivative
-from gdcheck_properties._inertial import (
+from gdcheck_properties._geometry import (
     blended_run,
     free_motion,
     great_circle,

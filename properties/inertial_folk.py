@@ -8,7 +8,7 @@ import numpy as np
 from gdcheck import Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
 from gdcheck.formulas import coasting, falling, other_actions
 from gdcheck.maths import Array, dot, largest, positive_part, stack
-from gdcheck_properties._inertial import initial_velocity, metric, psi_rise
+from gdcheck_properties._geometry import initial_velocity, metric, psi_rise
 from gdcheck_properties._inertial_folk import (
     at_restricted_equilibrium,
     basin_pull,
@@ -37,7 +37,7 @@ def stationarity(case: Case, solve: Solver) -> Bounds:
 
 def driven_out(case: Case, solve: Solver) -> Bounds:
     """Within the ball, psi(x_a)'' + eta psi(x_a)' <= -c for psi = theta'. So the ball is left by the last time."""
-    k, a, q, r, t = case.player, case.worst, case.point, case.radius, case.times
+    k, a, q, r, t = case.k, case.worst, case.point, case.radius, case.times
     kernel, eta, x0, c = case.kernels[k], case.frictions[k], case.x0[k][a], shortfall(case)(r)
     momentum = metric(kernel, x0) * initial_velocity(case)[k][a]
     ceiling = momentum * coasting(eta, t) - c * falling(eta, t)

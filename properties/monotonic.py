@@ -28,7 +28,7 @@ from gdcheck.formulas.weak import lasting_fraction
 from gdcheck.generators import strictly_dominated, weakly_dominated
 from gdcheck.maths import Array, dot, entropy, kl_divergence, largest, minimum, smallest, spread, taylor
 from gdcheck_properties import _monotonic, folk
-from gdcheck_properties._dominance import above_envelopes
+from gdcheck_properties._extinction import above_envelopes
 from gdcheck_properties._folk import span
 from gdcheck_properties._monotonic import CLASSES, Monotonicity, monotonic
 

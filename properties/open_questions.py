@@ -23,7 +23,7 @@ from gdcheck.maths import (
     spread,
     stack,
 )
-from gdcheck_properties import _questions as cases
+from gdcheck_properties import _open_questions as cases
 
 CONCLUSION = "Higher Order Game Dynamics, Section 7"
 INERTIAL_LIMITS = "Inertial Game Dynamics, An Inertial Folk Theorem (open: Nash limits)"

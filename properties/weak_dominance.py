@@ -42,9 +42,9 @@ from gdcheck.maths import (
     stack,
     taylor,
 )
-from gdcheck_properties import _weak as games
-from gdcheck_properties._dominance import above_envelopes
-from gdcheck_properties._weak import first_gap, greatest_impulse, least_impulse
+from gdcheck_properties import _weak_dominance as games
+from gdcheck_properties._extinction import above_envelopes
+from gdcheck_properties._weak_dominance import first_gap, greatest_impulse, least_impulse
 
 PAPER = "Higher Order Game Dynamics"
 

@@ -7,7 +7,7 @@ from tests.properties.inertial_samples import batches, margins
 
 def test_thrown_shares_have_a_tangent_velocity_and_all_escape():
     for case in batches("embedding.escape"):
-        v = case.velocity[case.player]
+        v = case.velocity[case.k]
         assert (np.abs(v.sum(axis=0)) <= 1e-12 * np.abs(v).max(axis=0)).all()
         assert (Solver()(case).escape_time < case.times[-1]).all()
 
@@ -21,9 +21,9 @@ def test_borderline_runs_pass_underflow_on_the_well_posed_side_and_escape_on_the
     underflowed = escaped = 0
     for case in batches("embedding.borderline", 20):
         orbit = Solver()(case)
-        if np.all(case.kernels[case.player].well_posed):
+        if np.all(case.kernels[case.k].well_posed):
             assert orbit.exists.all()
-            underflowed += np.sum(orbit.x[case.player][case.action, -1] == 0)
+            underflowed += np.sum(orbit.x[case.k][case.action, -1] == 0)
         else:
             escaped += np.sum(orbit.escape_time < np.inf)
     assert min(underflowed, escaped) >= 10

@@ -2,7 +2,7 @@ import numpy as np
 
 from gdcheck import Solver
 from gdcheck.maths.dual import gradient
-from gdcheck_properties._minimisers import valley, valley_gradient, well
+from gdcheck_properties._energy import valley, valley_gradient, well
 from tests.properties.inertial_samples import batches, margins
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from gdcheck import Solver
 from gdcheck.generators.draw import RandomDraw
-from gdcheck_properties._replicator import log_derivative, on_a_face, share_jet, short_run
+from gdcheck_properties._equivalence import log_derivative, on_a_face, share_jet, short_run
 
 SCORES = np.array([[0.3, -1, 0.5], [1, 0, -2], [0.5, 2, 0], [-1, 1, 3], [2, 0, 1], [0, -3, 1]])  # [derivative][action]
 

@@ -5,7 +5,7 @@ from gdcheck import Kernel, LogKernel, Solver
 from gdcheck.claims.catalogue import built_in
 from gdcheck.claims.judge import HELD, judge
 from gdcheck.formulas import coasting, falling
-from gdcheck_properties._inertial import psi_rise, time_to_fall, with_blended_kernel
+from gdcheck_properties._geometry import psi_rise, time_to_fall, with_blended_kernel
 from tests.properties.inertial_samples import batches
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from gdcheck import Solver, payoff_vector
 from gdcheck.formulas import other_actions
-from gdcheck_properties._inertial import harmonic_average, metric
+from gdcheck_properties._geometry import harmonic_average, metric
 from gdcheck_properties._inertial_folk import basin_pull, shortfall
 from tests.properties.inertial_samples import batches, margins
 
@@ -17,7 +17,7 @@ def test_the_worst_action_falls_short_throughout_the_ball():
     for case in batches("inertial_folk.exit_time"):
         steps = [rng.dirichlet(np.ones(len(q)) / 2, (20, case.count)).transpose(2, 0, 1) - q for q in case.point]
         x = [q + d * np.minimum(case.radius / np.linalg.norm(d, axis=0), 1) for q, d in zip(case.point, steps)]
-        assert (below_average(case, case.player, x)[case.worst] >= shortfall(case)(case.radius)).all()
+        assert (below_average(case, case.k, x)[case.worst] >= shortfall(case)(case.radius)).all()
 
 
 def test_orbits_really_leave_the_ball_by_the_deadline():

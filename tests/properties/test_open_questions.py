@@ -14,7 +14,7 @@ from gdcheck.claims.judge import FAILED, HELD, judge
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.generators.fixed import fixed
 from gdcheck.orbits.plain import plain
-from gdcheck_properties import _questions as cases
+from gdcheck_properties import _open_questions as cases
 from gdcheck_properties import open_questions as questions
 
 CONJECTURES = [claim for claim in family("open_questions") if claim.kind == "conjecture"]

@@ -17,7 +17,7 @@ from gdcheck.generators import (
     inertial_case,
 )
 from gdcheck.maths import Array, dot, stack
-from gdcheck_properties._inertial import halved_until, initial_velocity, interior_start, time_to_fall, zero_game
+from gdcheck_properties._geometry import halved_until, initial_velocity, interior_start, time_to_fall, zero_game
 
 
 def well(case: Case, x: Array) -> Array:

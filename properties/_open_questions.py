@@ -23,7 +23,7 @@ from gdcheck.generators import (
 )
 from gdcheck.generators.fixed import fixed
 from gdcheck.maths import Array, dot, smallest, softmax
-from gdcheck_properties._witnesses import BURG, EVEN, ORDER_2, until
+from gdcheck_properties._errata import BURG, EVEN, ORDER_2, until
 
 LURED_AND_DROPPED = fixed([[[1, -1], [0, 0]], [[0, 0], [1, 0]]], [EVEN, [1 / 16, 15 / 16]], until(8), ORDER_2)
 # A win pays more than a loss costs, which makes the centre evolutionarily stable.
