@@ -22,7 +22,7 @@ def standard_symbols(*names: str) -> Symbols:
     A name is a symbol's letter in LaTeX, with or without its indices: "P", "P(t)", r"\\lambda_k".
     """
     everywhere, *works = _tables().values()
-    known = _by_letter(*(work["*"] for work in reversed(works)), everywhere)
+    known = _by_letter(*(work.get("*", {}) for work in reversed(works)), everywhere)
     for name in names:
         if not isinstance(name, str) or _letter(name) not in known or re.match("[a-zA-Z]{2}", name):
             near = difflib.get_close_matches(str(name), symbols := [symbol for symbol, _ in known.values()], 1)
@@ -34,8 +34,8 @@ def standard_symbols(*names: str) -> Symbols:
 def symbols_of(claim: Mapping[str, Any]) -> Symbols:
     """Of a claim as it is stored: the known symbols that its formula uses, and all that its author gave."""
     own, tables = dict(claim.get("symbols") or {}), [_tables()["everywhere"]]
-    work = _tables().get(work_of(claim) or "", {})
-    tables += [table for ids, table in work.items() if fnmatch.fnmatchcase(claim["id"], ids)]
+    work = _tables()[work_of(claim) or "other works"]
+    tables += [table for ids, table in work.items() if fnmatch.fnmatchcase(str(claim.get("id")), ids)]
     known = _by_letter(*tables, own)
     used = (known.get(letter) or known.get(letter.partition("_")[0]) for letter in letters(claim.get("formula") or ""))
     return dict(filter(None, used)) | own
@@ -43,7 +43,7 @@ def symbols_of(claim: Mapping[str, Any]) -> Symbols:
 
 def work_of(claim: Mapping[str, Any]) -> str | None:
     """Which work a claim of the catalogue is from. A user's may cite a work too, or be named like a family of ours."""
-    _, *works = _tables()
+    _, *works, _ = _tables()
     is_ours = f"{str(claim.get('id')).partition('.')[0]}.py" in _catalogue_files()
     return next((work for work in works if is_ours and work in str(claim.get("source"))), None)
 

@@ -55,6 +55,7 @@ class Sheet:
 def counterexample_sheet(stored: dict[str, Any], room: int, digits: int) -> Sheet:
     """Of an implementation, the call that went wrong."""
     case = stored["case"] | (stored.get("asked") or {}) | {"facts": stored["case"].get("facts")}
+    case |= {"times": stored["doubt"]["times"]} if stored.get("doubt") else {}
     return case_sheet(case, stored.get("labels"), room, digits, stored.get("solved"))
 
 

@@ -89,23 +89,50 @@ class Axis:
         return [(self(value), number(value, digits)) for value in values]
 
 
+class LogAxis(Axis):
+    """Of positive values."""
+
+    def __init__(self, values: Values, first: int, last: int) -> None:
+        super().__init__([math.log10(value) for value in values if _is_known(value) and value > 0], first, last)
+
+    def __call__(self, value: float) -> int:
+        return super().__call__(math.log10(value) if value > 0 else self.low)
+
+    def ticks(self) -> list[tuple[int, str]]:
+        powers = range(math.ceil(self.low), math.floor(self.high) + 1, math.ceil((self.high - self.low) / 5))
+        values = [10.0**power for power in powers] if len(powers) > 1 else [10**self.low, 10**self.high]
+        return [(self(value), number(value, 3)) for value in values]
+
+
 class Plane(Chart):
     """A chart with two axes."""
 
-    def __init__(self, title: str, xs: Values, ys: Values, x_name: str, y_name: str = "", square: bool = False) -> None:
+    def __init__(
+        self,
+        title: str,
+        xs: Values,
+        ys: Values,
+        x_name: str,
+        y_name: str = "",
+        *,
+        square: bool = False,
+        log: bool = False,
+    ) -> None:
         super().__init__(title)
         self.y = Axis(ys, BOTTOM, TOP)
         y_ticks = self.y.ticks()
         left = 260 if square else max(LEFT, 30 + 19 * max(len(text) for _, text in y_ticks))
         right = left + BOTTOM - TOP if square else RIGHT
-        self.x = Axis(xs, left, right)
+        self.x = (LogAxis if log else Axis)(xs, left, right)
         x_ticks = self.x.ticks() if xs else []
         across, upright = ([(left, y), (right, y)] for y, _ in y_ticks), ([(x, TOP), (x, BOTTOM)] for x, _ in x_ticks)
         self.paths.append(("grid", [*across, *upright]))
         self.box("frame", left, TOP, right, BOTTOM)
         self.labels += [Label(left - 18, y + 11, text, "end") for y, text in y_ticks]
         self.labels += [Label(x, BOTTOM + 46, text) for x, text in x_ticks]
-        self.labels.append(Label((left + right) // 2, BOTTOM + 90, clipped(x_name, 36)))
+        self.labels.append(
+            Label((left + right) // 2, BOTTOM + 90, clipped(x_name, 36) + ", on a logarithmic scale" * log)
+        )
         self.labels += [Label(left - 110, (TOP + BOTTOM) // 2, clipped(y_name, 30), "up")] * bool(y_name)
 
     def points(self, xs: Values, ys: Values) -> list[Point | None]:

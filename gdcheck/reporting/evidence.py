@@ -29,15 +29,18 @@ def side_names(failure: dict[str, Any]) -> tuple[str, str]:
     return ("implementation's value", "true value") if "allowance" in failure else ("left side", "right side")
 
 
-def sides(failure: dict[str, Any], digits: int | None) -> Sides | None:
+def sides(stored: dict[str, Any]) -> Sides | None:
     """None for a failure without numbers, such as a crash."""
+    failure, digits = stored.get("failure") or {}, stored.get("digits")
     if any(failure.get(name) is None for name in ("left", "right", "relation")):
         return None
     values, names = [str(failure["left"]), str(failure["right"])], side_names(failure)
     left, right = (number(value, telling_digits(map(float, values), 4)) for value in values)
     when = "The" if failure.get("time") is None else f"At t = {number(failure['time'])} the"
     sentence = f"{when} {names[0]} is {left} and should {_WORDS[failure['relation']]} the {names[1]}, {right}."
-    if all(Decimal(value).is_finite() for value in values):
+    if stored.get("doubt"):  # a limit asserts nothing at any one time
+        sentence = f"{stored['doubt']['summary']} {when} {names[0]} is {left} and the {names[1]} {right}."
+    elif all(Decimal(value).is_finite() for value in values):
         gap = Decimal(values[0]) - Decimal(values[1])
         allowed = f", and {number(failure['allowance'], 2)} is allowed" if "allowance" in failure else ""
         sentence += f" It is too {'large' if gap > 0 else 'small'} by {number(abs(gap), 3)}{allowed}."
@@ -54,7 +57,7 @@ def side_charts(failure: dict[str, Any]) -> list[Chart]:
         return []
     left, right, margins = series["left"], series["right"], series.get("margins")
     times, name = (series["times"], "time t") if series.get("times") else (range(1, len(left) + 1), "row of the bound")
-    both = Plane("The two sides", times, [*left, *right], name)
+    both = Plane("The two sides", times, [*left, *right], name, log=bool(series.get("log_time")))
     styles = ("c1 dashed", "c0") if "allowance" in failure else ("c0", "c1 dashed")  # as in the orbit's charts
     _with_violation(both, times, failure["row"], *zip(styles, (left, right), side_names(failure)))
     if not margins:
@@ -84,7 +87,7 @@ def _with_violation(chart: Plane, times: Values, row: int, *curves: tuple[str, V
         chart.samples(style, points := chart.points(times, values), meaning)
         worst.append(points[row])
     chart.line("gap", worst)
-    chart.dots("worst", worst, "the violation")
+    chart.dots("worst", worst, "the worst point")
 
 
 def orbit_charts(stored: dict[str, Any], title: str = "The orbit") -> list[Chart]:
@@ -96,6 +99,8 @@ def orbit_charts(stored: dict[str, Any], title: str = "The orbit") -> list[Chart
     sizes = [len(shares[0]) for shares in next(iter(orbits.values()))["shares"]]
     names, time = Names.of(sizes, stored.get("labels")), (stored.get("failure") or {}).get("time")
     charts: list[Chart] = []
+    if true and true.get("log_time"):  # the points are too far apart to show a path
+        return [_shares_over_time(k, names, orbits, time) for k in range(len(sizes[:_SHOWN_PLAYERS]))]
     if sizes == [2, 2]:
         across, up = (f"{player}: {names.action(k, 0)}" for k, player in enumerate(names.players))
         square = Plane(f"{title}, in shares", [0, 1], [0, 1], across, up, square=True)
@@ -133,7 +138,13 @@ def _shares_over_time(k: int, names: Names, orbits: dict[str, Orbit], time: Any)
     largest = sorted(range(len(actions)), key=lambda a: -max(x[a] or 0 for x in first))[:_SHOWN_ACTIONS]
     part = f", the {len(largest)} largest of {len(actions)}" * (len(largest) < len(actions))
     span = [t for orbit in orbits.values() for t in (orbit["times"][0], orbit["times"][-1])]
-    chart = Plane(f"Shares: {names.players[k]}{part}", span, [0, 1], "time t")
+    chart = Plane(
+        f"Shares: {names.players[k]}{part}",
+        span,
+        [0, 1],
+        "time t",
+        log=any(orbit.get("log_time") for orbit in orbits.values()),
+    )
     for style, orbit in orbits.items():
         for colour, a in enumerate(sorted(largest)):
             points = chart.points(orbit["times"], [x[a] for x in orbit["shares"][k]])

@@ -12,6 +12,7 @@ Entry = dict[str, Any]  # a claim's entry in report.json
 _FAMILIES = {
     "equivalence": "The forms of the higher order dynamics agree",
     "geometry": "The geometry behind the inertial equations",
+    "standard_dynamics": "Known results on other dynamics",
     "open_questions": "Conjectures on what the works leave open",
     "errata": "Statements that are expected to fail, most for want of a hypothesis",
 }
@@ -36,8 +37,10 @@ def sections(claims: list[Entry]) -> dict[str, list[Section]]:
         if results := _results_of(claim):
             section = found[results[0].work][results[0].id]
         else:
-            ours = work_of(claim) and family in _FAMILIES
-            section = Section(f"{'ours' if ours else 'family'}-{family}", family, _FAMILIES[family] if ours else "")
+            ours = work_of(claim) or (family in _FAMILIES and claim.get("source"))
+            section = Section(
+                f"{'ours' if ours else 'family'}-{family}", family, _FAMILIES.get(family, "") if ours else ""
+            )
             section = found["Beside the numbered results" if ours else ""].setdefault(family, section)
         section.claims.append(claim)
     filled = {heading: [each for each in group.values() if each.claims] for heading, group in found.items()}
@@ -53,4 +56,6 @@ def place(claim: Entry) -> str:
 
 def _results_of(claim: Entry) -> list[Result]:
     name, work = claim.get("sweep", claim["id"]), work_of(claim)
-    return [result for result in RESULTS if result.work == work and name in result.steps + result.sampled]
+    listed = [result for result in RESULTS if result.work == work and name in result.steps + result.sampled]
+    cited = [result for result in RESULTS if f"{claim.get('source')},".startswith(f"{work}, {result.name},")]
+    return listed or (cited if claim.get("kind") == "theorem" else [])

@@ -71,7 +71,7 @@ class Exhibit:
 
 def report_html(report: Report, folder: Path) -> str:
     claims, target = report["claims"], report.get("target")
-    failed = [claim for claim in claims if claim["status"] in ("violated", "doubted")]
+    failed = [claim for claim in claims if claim["status"] == "violated" or _is_in_doubt(claim)]
     doubts: dict[str, list[Entry]] = defaultdict(list)
     for claim in claims:
         if claim["status"] == "inconclusive":
@@ -95,6 +95,10 @@ def report_html(report: Report, folder: Path) -> str:
     )
 
 
+def _is_in_doubt(claim: Entry) -> bool:
+    return claim["status"] == "doubted" and claim["kind"] != "refuted"  # which is expected to be
+
+
 def _verdict(report: Report) -> tuple[str, str]:
     """The status whose colour it takes, and its words."""
     if report.get("verdict"):
@@ -102,12 +106,14 @@ def _verdict(report: Report) -> tuple[str, str]:
     counts = Counter(claim["status"] for claim in report["claims"])
     if violated := counts["violated"]:
         return "violated", f"{numerals.counted(violated, 'claim')} {'is' if violated == 1 else 'are'} violated"
-    if doubted := counts["doubted"]:
+    if doubted := sum(map(_is_in_doubt, report["claims"])):
         return "doubted", f"{numerals.counted(doubted, 'limit')} {'is' if doubted == 1 else 'are'} doubted"
     if exit_status(report) == 0 and (certified := counts["certified"]):
         return "certified", f"{numerals.counted(certified, 'claim')} {'is' if certified == 1 else 'are'} certified"
     if exit_status(report) == 0:
-        return "held", "No claim failed unexpectedly" if counts["refuted"] else "No counterexample was found"
+        return "held", "No claim failed unexpectedly" if counts["refuted"] + counts[
+            "doubted"
+        ] else "No counterexample was found"
     if not any(claim["cases"] for claim in report["claims"]):
         return "inconclusive", "Nothing was checked"
     return "inconclusive", "Nothing is violated, but not everything was decided"
@@ -124,7 +130,7 @@ def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
             stored=stored,
             sheet=counterexample_sheet(stored, room=200, digits=7),
             part=failing_part(failure),
-            sides=evidence.sides(failure, stored.get("digits")),
+            sides=evidence.sides(stored),
             pictures=evidence.orbit_charts(stored) + evidence.side_charts(failure),
             replay=f"gdcheck replay {shlex.quote('./' * name.startswith('-') + name)}",
             rerun=f"--{'command' if program else 'target'} {shlex.quote(target)}" if target else "",
@@ -138,9 +144,9 @@ def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
         return Exhibit(trouble=f"{name}: damaged ({type(error).__name__}: {error})")
 
 
-def _tightest(claim: Entry, game: dict[str, Any] | None) -> Sheet | None:
+def _small_sheet(case: dict[str, Any], game: dict[str, Any] | None) -> Sheet | None:
     try:
-        return case_sheet(claim["tightest"], game, room=54, digits=4)
+        return case_sheet(case, game, room=54, digits=4)
     except DAMAGE:  # a user's generator may give payoffs and shares that do not fit each other
         return None
 
@@ -167,6 +173,6 @@ def _template() -> jinja2.Template:
         "margin_remark": margins.margin_remark,
         "place": index.place,
         "symbols_of": symbols_of,
-        "tightest": _tightest,
+        "small_sheet": _small_sheet,
     }
     return environment.get_template("report.html")

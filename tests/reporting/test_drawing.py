@@ -78,8 +78,15 @@ def test_the_violation_is_marked_on_both_sides_and_below_zero():
     assert points_of(room, "dot worst")[0][1] > room.y(0)
 
 
+def test_a_doubted_limit_is_drawn_on_logarithmic_time():
+    orbit = {"times": [0.01, 1, 100], "shares": [[[0.5, 0.5]] * 3] * 2, "log_time": True}
+    chart, _ = orbit_charts({"orbit": orbit})
+    assert [x for x, _ in points_of(chart, "c0")] == [chart.x.first, (chart.x.first + chart.x.last) // 2, chart.x.last]
+    assert [text for _, text in chart.x.ticks()] == ["0.01", "0.1", "1", "10", "100"]
+
+
 def test_a_gap_below_float64_is_still_told():
-    told = sides({"left": "1.00000000000000000002", "right": "1.00000000000000000001", "relation": "<=", "time": 2}, 50)
+    told = sides({"failure": {"left": "1.00000000000000000002", "right": "1.00000000000000000001", "relation": "<="}})
     assert told.sentence.endswith("It is too large by 1e\N{MINUS SIGN}20.")
     assert told.tails == {"left side": "2", "right side": "1"}
 

@@ -79,8 +79,10 @@ def _as_found(stored: dict, replayed: "Replayed", prove: bool) -> tuple[dict, bo
 
     if not replayed.found:
         return stored, replayed.fails, "These are the stored values: running the case again did not decide it."
-    fresh = replayed.found | {"orbit": drawn(replayed.solved[0]) if replayed.solved else None}
-    fresh |= {"claim": describe(replayed.claim)} if replayed.claim else {}
+    fresh = replayed.found | ({"claim": describe(replayed.claim)} if replayed.claim else {})
+    if "doubt" in stored:
+        return stored | fresh, replayed.fails, "A finite run casts doubt on a limit, and cannot refute it."
+    fresh["orbit"] = drawn(replayed.solved[0]) if replayed.solved else None
     how = "proved by interval arithmetic" if prove and replayed.fails else f"confirmed with {fresh['digits']} digits"
     return stored | fresh, replayed.fails, f"The failure was {how}."
 

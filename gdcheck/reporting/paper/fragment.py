@@ -83,7 +83,7 @@ def _case(sheet: Sheet) -> Iterator[str]:
 
 def _failure(stored: dict[str, Any], standing: str) -> str:
     failure = stored.get("failure") or {}
-    told, part = sides(failure, None), failing_part(failure)
+    told, part = sides(stored), failing_part(failure)
     diagnosis = f"Diagnosis: {_text(stored['diagnosis'])}" if stored.get("diagnosis") else ""
     sentences = (
         part and rf"\emph{{{_text(part).rstrip('.')}}}.",
