@@ -9,6 +9,7 @@ import numpy as np
 from gdcheck.games.equilibria import best_replies, only_best_replies
 from gdcheck.games.game import as_game
 from gdcheck.games.mixtures import dominating_mixture
+from gdcheck.games.ties import ROUNDING
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +62,25 @@ def _dominated(u: np.ndarray, weak: bool) -> list[Domination]:
     """The strictly dominated actions and, if `weak`, the weakly dominated ones too."""
     dominated = []
     for player, size in enumerate(u.shape[1:]):
-        table = np.moveaxis(u[player], player, 0).reshape(size, -1)  # own action by the others' profile
+        table = np.moveaxis(u[player], player, 0).reshape(size, -1).copy()  # own action by the others' profile
         safe = (only_best_replies if weak else best_replies)(table, 0).any(axis=1)
-        for action in np.flatnonzero(~safe).tolist():
+        for action in _never_clearly_best(table, np.flatnonzero(~safe)).tolist():
             if found := dominating_mixture(table, action, weak):
                 mixture, gap = found
                 dominated.append(Domination(player, action, mixture, gap, strict=gap > 0))
     return dominated
+
+
+@np.errstate(all="ignore")
+def _never_clearly_best(table: np.ndarray, actions: np.ndarray) -> np.ndarray:
+    """Less those that are the only best reply to an even belief on their best columns, which settles most at once."""
+    regrets = table - table.max(axis=0)
+    ranked = np.argsort(-regrets[actions], axis=1)
+    for count in 4, 16, 64:
+        beliefs = np.zeros((len(actions), table.shape[1]))
+        np.put_along_axis(beliefs, ranked[:, :count], 1, axis=1)
+        worth, own = beliefs @ regrets.T, (np.arange(len(actions)), actions)
+        rounding = 4 * count * count * ROUNDING * np.abs(table).max()
+        is_best = (worth >= worth[own][:, None] - rounding).sum(axis=1) == 1
+        actions, ranked = actions[~is_best], ranked[~is_best]
+    return actions

@@ -20,10 +20,13 @@ exact = np.frompyfunc(mpq, 1, 1)
 def dominating_mixture(table: np.ndarray, action: int, weak: bool) -> tuple[np.ndarray, float] | None:
     """A mixture of the table's rows that dominates row `action`, and its least advantage (0 if only weakly)."""
     own = table[action]
+    with np.errstate(over="ignore"):
+        gaps = (table - own).min(axis=1)
+    if beats(table[widest := gaps.argmax()], own).all():  # as is usual, and then it is cheap
+        return _spread(table, widest, 1), float(gaps[widest])
     better, worse = beats(table, own), beats(own, table)
     if (rows := np.flatnonzero(better.all(axis=1))).size:
-        gaps = (table[rows] - own).min(axis=1)
-        return _spread(table, rows[gaps.argmax()], 1), float(gaps.max())
+        return _spread(table, rows[gaps[rows].argmax()], 1), float(gaps[rows].max())
 
     # A row can help only if it gains somewhere, and never loses in a column where no other row can make up for it.
     useful = better.any(axis=1)
@@ -45,7 +48,7 @@ def dominating_mixture(table: np.ndarray, action: int, weak: bool) -> tuple[np.n
     return (_spread(table, pure[0], 1), 0.0) if weak and pure.size else None
 
 
-def _spread(table: np.ndarray, rows: np.ndarray, weights: np.ndarray | float) -> np.ndarray:
+def _spread(table: np.ndarray, rows: np.ndarray | np.integer, weights: np.ndarray | float) -> np.ndarray:
     mixture = np.zeros(len(table))
     mixture[rows] = weights
     return mixture

@@ -50,7 +50,7 @@ def rounded_up(value: float, scale: float = math.inf) -> str:
     if not 0 < value < math.inf:
         return f"{value:g}"
     unit = 10.0 ** (math.floor(math.log10(min(value, scale) or value)) - 2)
-    return f"{math.ceil(round(value / unit, 9)) * unit:.12g}"
+    return f"{math.ceil(round(value / unit, 9)) * unit:,.12g}"
 
 
 def some(items: Sequence[str], most: int, joint: str = ", ") -> str:

@@ -193,6 +193,8 @@ def _predictions(analysis: Analysis) -> list[Section]:
     note += " In brackets: when it was observed to fall below that, on a solved orbit."
     if any("-" in row[1:-1] for row in rows):
         note += " A dash: no theorem says that it dies out."
+    if any(cell.startswith("at last") for row in rows for cell in row[1:-1]):
+        note += ' "At last": the guaranteed time is too large to compute.'
     if not rows:
         note = "No theorem says that any action dies out from this start."
     found = [Section(heading, note, ["action", *(p.dynamics for p in predictions), "by"], rows)]
@@ -204,8 +206,8 @@ def _predictions(analysis: Analysis) -> list[Section]:
 
 
 def _times(deadline: Deadline) -> str:
-    observed = "" if deadline.observed is None else f" ({float(f'{deadline.observed:.3g}'):.12g})"
-    return rounded_up(deadline.time).replace("inf", "in time") + observed
+    observed = "" if deadline.observed is None else f" ({float(f'{deadline.observed:.3g}'):,.12g})"
+    return rounded_up(deadline.time).replace("inf", "at last") + observed
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

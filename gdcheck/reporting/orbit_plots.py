@@ -64,6 +64,7 @@ def shares_over_time(panels: Sequence[Panel], log: bool) -> Figure:
     for column, panel in zip(grid.T, panels):
         column[0].set_title(_title(panel))
         column[-1].set_xlabel("step" if panel.discrete else "time")
+        column[-1].locator_params("x", integer=panel.discrete)
     return figure
 
 
@@ -89,7 +90,7 @@ def portraits(panels: Sequence[Panel]) -> Figure:
             for other in panel.others:
                 _trace(axes, view(other), "#c4c4c4", linewidth=0.7)
             own = view([np.asarray(x[every], float) for x in panel.orbit.shares])
-            points = _trace(axes, own, BLUE, linewidth=0.6 if panel.discrete else 1.8)
+            points = _trace(axes, own, BLUE, linewidth=0.6 if panel.discrete else 1.8, zorder=3.5)
             if panel.discrete:
                 axes.plot(*points.T, "o", color=BLUE, markersize=2)
             if np.isfinite(float(panel.orbit.escape_time)):
@@ -126,7 +127,7 @@ def _triangle(axes: Any, game: Game, k: int) -> View:
     axes.plot(*_CORNERS[[0, 1, 2, 0]].T, color="black", linewidth=0.7)
     for a, (x, y, align) in enumerate([(0, -0.09, "left"), (1, -0.09, "right"), (0.5, 0.91, "center")]):
         axes.text(x, y, literal(action_label(game, k, a)), ha=align)
-    axes.text(0, 0.75, literal(label(game.players[k], 18)), fontweight="bold")
+    axes.text(0, 0.75, literal(label(game.players[k], 18)) * (not game.one_population), fontweight="bold")
     axes.set(aspect=1, xlim=(-0.03, 1.03), ylim=(-0.11, 0.97))
     axes.set_axis_off()
     return lambda shares: shares[k] @ _CORNERS

@@ -52,8 +52,10 @@ def _nudged(case: Case, rounded_payoffs: bool, rng: np.random.Generator) -> Case
     return case.replace(payoffs=payoffs, x0=x0, derivatives=derivatives, velocity=velocity, times=times)
 
 
-def is_quick_in_more_digits(case: Case, payoffs: int) -> bool:
-    if not (steps := PATIENCE // payoffs):
+def is_quick_in_more_digits(case: Case, payoffs: int, right: np.ndarray) -> bool:
+    """Digits are taken to go on being lost as fast as float64 lost them, and the work to grow with their square."""
+    lost = (14 - max(right[-1], 0)) * len(right) / max((right > 0).sum(), 1)
+    if not (steps := int(PATIENCE / payoffs / max(1, (lost + 20) / 40) ** 2)):
         return False
     return Solver(Float64(steps=steps))(case, shares_only=True).status[0] != OUT_OF_STEPS
 

@@ -12,16 +12,14 @@ import numpy as np
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.names import as_dynamics
+from gdcheck.dynamics.payoffs import opponents, own_axis_first
 from gdcheck.errors import InputError
-from gdcheck.formulas import deviation_losses
 from gdcheck.games import equilibria
 from gdcheck.games.dominance import Domination
 from gdcheck.games.ess import is_evolutionarily_stable
 from gdcheck.games.files import load_game
 from gdcheck.games.game import Game, as_game
 from gdcheck.games.nash import nash_equilibria
-from gdcheck.generators.equilibria import basin_radius
-from gdcheck.maths import smallest
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
 from gdcheck.studies.ceilings import ceilings, eliminations
@@ -30,7 +28,7 @@ from gdcheck.studies.setup import Setup, pace
 
 ORDERS = (1, 2, 3)
 SHARE = 1e-6
-OBSERVED_WORK, OBSERVED_STEPS = 20_000_000, 3_000  # steps times payoffs, and steps
+OBSERVED_WORK, OBSERVED_STEPS = 5_000_000, 3_000  # steps times payoffs, and steps
 
 
 @dataclass(frozen=True)
@@ -108,7 +106,7 @@ def study(setups: Sequence[Setup], share: float, stage: Callable[[str], object] 
         weakly_dominated=[d for d in weak_first if not d.strict],
         iterated=[d for d in strict if d.round > 1],
         after_weak=[d for d in weak_first if d.strict and (d.player, d.action) not in gone],
-        strict_equilibria=[_basin(game, profile) for profile in strict_profiles],
+        strict_equilibria=_basins(game, strict_profiles),
         other_pure_equilibria=sorted(set(_own(game, equilibria.pure_equilibria(game))) - set(strict_profiles)),
         nash=points,
         nash_components=nash.components,
@@ -138,12 +136,22 @@ def setups_of(game: Any, dynamics: Any, x0: Any, derivatives: Any, velocity: Any
     return [Setup(game, one, x0, derivatives, velocity) for one in each]
 
 
-def _basin(game: Game, profile: tuple[int, ...]) -> Basin:
-    payoffs, played = game.strategic_form.payoffs[..., None, None], profile * (1 + game.one_population)
-    losses = [
-        smallest(deviation_losses(payoffs, played, k)[0]).item() if m > 1 else None for k, m in enumerate(game.shape)
-    ]
-    return Basin(profile, basin_radius(payoffs, played).item() if max(game.shape) > 1 else 1.0, losses)
+def _basins(game: Game, profiles: list[tuple[int, ...]]) -> list[Basin]:
+    """As `generators.equilibria.basin_radius` for a batch, but quick for one large game with many equilibria."""
+    payoffs, found = game.strategic_form.payoffs, []
+    tables = [np.ascontiguousarray(own_axis_first(payoffs, k)) for k in range(len(game.shape))]
+    for profile in profiles:
+        played, ratio, losses = profile * (1 + game.one_population), 1.0, list[float | None]()
+        for k, table in enumerate(tables):
+            loss = table[played[k]] - table
+            at_profile, least = (
+                np.delete(own, played[k])
+                for own in (loss[:, *opponents(played, k)], loss.reshape(len(loss), -1).min(1))
+            )
+            ratio = (at_profile / (at_profile - np.minimum(least, 0))).min(initial=ratio)
+            losses.append(float(at_profile.min()) if len(at_profile) else None)
+        found.append(Basin(profile, float(1 - (1 - ratio) ** (1 / max(len(played) - 1, 1))), losses))
+    return found
 
 
 def _prediction(setup: Setup, share: float, nash: list[list[np.ndarray]]) -> Prediction:
@@ -165,12 +173,12 @@ def _prediction(setup: Setup, share: float, nash: list[list[np.ndarray]]) -> Pre
 
 def _observed(setup: Setup, deadlines: list[Deadline], share: float) -> list[Deadline]:
     """The orbit is followed to the last deadline, or as far as a fixed number of steps takes it."""
-    if not deadlines:
-        return []
+    steps = min(OBSERVED_WORK // setup.game.payoffs.size, OBSERVED_STEPS)
+    if not deadlines or steps < 20:
+        return deadlines
     case, unit = setup.case(), 1 / pace(setup.case())
     end = np.clip(np.nan_to_num([d.time for d in deadlines], nan=np.inf).max(), unit, 1e12 * unit)
     times = np.r_[0, np.geomspace(unit / 100, 1.01 * end, 1500)]
-    steps = int(np.clip(OBSERVED_WORK // setup.game.payoffs.size, 20, OBSERVED_STEPS))
     log_x = Solver(Float64(1e-10, steps))(case.replace(times=times[:, None]), shares_only=True).log_x
 
     def last_fall(deadline: Deadline) -> float | None:

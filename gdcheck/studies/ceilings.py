@@ -30,7 +30,13 @@ BASINS = {
     "folk.strict_basin": ("Theorem 5.1 IV", "relative score"),
     "inertial_folk.strict_basin": ("the inertial folk theorem", "rise in theta'"),
 }
-eliminations = functools.lru_cache(8)(dominance.iterated)
+
+
+@functools.lru_cache(8)
+def eliminations(game: Game, weak_first: bool) -> list[dominance.Domination]:
+    if not weak_first and all(found.strict for found in eliminations(game, True)):
+        return eliminations(game, True)
+    return dominance.iterated(game, weak_first)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +88,12 @@ def _of_dominance(game: Game, case: Case) -> list[Ceiling]:
 
     strict = envelopes(case, as_eliminations(eliminations(game, False)))
     found = [ceiling(e, "Theorem 4.1", f"{'iteratively' if e.round > 1 else 'strictly'} dominated") for e in strict]
-    if case.order > 1 and not any(np.ptp(bias, axis=0).any() for k in case.players for bias in case.jet(k)[1:]):
+    has_weak = eliminations(game, True) is not eliminations(game, False)
+    if (
+        has_weak
+        and case.order > 1
+        and not any(np.ptp(bias, axis=0).any() for k in case.players for bias in case.jet(k)[1:])
+    ):
         known = {(e.player, e.action) for e in strict}
         for e in envelopes(case, as_eliminations(eliminations(game, True))):
             if (e.player, e.action) not in known:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gdcheck.errors import SolverError
-from gdcheck.games.dominance import iterated
 from gdcheck.games.game import Game
 from gdcheck.games.nash import nash_equilibria
 from gdcheck.orbits.orbit import Orbit
 from gdcheck.orbits.plotting import MOST_POINTS
 from gdcheck.orbits.solve import solve_case
-from gdcheck.studies.ceilings import ceilings
+from gdcheck.studies.ceilings import ceilings, eliminations
 from gdcheck.studies.rest_points import MOST_ACTIONS, RestPoint, rest_points
 from gdcheck.studies.runs import Run
 
@@ -55,7 +54,7 @@ def portrait(run: Run) -> Panel:
             others.append(solve_case(case.replace(x0=start, times=times, derivatives=None, velocity=None), 1e-9).shares)
     if sum(game.shape) > MOST_ACTIONS or not setup.has_table:
         return Panel(game, setup.name, run.orbit, case.discrete, others=others)
-    nash = nash_equilibria(game, iterated(game))
+    nash = nash_equilibria(game, eliminations(game.strategic_form, False))
     equilibria = [[np.array(x, float) for x in point] for point in nash.points]
     resting = rest_points(setup, equilibria) or []
     return Panel(game, setup.name, run.orbit, case.discrete, {}, others, equilibria, nash.segments, resting)

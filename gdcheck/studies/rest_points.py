@@ -13,7 +13,8 @@ from gdcheck.studies.newton import roots
 from gdcheck.studies.setup import Setup, pace
 from gdcheck.studies.stability import stability
 
-MOST_ACTIONS, MOST_POINTS, MOST_SEARCHES = 40, 100, 50
+MOST_ACTIONS, MOST_SEARCHES = 40, 50
+POINTS_TIMES_ACTIONS = 600  # leaves room for every rest point of the replicator dynamics in a 4x4 game
 SEEDS = 24
 STILL = 1e-10  # the relative change of a share in one natural unit of time
 
@@ -31,9 +32,9 @@ def rest_points(setup: Setup, equilibria: Sequence[list[np.ndarray]]) -> list[Re
         return None
     finder = _Finder(setup)
     known = [np.concatenate(x).astype(float) for x in (*equilibria, *restricted_equilibria(setup.game))]
-    for x in known[: 3 * MOST_POINTS]:
+    for x in known[: 3 * finder.room]:
         finder.consider(x[:, None])
-    for flow in finder.faces():
+    for flow in finder.faces() if len(finder.found) < finder.room else ():
         for x in finder.search(flow, known).T:
             finder.consider(x[:, None])
     return finder.found
@@ -63,6 +64,7 @@ class _Finder:
         self.game, self.whole = setup.game, Flow(setup.case().replace(x0=uniform, derivatives=None, velocity=None))
         self.h, self.kept = 0.5 / pace(self.whole.case), _keeps_faces(self.whole)
         self.cuts = np.cumsum(self.game.shape)[:-1]
+        self.room = POINTS_TIMES_ACTIONS // sum(self.game.shape)
         self.found: list[RestPoint] = []
         self._flows: dict[bytes, Flow] = {}
 
@@ -75,7 +77,7 @@ class _Finder:
 
     def consider(self, x: np.ndarray) -> None:
         flow, known = self.flow(x), (np.concatenate(point.shares)[:, None] for point in self.found)
-        if len(self.found) >= MOST_POINTS or any(
+        if len(self.found) >= self.room or any(
             np.abs(x - other).max() < 1e-6 and self.flow(other) is flow for other in known
         ):
             return

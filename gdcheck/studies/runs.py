@@ -1,5 +1,6 @@
 """The orbits that `gdcheck orbit` solves: a start and times if none were given, and the CSV."""
 
+import contextlib
 import io
 import math
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import numpy as np
 
 from gdcheck import limits
 from gdcheck.dynamics.names import named
-from gdcheck.errors import InputError
+from gdcheck.errors import InputError, SolverError
 from gdcheck.games.wording import shares_text
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.field import first_move
@@ -118,8 +119,11 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
     if kept >= wanted and not (digits and underflows):
         shares = [np.where(log_x < accuracy.LEAST_LOG, 0, x) for x, log_x in zip(orbit.shares, orbit.log_shares)]
         return Run(setup, replace(orbit, shares=shares), digits or min(kept, MOST_DIGITS))
-    if digits or accuracy.is_quick_in_more_digits(case, setup.game.payoffs.size):
-        return _precise_run(setup, times, wanted)
+    if digits:
+        return _precise_run(setup, times, digits)
+    if accuracy.is_quick_in_more_digits(case, setup.game.payoffs.size, right):
+        with contextlib.suppress(SolverError):
+            return _precise_run(setup, times, wanted)
     advice = "--digits N solves it in more precision, which takes far longer"
     if kept >= FEWEST_DIGITS:
         return Run(setup, orbit, kept, f"this orbit magnifies errors, so only {kept} digits are printed; {advice}")

@@ -5,6 +5,7 @@ Jacobian is cut down to what a change of the start can reach and the shares can 
 Where zero shares stay zero they have no finite state, and each unused action is let in at a tiny share instead.
 """
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -36,6 +37,7 @@ def stability(game: Game, face: Flow, whole: Flow, z: np.ndarray, h: float) -> t
     return FROM_REST if verdict == STABLE and len(rates) < len(invaders) and whole.depth > 1 else verdict, values
 
 
+@functools.lru_cache(1)
 def _depends_on_time(flow: Flow) -> bool:
     z = flow.start(flow.random_shares(2))
     z = z + 1e-3 * np.random.default_rng(0).uniform(size=z.shape)  # in motion, so that a friction shows

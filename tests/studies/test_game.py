@@ -9,6 +9,7 @@ import pytest
 import gdcheck
 from gdcheck.games.classics import CLASSICS
 from gdcheck.games.nfg import nfg_text
+from gdcheck.generators.equilibria import basin_radius
 
 MIXED = [[[3, 0], [0, 3], [1, 1]], [[1, 0], [1, 0], [0, 5]]]  # half and half beats row 3; then column 2 and row 2 fall
 DYNAMICS = [*map(gdcheck.HigherOrder, (1, 2, 3)), gdcheck.HigherOrder(2, (0.5, 2)), gdcheck.Inertial(friction=0.1)]
@@ -35,6 +36,43 @@ def test_basins_and_potential_of_the_stag_hunt(cli):
     assert [(b["profile"], b["radius"]) for b in found["strict_equilibria"]] == [([0, 0], 0.25), ([1, 1], 0.75)]
     assert found["potential"] == [[0, -1], [-1, 2]]
     assert json.loads(cli("game", "matching-pennies", "--json").out)["potential"] is None
+
+
+def test_basins_are_those_of_the_generators():
+    payoffs = np.random.default_rng(4).normal(size=(3, 3, 2, 2))
+    basins = gdcheck.analyse(payoffs, dynamics=1).strict_equilibria
+    assert basins and all(
+        b.radius == pytest.approx(basin_radius(payoffs[..., None, None], b.profile).item()) for b in basins
+    )
+
+
+def test_mixed_equilibria_are_listed(cli):
+    assert "(1/2, 1/2); (1/2, 1/2)   mixed" in cli("game", "matching-pennies").out
+    assert json.loads(cli("game", "matching-pennies", "--json").out)["nash"] == [[[0.5, 0.5], [0.5, 0.5]]]
+    assert "a corner of continuum 1" in cli("game", "fig2a", "--order", 1).out
+    assert "(2/3, 1/3)   mixed, evolutionarily stable" in cli("game", "hawk-dove").out
+
+
+def test_the_table_that_was_read_is_shown(cli):
+    Path("g.json").write_text("[[[3,3],[0,5]],[[5,0],[1,1]]]")
+    text = cli("game", "g.json", "--order", 1).out
+    assert "3, 5   3, 0" in text and "ambiguous" in text and "ambiguous" in cli("orbit", "g.json").err
+
+
+def test_one_population_has_predictions_and_observed_times():
+    [prediction] = gdcheck.analyse([[3, 3], [1, 1]], [0.9, 0.1], dynamics=2).predictions
+    [deadline] = prediction.deadlines
+    assert prediction.limit == (0,) and deadline.observed == pytest.approx(np.sqrt(np.log(999_999 / 9)), rel=1e-4)
+    assert deadline.observed < deadline.time
+
+
+def test_the_theorems_are_not_applied_to_other_dynamics():
+    class Contrary(gdcheck.HigherOrder):
+        def field(self, t, u, s):
+            return -u
+
+    others = [Contrary(), "smith", gdcheck.HigherOrder(response=lambda u, x: -u), ("replicator", "smith")]
+    assert not any(p.deadlines or p.limit for p in gdcheck.analyse("fig1", dynamics=others).predictions)
 
 
 def starts():

@@ -1,6 +1,7 @@
 """`gdcheck orbit`, the options that it shares with `game` and `check`, and an Orbit in a notebook."""
 
 import io
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,8 +13,9 @@ from matplotlib.figure import Figure
 
 import gdcheck
 from gdcheck.games.classics import CLASSICS
-from gdcheck.reporting.orbit_plots import shares_over_time
-from gdcheck.studies.pictures import over_time
+from gdcheck.reporting.orbit_plots import portraits, shares_over_time
+from gdcheck.studies import accuracy
+from gdcheck.studies.pictures import over_time, portrait
 from gdcheck.studies.runs import run
 from gdcheck.studies.setup import Setup
 from tests.studies.other_programs import in_scores
@@ -64,6 +66,116 @@ def test_digits_are_right(cli):
     )
 
 
+def last_row(result):
+    assert result.status == 0, result.err
+    return result.out.splitlines()[-1].split(",")
+
+
+def test_numbers_in_a_game_file_mean_what_they_say(cli):
+    Path("g.csv").write_text("1/3,1/3\n0.01,0.01\n")
+    t, share, _ = last_row(cli("orbit", "g.csv", "--start", "0.01,0.99", "--rates", 0.1, "-T", "1/3", "--digits", 30))
+    with mpmath.workdps(40):
+        odds = mpmath.exp(mpmath.mpf(97) / 9000) / 99
+        assert abs(mpmath.mpf(t) * 3 - 1) < 1e-30 and share == mpmath.nstr(odds / (1 + odds), 30, strip_zeros=False)
+
+
+NEAR_A_SADDLE = ("orbit", "g.csv", "--start", "0.500000000000001,0.499999999999999", "-T", 70, "--points", 8)
+
+
+def test_printed_digits_are_right_where_float64_loses_them(cli):
+    Path("g.csv").write_text("1,0\n0,1\n")  # (2x - 1)^2/(x (1 - x)) grows like exp(t)
+    grown = mpmath.mpf("16e-30") * mpmath.exp(70)
+    assert last_row(cli(*NEAR_A_SADDLE))[1] == mpmath.nstr((1 + mpmath.sqrt(grown / (4 + grown))) / 2, 10)
+
+
+def test_rows_that_cannot_be_known_quickly_are_left_out(cli, monkeypatch):
+    monkeypatch.setattr(accuracy, "PATIENCE", 0)
+    Path("g.csv").write_text("1,0\n0,1\n")
+    result = cli(*NEAR_A_SADDLE)
+    assert result.status == 3 and "cannot follow it past t = 50" in result.err
+    assert result.out.splitlines()[-1].startswith("50.0,0.500")
+
+
+def test_a_share_below_float64_has_digits_if_they_are_asked_for(cli):
+    options = ("orbit", "fig1", "--order", 2, "-T", 50, "--points", 2)
+    assert float(last_row(cli(*options))[2]) == 0
+    assert last_row(cli(*options, "--digits", 4))[2] == mpmath.nstr(mpmath.exp(-1250), 4)
+
+
+DAMPED = """
+from dataclasses import dataclass
+import numpy as np
+import gdcheck
+
+@dataclass(frozen=True)
+class Damped(gdcheck.Dynamics):
+    friction: float = 1.0
+    def start(self, x): return np.log(x), 0 * x
+    def shares(self, y, v): return gdcheck.maths.softmax(y)
+    def field(self, t, u, y, v): return v, u - self.friction * v
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "log_odds"),
+    [
+        ("--dynamics mine.py:Damped:friction=2", (3 + np.exp(-4)) / 4),
+        ("--dynamics mine.py:Damped --friction 2,5", (3 + np.exp(-4)) / 4),
+        ("--dynamics regularised --order 2 --friction 2", (3 + np.exp(-4)) / 4),
+        ("--dynamics replicator:order=3 --dynamics smith --derivatives 1,0;0,0", 2 + 8 / 6),
+        ("--dynamics logit:noise=1/2", np.log(1 / (1 / (1 + np.exp(2)) * (1 - np.exp(-2)) + np.exp(-2) / 2) - 1)),
+        ("--dynamics multiplicative-weights:step=0.3", 0.6),
+        ("--rates 3 --rates 1", 6),
+    ],
+)
+def test_any_dynamics(cli, options, log_odds):
+    Path("mine.py").write_text(DAMPED)
+    _, top, bottom, *_ = table(cli("orbit", "fig1", "-T", 2, *options.split()))[-1]  # Top always pays 1 more
+    assert np.log(top / bottom) == pytest.approx(log_odds, abs=1e-9)
+
+
+def test_a_map_has_whole_times(cli):
+    assert table(cli("orbit", "stag-hunt", "--dynamics", "discrete-replicator", "-T", 3))[:, 0].tolist() == [0, 1, 2, 3]
+
+
+def test_a_counterexample_is_solved_as_it_was_stored(cli):
+    Path("claims.py").write_text(
+        "from gdcheck import *\n"
+        "from gdcheck.generators.fixed import fixed\n"
+        "game = fixed(load_game('fig1'), [[0.2, 0.8], [0.5, 0.5]], [0, 0.7, 3])\n"
+        "@conjecture(given=game)\n"
+        "def stays(case, solve): return at_most(solve(case.replace(order=2)).x[0][0], 0.5)\n"
+    )
+    assert cli("run", "claims.py", "--cases", 1, "-j", 1, "--out", "out").status == 1
+    path = "out/counterexamples/claims.stays.json"
+    rows = table(cli("orbit", path))
+    assert 0.7 in rows[:, 0] and np.log(rows[-1, 1] / rows[-1, 2]) == pytest.approx(np.log(1 / 4) + 9 / 2)
+    _, top, bottom, *_ = table(cli("orbit", path, "--order", 3, "-T", 1))[-1]
+    assert np.log(top / bottom) == pytest.approx(np.log(1 / 4) + 1 / 6)
+
+
+def test_a_portrait_marks_equilibria_on_the_simplex():
+    zeeman = Setup(gdcheck.Game([[0, 6, -4], [-3, 0, 5], [-1, 3, 0]]), gdcheck.HigherOrder())
+    [axes] = portraits([portrait(run(zeeman, np.linspace(0, 1, 5)))]).axes
+    stable = [
+        line.get_xydata()[0]
+        for line in axes.lines
+        if line.get_markerfacecolor() == "black" and line.get_marker() == "o"
+    ]
+    assert np.allclose(stable, [[0, 0], [0.5, 0.866 / 3]])
+    assert sum(line.get_markersize() == 12 for line in axes.lines) == 3
+
+
+def test_ctrl_c_ends_a_long_orbit():
+    script = "import sys; from gdcheck.cli.main import main; from gdcheck.studies import runs; solve = runs.run\n"
+    script += "runs.run = lambda *given: print(flush=True) or solve(*given)\nmain(sys.argv[1:])"
+    command = [sys.executable, "-c", script, "orbit", "chicken", "--friction", "1e9", "--digits", "500"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=60)[1], process.returncode) == ("gdcheck: interrupted\n", 130)
+
+
 def test_several_orders_go_to_one_file_each(cli):
     assert cli("orbit", "fig1", "--order", "1-2", "--order", 4, "-o", "out/x.csv").status == 0
     assert sorted(path.name for path in Path("out").iterdir()) == [f"x-order{n}.csv" for n in (1, 2, 4)]
@@ -74,6 +186,7 @@ def test_several_orders_go_to_one_file_each(cli):
     [
         ("fig1 --order 1,2 --log --plot x.PNG", b"\x89PNG"),
         ("fig2b --portrait --power 1 -o x.pdf", b"%PDF"),
+        ("hawk-dove --portrait --dynamics multiplicative-weights -o x.svg", b"<?xml"),
         ("chicken --portrait --start 1,0 -o x.svg", b"<?xml"),
     ],
 )
@@ -123,6 +236,16 @@ REFUSED = {
     "--points 1000001": "over the limit",
     "--digits 1001": "over the limit",
     "--digits 1000 --points 1000000": "over the limit",
+    "--dynamics smith --order 2": "--order: does not apply to smith",
+    "--dynamics logit --kernel burg": "--kernel: does not apply to logit, which has only noise",
+    "--dynamics inertial:friction=1 --friction 2": "gives the friction too",
+    "--dynamics smith --velocity 1,-1": "smith takes none",
+    "--dynamics smyth": "did you mean smith",
+    "--dynamics smith --dynamics bnn --dynamics bnn": "once for each of 2 players",
+    "--dynamics replicator:order=2 --dynamics smith --derivatives 1,0": "player 2's dynamics takes 0 numbers",
+    "--dynamics multiplicative-weights -T 2.5": "whole steps",
+    "--dynamics multiplicative-weights -T 5 --points 9": "whole number from 8 up",
+    "--out x.png --plot y.png": "both name a picture",
     "--plot x.gif": "must end in",
     "--portrait": "give --plot",
     "--out .": "not a regular file",
