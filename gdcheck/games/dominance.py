@@ -76,11 +76,11 @@ def _never_clearly_best(table: np.ndarray, actions: np.ndarray) -> np.ndarray:
     """Less those that are the only best reply to an even belief on their best columns, which settles most at once."""
     regrets = table - table.max(axis=0)
     ranked = np.argsort(-regrets[actions], axis=1)
-    for count in 4, 16, 64:
+    for most in 4, 16, 64:
         beliefs = np.zeros((len(actions), table.shape[1]))
-        np.put_along_axis(beliefs, ranked[:, :count], 1, axis=1)
+        np.put_along_axis(beliefs, ranked[:, :most], 1, axis=1)
         worth, own = beliefs @ regrets.T, (np.arange(len(actions)), actions)
-        rounding = 4 * count * count * ROUNDING * np.abs(table).max()
+        rounding = 4 * most * most * ROUNDING * np.abs(table).max()
         is_best = (worth >= worth[own][:, None] - rounding).sum(axis=1) == 1
         actions, ranked = actions[~is_best], ranked[~is_best]
     return actions
