@@ -131,7 +131,7 @@ def no_escape(case: Case, solve: Solver) -> Bounds:
 def escape(case: Case, solve: Solver) -> Bounds:
     """If the boundary is at a finite distance, then in every game and against any friction some orbit reaches it in
     finite time: one whose share falls fast enough."""
-    k, a, t = case.k, case.action, case.times
+    k, a, t = case.k, case.a, case.times
     kernel, eta, speed, push = case.kernels[k], case.frictions[k], -case.w0[k][a], resistance(case)
     distance = kernel.distance(case.log_x0[k][a])
     yield assume((distance > 0) & (speed >= 2 * eta * distance + 2 * np.sqrt(push * distance)))
@@ -169,7 +169,7 @@ def escape_time(case: Case, solve: Solver) -> Bounds:
 def borderline(case: Case, solve: Solver) -> Bounds:
     """For kernels on either side of the borderline, a share that falls freely from below a half reaches zero just when
     it has covered the distance phi(x) - phi(0). If that is infinite the orbit goes on, however small the share gets."""
-    k, a, t = case.k, case.action, case.times
+    k, a, t = case.k, case.a, case.times
     kernel, eta, log_x0 = case.kernels[k], case.frictions[k], case.log_x0[k][a]
     slowest, fastest = -case.w0[k][a], norm(case.w0[k])
     yield assume((slowest > 0) & (2 * case.x0[k][a] < 1 + 1e-12))

@@ -23,7 +23,7 @@ def test_borderline_runs_pass_underflow_on_the_well_posed_side_and_escape_on_the
         orbit = Solver()(case)
         if np.all(case.kernels[case.k].well_posed):
             assert orbit.exists.all()
-            underflowed += np.sum(orbit.x[case.k][case.action, -1] == 0)
+            underflowed += np.sum(orbit.x[case.k][case.a, -1] == 0)
         else:
             escaped += np.sum(orbit.escape_time < np.inf)
     assert min(underflowed, escaped) >= 10
