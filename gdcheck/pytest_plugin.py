@@ -115,12 +115,18 @@ def _failure(claim: "Claim", config: pytest.Config, is_users: bool) -> str | Non
     task = select([claim], None, seconds)[0] if is_users else ClaimTask(claim.id)
     shard = Shard.first(task, seed, cases + examples, examples)
     result = run_apart(shard) if is_users and not config.getoption("trace", False) else run_shard(shard)
-    if result.counterexample and claim.kind != "refuted":
+    if result.counterexample:
+        if claim.kind == "refuted":
+            return None
         stored = json.loads(result.counterexample[".json"])
+        if "doubt" in stored:
+            return (
+                f"{claim.id} is doubted: {claim.statement}\n{stored['doubt']['summary']}\n{json.dumps(stored['case'])}"
+            )
         found = f"margin {stored['failure']['margin']:.3g} at {stored['digits']} digits, seed {seed}"
         return f"{claim.id} is violated ({found}): {claim.statement}\n{json.dumps(stored['case'])}"
     (progress := Progress()).take_in(task, shard.cases, result, None)
     entry = progress.entry(task.describe())
     if entry["status"] == "not_applicable":
         pytest.skip(entry["reason"])
-    return None if entry["status"] in ("held", "refuted") else f"{claim.id} is {entry['status']}: {entry['reason']}"
+    return None if entry["status"] == "held" else f"{claim.id} is {entry['status']}: {entry['reason']}"

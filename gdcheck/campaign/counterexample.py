@@ -8,6 +8,7 @@ import numpy as np
 from gdcheck.claims.batches import Violation
 from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
+from gdcheck.counterexamples.doubts import recorded_limits, stored_doubt
 from gdcheck.counterexamples.failure import worst_failure
 from gdcheck.counterexamples.recording import record_failure
 from gdcheck.counterexamples.script import script
@@ -33,11 +34,16 @@ def record(claim: Claim, violation: Violation, game: Game | None, solved: list[C
         "claim": describe(claim),
         "case": case_to_json(violation.case),
         "labels": game and {"title": game.title, "players": game.players, "actions": game.actions},
+        "solved": differences(solved, violation.case),
+        "diagnosis": None,
+    } | (stored_doubt(violation.doubt) if violation.doubt else _stored_failure(violation, solved))
+
+
+def _stored_failure(violation: Violation, solved: list[Case]) -> dict[str, Any]:
+    return {
         "digits": violation.confirmation.digits,
         "failure": worst_failure(violation.confirmation, violation.case),
-        "solved": differences(solved, violation.case),
         "orbit": drawn(solved[0]) if solved else None,
-        "diagnosis": None,
     }
 
 
@@ -61,9 +67,14 @@ def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict
     texts = {}
     try:
         case = case_from_json(stored["case"], like=violation.case)
-        recording = record_failure(claim, case, stored["failure"], stored["digits"])
-        stored["expression"] = json.loads(json.dumps(recording.to_json(), allow_nan=False))
-        texts[".py"] = script(claim, recording, stored["failure"], stored["digits"])
+        if violation.doubt:  # no script can show that a limit fails
+            stored["expression"] = json.loads(
+                json.dumps(recorded_limits(claim, case, stored["doubt"]), allow_nan=False)
+            )
+        else:
+            recording = record_failure(claim, case, stored["failure"], stored["digits"])
+            stored["expression"] = json.loads(json.dumps(recording.to_json(), allow_nan=False))
+            texts[".py"] = script(claim, recording, stored["failure"], stored["digits"])
     except Exception as error:  # a claim is anybody's code, and the counterexample must be saved whatever it does
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         stored["no_script"] = without_folders(" ".join(f"the claim could not be recorded: {cause}".split()))

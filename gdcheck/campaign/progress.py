@@ -1,5 +1,6 @@
 """How far a campaign has come with one claim. Shards are taken in in order, so results do not depend on timing."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,7 @@ from gdcheck.campaign.tally import Tally
 
 # A claim with a larger share of undecided cases is itself inconclusive.
 MOST_INCONCLUSIVE = 0.01
+MOST_UNSEEN = 3  # cases for each that was decided; a start of 1e-60 may need more time than there is
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Progress:
     attempted: int = 0  # cases that those shards were asked for
     ended: bool = False  # before its budget was spent
     counterexample: str | None = None
+    doubt: str | None = None  # in words, if the counterexample is a limit that is not approached
     not_applicable: str | None = None
     error: str | None = None
     lost: str | None = None
@@ -32,6 +35,7 @@ class Progress:
     def take_in(self, task: Task, cases: int, result: ShardResult, store: Store | None) -> None:
         if result.counterexample:
             self.counterexample = store.save_counterexample(task.id, result.counterexample) if store else "not saved"
+            self.doubt = json.loads(result.counterexample[".json"]).get("doubt", {}).get("summary")
         result.tally.cases -= self.seen.count_repeats(np.array(result.decided, np.uint64))
         self.tally.merge(result.tally)
         self.shards, self.attempted = self.shards + 1, self.attempted + cases
@@ -54,6 +58,8 @@ class Progress:
 
     def _status(self, kind: str) -> tuple[str, str | None]:
         tally, why = self.tally, f": {self.trouble}" if self.trouble else ""
+        if self.doubt:
+            return "doubted", self.doubt
         if self.counterexample:
             return "refuted" if kind == "refuted" else "violated", None
         if self.not_applicable and not (tally.cases or tally.inconclusive):
@@ -65,6 +71,10 @@ class Progress:
             (not self.shards, "the run ended before its turn"),
             (tally.unconfirmed, f"{tally.unconfirmed:,} float64 failures could not be settled{why}"),
             (tally.inconclusive > MOST_INCONCLUSIVE * tally.cases, undecided),
+            (
+                tally.unseen > MOST_UNSEEN * tally.cases,
+                f"{tally.unseen:,} of its cases were too faint or too slow to judge",
+            ),
             (not tally.cases, "no case met its hypotheses, or had anything asserted after time 0"),
             (kind == "refuted", "it is expected to fail, and did not"),
         )

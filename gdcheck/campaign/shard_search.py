@@ -51,7 +51,7 @@ class ShardSearch:
             draw = RandomDraw(self.rng, min(shard.batch, missing), self.game, turn)
             self._take_in(batch := self.checker.check(draw))
             drawn += max(draw.count, shard.batch // 8)
-            self.result.exhausted = not any(batch.choices)
+            self.result.exhausted = not (batch.choices.structure or batch.choices.numbers)
             self.tightest = min(self.tightest or batch, batch, key=_least_margin)
 
     def _take_in(self, batch: CheckedBatch) -> None:
@@ -73,4 +73,4 @@ class ShardSearch:
 
 
 def _least_margin(batch: CheckedBatch) -> float:
-    return np.fmin.reduce(batch.margins, initial=np.inf)
+    return np.fmin.reduce(batch.objective, initial=np.inf)

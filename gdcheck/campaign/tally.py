@@ -10,7 +10,6 @@ import numpy as np
 from gdcheck.campaign.coverage import Coverage
 from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET, UNSEEN
-from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_to_json
 
@@ -35,6 +34,7 @@ class Tally:
     tightest: dict[str, Any] | None = None  # the case with the worst margin
     histogram: list[int] = field(default_factory=lambda: [0] * (len(MARGIN_EDGES) + 1))
     drawn: dict[str, dict[str, int]] = field(default_factory=dict)  # feature: value: cases
+    sharpest: dict[str, Any] = field(default_factory=dict)  # of `best_constant`: the constant, its case and its time
     coverage: Coverage = field(default_factory=Coverage)
 
     def count(self, batch: CheckedBatch, new: np.ndarray) -> None:
@@ -53,12 +53,14 @@ class Tally:
     def note_margins(self, batch: CheckedBatch) -> None:
         self.unconfirmed += batch.unconfirmed
         self.close_calls += batch.close_calls
+        if found := batch.sharpest:
+            self._note_constant(
+                {"constant": found.constant, "constant_case": _stored(found.case), "constant_time": found.time}
+            )
         b = int(np.argmin(np.where(batch.outcomes <= FAILED, batch.margins, np.inf)))
         if batch.outcomes[b] <= FAILED and self._is_worst(batch.margins[b]):
-            case = batch.violation.case if batch.violation else take(batch.case, [b])
-            too_large = len(case.sizes) * math.prod(case.sizes) > _STORED_PAYOFFS
             self.worst_margin = float(batch.margins[b]) + 0.0
-            self.tightest = case_to_json(case.replace(payoffs=None) if too_large else case)
+            self.tightest = _stored(batch.violation.case if batch.violation else batch.one(b))
 
     def merge(self, other: "Tally") -> None:
         for name in _COUNTS:
@@ -66,6 +68,7 @@ class Tally:
         self.histogram = [a + b for a, b in zip(self.histogram, other.histogram)]
         self._add_drawn(other.drawn)
         self.coverage.merge(other.coverage)
+        self._note_constant(other.sharpest)
         if other.worst_margin is not None and self._is_worst(other.worst_margin):
             self.worst_margin, self.tightest = other.worst_margin, other.tightest
 
@@ -79,7 +82,11 @@ class Tally:
 
     def entry(self) -> dict[str, Any]:
         """As report.json has it."""
-        return vars(self) | {"seconds": round(self.seconds, 4), "coverage": self.coverage.entry()}
+        counts = {name: value for name, value in vars(self).items() if name != "sharpest"}
+        return counts | {"seconds": round(self.seconds, 4), "coverage": self.coverage.entry()} | self.sharpest
+
+    def _note_constant(self, other: dict[str, Any]) -> None:
+        self.sharpest = max(self.sharpest, other, key=lambda found: found.get("constant", -math.inf))
 
     def _is_worst(self, margin: float) -> bool:
         return self.worst_margin is None or margin < self.worst_margin
@@ -87,6 +94,11 @@ class Tally:
     def _add_drawn(self, drawn: dict[str, dict[str, int]]) -> None:
         for feature, counts in drawn.items():
             self.drawn[feature] = dict(sorted((Counter(self.drawn.get(feature)) + Counter(counts)).items()))
+
+
+def _stored(case: Case) -> dict[str, Any]:
+    too_large = len(case.sizes) * math.prod(case.sizes) > _STORED_PAYOFFS
+    return case_to_json(case.replace(payoffs=None) if too_large else case)
 
 
 def _features(case: Case, chosen: np.ndarray) -> dict[str, dict[str, int]]:

@@ -8,13 +8,29 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck.claims.between import look_between
 from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.confirm import STEPS, confirm
-from gdcheck.claims.judge import BLIND, FAILED, FAINT, HELD, SKIPPED, SUSPECT, UNDECIDED, UNSEEN, Judgement, judge
+from gdcheck.claims.constants import Constants
+from gdcheck.claims.judge import (
+    BLIND,
+    FAILED,
+    FAINT,
+    HELD,
+    SKIPPED,
+    SUSPECT,
+    UNDECIDED,
+    UNMET,
+    UNSEEN,
+    Judgement,
+    judge,
+)
+from gdcheck.claims.long_run import Doubt, follow, shrunk_doubt
 from gdcheck.claims.misuse import with_advice
 from gdcheck.claims.reruns import Rounded
 from gdcheck.claims.shrink import Shrinker
+from gdcheck.claims.trends import APPROACHED, SILENT, UNCLEAR
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, Draw
 from gdcheck.maths.trees import take
@@ -23,12 +39,23 @@ from gdcheck.orbits.solver import Solver
 
 GROSS = -1e-4  # a margin that rounding error rarely explains
 SPOT_CHECK_STEPS = 64
+REFINED = 16  # cases of a batch that are looked at between their outputs
 
 
 @dataclass
 class Violation:
     case: Case  # one case, shrunk
     confirmation: Judgement
+    doubt: Doubt | None = None  # if it is a limit that is not approached, which refutes nothing
+
+
+@dataclass
+class Sharpest:
+    """The case that needs the largest constant."""
+
+    constant: float
+    case: Case
+    time: float | None
 
 
 @dataclass
@@ -42,6 +69,23 @@ class CheckedBatch:
     close_calls: int = 0  # cases that float64 left open and more digits cleared
     violation: Violation | None = None
     screening: Judgement | None = None  # what float64 said
+    retimed: dict[int, Case] = field(default_factory=dict)  # the cases that fail between their outputs, with more times
+    doubtful: list[int] = field(default_factory=list)  # the cases that seem not to approach a limit
+    sharpest: Sharpest | None = None  # if it beats those of earlier batches
+
+    def one(self, b: int) -> Case:
+        return self.retimed.get(b) or take(self.case, [b])
+
+    @property
+    def has_slope(self) -> bool:
+        """Whether climbing can gain anything. A limit has no margin."""
+        return not self.screening or bool(self.screening.entries or self.screening.constants)
+
+    @property
+    def objective(self) -> np.ndarray:
+        """What a search should lower: the margins, or minus the constant that the claim asks for."""
+        found = self.screening and self.screening.constants
+        return np.where(self.outcomes == HELD, -found.values, self.margins) if found else self.margins
 
     @property
     def unsettled(self) -> np.ndarray:
@@ -66,6 +110,8 @@ class BatchChecker:
     close_calls: int = 16  # how many more may be settled; the rest are inconclusive
     spot_checks: int = 3  # how many cases that held, but with sides too faint to see, get more digits; of each kind
     spot_checked: Counter[int] = field(default_factory=Counter)
+    doubts: int = 4  # how many more cases may be followed to the last effort
+    constant: float = -np.inf  # the sharpest so far
     sees_some: bool = False  # then a case that is too faint to see is set aside, and others are drawn in its place
     trouble: str | None = None  # why a case could not be settled
 
@@ -79,10 +125,31 @@ class BatchChecker:
     def screen(self, case: Case, choices: Choices, solver: Any = None) -> CheckedBatch:
         """All the work in float64. A case that is written out is about that very orbit, however chaotic."""
         judgement = judge(self.claim, case, solver or self.solver, trust_orbits=bool(choices.numbers))
+        retimed = {}
+        if choices.open_times is not None and np.array_equal(choices.open_times, case.times):
+            retimed = look_between(self.claim, case, judgement, solver or self.solver, REFINED)
+        doubtful = self._follow_limits(case, judgement) if judgement.evaluation.limits else []
         self.sees_some |= bool(np.any(judgement.outcomes == HELD))
         is_open, is_replaced = judgement.outcomes == FAILED, judgement.unseen & self.sees_some
         outcomes = np.select([is_open, is_replaced], [UNDECIDED, UNSEEN], judgement.outcomes)
-        return CheckedBatch(case, choices, outcomes, np.where(is_open, np.nan, judgement.margins), screening=judgement)
+        margins = np.where(outcomes == HELD, judgement.margins, np.nan)
+        return CheckedBatch(case, choices, outcomes, margins, screening=judgement, retimed=retimed, doubtful=doubtful)
+
+    def _follow_limits(self, case: Case, judgement: Judgement) -> list[int]:
+        """Changes the outcomes in place. A case whose limits are unclear is too slow to judge."""
+        evaluation, outcomes = judgement.evaluation, judgement.outcomes
+        is_open = np.isin(outcomes, (FAILED, UNDECIDED)) & bool(evaluation.bounds)
+        chosen = np.flatnonzero(~is_open & ~evaluation.unmet(case.count))
+        if not len(chosen):
+            return []
+        verdicts, horizons = follow(self.claim, take(case, chosen), self.solver)
+        outcomes[chosen] = np.select(
+            [verdicts == APPROACHED, verdicts > SILENT, outcomes[chosen] == HELD], [HELD, UNSEEN, HELD], UNMET
+        )
+        judgement.margins[chosen] = np.fmin(judgement.margins[chosen], 1)
+        evaluation.times.append(np.zeros((1, case.count)))  # for the account of how far the cases reached
+        evaluation.times[-1][0, chosen] = horizons
+        return chosen[verdicts > UNCLEAR].tolist()
 
     def settle(self, batch: CheckedBatch) -> CheckedBatch:
         """Spends digits on the cases that are still UNDECIDED, the likeliest failures first."""
@@ -96,12 +163,15 @@ class BatchChecker:
                 break
             self.close_calls -= 1
             choices = batch.choices.of_case(b) if failed[b] and batch.choices.numbers else None
-            settled, confirmation = self._settle(take(batch.case, [b]), margins[b], choices)
+            settled, confirmation = self._settle(batch.one(b), margins[b], choices, b in batch.retimed)
             if confirmation:
                 batch.close_calls += int(confirmation.outcomes[0] not in (FAILED, UNDECIDED))
                 _take_in(batch, b, settled, confirmation)
         if not batch.violation:
             self._spot_check(batch, batch.screening)
+        self._settle_doubts(batch)
+        if batch.screening.constants and not batch.violation:
+            self._settle_constant(batch, batch.screening.constants)
         if batch.violation:  # one is enough
             batch.outcomes[batch.unsettled] = SKIPPED
         elif np.any(batch.outcomes == UNDECIDED):
@@ -109,6 +179,36 @@ class BatchChecker:
             first = [] if batch.unconfirmed else batch.screening.evaluation.why_unknown()
             self.trouble = next(filter(None, [*first, self.trouble, *batch.screening.troubles]), None)
         return batch
+
+    def _settle_doubts(self, batch: CheckedBatch) -> None:
+        for b in batch.doubtful[:2]:
+            if batch.violation or self.doubts <= 0:
+                return
+            self.doubts -= 1
+            case, found = shrunk_doubt(self.claim, batch.one(b), batch.choices.of_case(b), self.game, self.solver)
+            if isinstance(found, Doubt):
+                with np.errstate(all="ignore"):
+                    batch.violation = Violation(case, found.run.inquiry.judgement(), found)
+                batch.outcomes[b], batch.margins[b] = FAILED, np.fmin(batch.violation.confirmation.margins[0], 0)
+            elif found == APPROACHED:
+                batch.outcomes[b], batch.margins[b] = HELD, 1
+
+    def _settle_constant(self, batch: CheckedBatch, found: Constants) -> None:
+        """A new record is checked with more digits, if its orbit is short enough."""
+        values = np.where(batch.outcomes == HELD, found.values, -np.inf)
+        b = int(np.argmax(values))
+        if not values[b] - 1e-4 * abs(values[b]) > self.constant:
+            return
+        case, trouble = batch.one(b), self.trouble
+        confirmation, self.trouble = self._try_to_confirm(case, SPOT_CHECK_STEPS), trouble
+        value, row = values[b], found.rows[b]
+        if confirmation and confirmation.constants and not confirmation.evaluation.unfinished(1)[0]:
+            value, row = confirmation.constants.values[0], confirmation.constants.rows[0]
+            value = value if confirmation.outcomes[0] == HELD else -np.inf
+        if value > self.constant:
+            runs_over_time = all(len(times) == len(case.times) >= -row for times in batch.screening.evaluation.times)  # type: ignore[union-attr]
+            time = float(case.times[row, 0]) if runs_over_time and batch.screening.evaluation.times else None  # type: ignore[union-attr]
+            self.constant, batch.sharpest = value, Sharpest(float(value), case, time)
 
     def _spot_check(self, batch: CheckedBatch, screening: Judgement) -> None:
         """In float64, 0 <= 0 passes for exp(-800) <= exp(-1600). Each kind of faint case has its own allowance."""
@@ -128,13 +228,15 @@ class BatchChecker:
                 _take_in(batch, b, case, confirmation)
                 return
 
-    def _settle(self, case: Case, margin: float, choices: Choices | None) -> tuple[Case, Judgement | None]:
+    def _settle(
+        self, case: Case, margin: float, choices: Choices | None, retimed: bool
+    ) -> tuple[Case, Judgement | None]:
         """The shrunk case if its failure is confirmed, and else the case as it was drawn."""
         # A slight failure is usually rounding error, which is not worth shrinking; a gross one may be a huge game.
         as_drawn = None if choices and margin < GROSS else self._try_to_confirm(case)
         if choices and (margin < GROSS or _fails(as_drawn)):
             clearly = max(margin / 10, -0.01)  # a witness that only just fails convinces nobody
-            small = self._shrunk(choices, lambda j: (j.outcomes == FAILED) & (j.margins <= clearly))
+            small = self._shrunk(choices, lambda j: (j.outcomes == FAILED) & (j.margins <= clearly), retimed)
             if _fails(confirmation := self._try_to_confirm(small)):
                 return small, confirmation
         return case, as_drawn or self._try_to_confirm(case)
@@ -154,8 +256,13 @@ class BatchChecker:
             self.trouble = confirmation.troubles[0]
         return confirmation
 
-    def _shrunk(self, choices: Choices, fails: Callable[[Judgement], np.ndarray]) -> Case:
-        return Shrinker(self.claim, lambda case: fails(judge(self.claim, case, self.solver)), self.game).shrink(choices)
+    def _shrunk(self, choices: Choices, fails: Callable[[Judgement], np.ndarray], retimed: bool = False) -> Case:
+        def judged(case: Case) -> tuple[Judgement, dict[int, Case]]:
+            judgement = judge(self.claim, case, self.solver)
+            return judgement, look_between(self.claim, case, judgement, self.solver, case.count) if retimed else {}
+
+        small = Shrinker(self.claim, lambda case: fails(judged(case)[0]), self.game).shrink(choices)
+        return judged(small)[1].get(0, small) if retimed else small
 
 
 def _steps(judgement: Judgement, count: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
-from typing import NoReturn, TypedDict, Unpack
+from typing import Literal, NoReturn, TypedDict, Unpack
 
 import numpy as np
 
@@ -52,6 +52,28 @@ class Assumption(Statement):
     condition: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Limit(Statement):
+    """What becomes of a bound as time grows. For "tends_to" it is an equality, which is approached."""
+
+    kind: Literal["tends_to", "eventually", "repeatedly"]
+    bound: Bound
+
+
+@dataclass(frozen=True, eq=False)
+class Ratio(Statement):
+    """Asks for the least constant by which the bound's right side must be multiplied."""
+
+    bound: Bound
+
+
+class Rational(float):
+    """A side that was given as a Fraction, which only a certificate can take exactly."""
+
+    def __init__(self, exact: Fraction) -> None:
+        self.exact = exact
+
+
 class Options(TypedDict, total=False):
     where: Array
     scale: Array
@@ -62,15 +84,15 @@ Bounds = Iterator[Statement]
 
 
 def at_most(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
-    return checked_bound("at_most", left, "<=", right, label, options)
+    return _checked("at_most", left, "<=", right, label, options)
 
 
 def at_least(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
-    return checked_bound("at_least", left, ">=", right, label, options)
+    return _checked("at_least", left, ">=", right, label, options)
 
 
 def equal(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
-    return checked_bound("equal", left, "=", right, label, options)
+    return _checked("equal", left, "=", right, label, options)
 
 
 def assume(condition: Array) -> Assumption:
@@ -81,7 +103,36 @@ def assume(condition: Array) -> Assumption:
     return Assumption(_mask("assume", condition))
 
 
-def checked_bound(name: str, left: Array, relation: str, right: Array, label: str, options: Options) -> Bound:
+def tends_to(value: Array, limit: Array, label: str = "", **options: Unpack[Options]) -> Limit:
+    """As time grows, each entry of `value` tends to that of `limit`, which may be infinite.
+
+    Call `solve(case)` as usual: gdcheck lengthens `case.times`.
+    """
+    return Limit("tends_to", _checked("tends_to", value, "=", limit, label, options))
+
+
+def eventually(bound: Bound) -> Limit:
+    """The bound holds from some time on."""
+    return Limit("eventually", _one_bound("eventually", bound))
+
+
+def repeatedly(bound: Bound) -> Limit:
+    """The bound holds again and again, in all its entries at once."""
+    return Limit("repeatedly", _one_bound("repeatedly", bound))
+
+
+def best_constant(left: Array, right: Array, label: str = "", *, where: Array = True) -> Ratio:
+    """Asks for the least C with left <= C * right, wherever right > 0. A claim has one C, however often it asks."""
+    return Ratio(_checked("best_constant", left, "<=", right, label, {"where": where}))
+
+
+def _one_bound(name: str, bound: Bound) -> Bound:
+    if not isinstance(bound, Bound):
+        raise InputError(f"{name}: takes one bound, as in {name}(at_most(x, 0.1)), not a {type(bound).__name__}")
+    return bound
+
+
+def _checked(name: str, left: Array, relation: str, right: Array, label: str, options: Options) -> Bound:
     """Refuses whatever NumPy would read otherwise than it was meant."""
     if unknown := options.keys() - Options.__annotations__:
         raise InputError(f"{name}: has no option {min(unknown)}; it has label, where, scale and error")
@@ -108,7 +159,7 @@ def _numbers(name: str, side: Array) -> Array:
     if side is None or isinstance(side, str | Statement | Iterator) or callable(side) or np.iscomplexobj(side):
         raise InputError(f"{name}: a side must be real numbers, not {getattr(side, 'dtype', type(side).__name__)}")
     if isinstance(side, Fraction):
-        return float(side)
+        return Rational(side)
     return side * 1 if getattr(side, "dtype", None) == np.bool_ else side
 
 
@@ -116,6 +167,8 @@ def _mask(name: str, condition: Array) -> Array:
     if isinstance(condition, bool):
         return condition
     mask = np.asanyarray(condition)
+    if mask.dtype == object and any(hasattr(entry, "select") for entry in mask.flat):
+        return condition  # comparisons of indeterminates stay open
     if mask.dtype != bool and not (mask.dtype == object and all(isinstance(v, bool | np.bool_) for v in mask.flat)):
         found = "numbers" if mask.dtype.kind in "iuf" else f"a {type(condition).__name__}"
         raise InputError(f"{name}: expected a comparison, such as gap > 0 or (a > 0) & (b > 0), not {found}")

@@ -17,12 +17,12 @@ def climb(
 ) -> None:
     """From the tightest cases of a batch, until a violation or until the margin stops falling."""
     arrays = start.choices.numbers
-    if not arrays:
+    if not (arrays and start.has_slope):
         return
     rows = [array.values[..., 0].size for array in arrays.values()]
     low, high = (np.repeat([array[side] for array in arrays.values()], rows)[:, None] for side in (1, 2))
     genes = np.concatenate([array.values.reshape(n, array.values.shape[-1]) for array, n in zip(arrays.values(), rows)])
-    margins, stalled = np.broadcast_to(start.margins, genes.shape[1]), 0
+    margins, stalled = np.broadcast_to(start.objective, genes.shape[1]), 0
     for _ in range(generations):
         fittest = np.argsort(margins, kind="stable")[:PARENTS]
         genes, margins = genes[:, fittest], margins[fittest]
@@ -34,12 +34,12 @@ def climb(
         checked = checker.check(ReplayDraw(Choices(start.choices.structure, numbers), CHILDREN, checker.game))
         report(checked)
         # Below 1e-12 a gain is rounding error, which a tight theorem has plenty of.
-        stalled = 0 if np.any(checked.margins < margins[0] - 1e-12 - abs(margins[0]) / 1000) else stalled + 1
+        stalled = 0 if np.any(checked.objective < margins[0] - 1e-12 - abs(margins[0]) / 1000) else stalled + 1
         if checked.violation or stalled == PATIENCE:
             return
         # Children come first, so that they replace parents of equal margin and the search drifts across plateaus.
         genes = np.hstack([children, genes])
-        margins = np.concatenate([np.broadcast_to(checked.margins, CHILDREN), margins])
+        margins = np.concatenate([np.broadcast_to(checked.objective, CHILDREN), margins])
 
 
 def _offspring(rng: np.random.Generator, parents: np.ndarray, span: np.ndarray) -> np.ndarray:

@@ -1,13 +1,14 @@
 """Running a claim on a batch, and keeping what it said and what the solver told it."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from gdcheck.claims.bound import Assumption, Bound, Statement
+from gdcheck.claims.bound import Assumption, Bound, Limit, Ratio, Statement
 from gdcheck.claims.claim import Claim
 from gdcheck.errors import InputError
 from gdcheck.maths import Array
@@ -16,6 +17,7 @@ from gdcheck.orbits.case import Case
 from gdcheck.orbits.trajectory import Trajectory
 from gdcheck.solvers.program import CAUSES, ESCAPED
 
+Kind = TypeVar("Kind", bound=Statement)
 Answer = Trajectory | list[Array]  # of `solve(case)` or of `solve.ode(...)`
 _NOT_SOLVED_FOR = ("times", "status", "end", "steps")
 
@@ -65,9 +67,16 @@ class Evaluation:
 
     bounds: list[Bound]
     assumptions: list[Assumption]
+    limits: list[Limit]
+    ratios: list[Ratio]
     answers: list[Answer] = field(default_factory=list)  # to each call of the solver
     times: list[Array] = field(default_factory=list)  # that each call asked for
     cases: list[Case] = field(default_factory=list)  # that were solved, which a claim may have changed
+
+    @property
+    def discrete(self) -> bool:
+        """Whether times must be whole."""
+        return any(case.discrete for case in self.cases)
 
     @property
     def orbits(self) -> list[Trajectory]:
@@ -125,14 +134,28 @@ def of_own_cases(mask: Array, count: int) -> Array:
 def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:
     witnessed = Witnessed(solver)
     said = statements(claim, solver.lift(map_arrays(np.copy, case)), witnessed)
-    return Evaluation(said.bounds, said.assumptions, witnessed.answers, witnessed.times, witnessed.cases)
+    return dataclasses.replace(said, answers=witnessed.answers, times=witnessed.times, cases=witnessed.cases)
 
 
 def statements(claim: Claim, case: Case, solver: Any) -> Evaluation:
     with np.errstate(all="ignore"):  # NaN is an outcome, not an accident
         parts = list(each_statement(claim.check(case, solver)))
-    bounds = [part for part in parts if isinstance(part, Bound)]
-    return Evaluation(bounds, [part for part in parts if isinstance(part, Assumption)])
+
+    def of(kind: type[Kind]) -> list[Kind]:
+        return [part for part in parts if isinstance(part, kind)]
+
+    return Evaluation(of(Bound), of(Assumption), of(Limit), of(Ratio))
+
+
+def restated(claim: Claim, restate: Callable[[Statement], Iterable[Bound]]) -> Claim:
+    """The claim with the same hypotheses, and these bounds in place of each other statement."""
+
+    @functools.wraps(claim.check)
+    def check(case: Case, solver: Any) -> Iterator[Statement]:
+        for part in each_statement(claim.check(case, solver)):
+            yield from [part] if isinstance(part, Assumption) else restate(part)
+
+    return dataclasses.replace(claim, check=check)
 
 
 def each_statement(said: object) -> Iterator[Statement]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from gdcheck.claims.bound import Bound
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.constants import Constants, constants
 from gdcheck.claims.entries import RESOLVED, Entries, distance
 from gdcheck.claims.evaluation import Evaluation, evaluate, in_any_entry, of_own_cases, paths
 from gdcheck.claims.noise import ROUNDING
@@ -41,6 +42,8 @@ class Judgement:
     bound_margins: dict[str, np.ndarray]  # the same for each label; infinite where it says nothing
     faint: np.ndarray  # 0, FAINT, BLIND or SUSPECT
     unseen: np.ndarray  # undecided only because every entry is blind
+    by_time: list[np.ndarray]  # of each bound, its least margin at each (time, case)
+    constants: Constants | None  # if the claim asks for one
     evaluation: Evaluation
     entries: list[Entries]  # of each bound. In float64, without what solving a case again has shown.
     digits: int | None = None
@@ -52,7 +55,7 @@ class Judgement:
 def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True) -> Judgement:
     """With `trust_orbits`, a bound that holds on a float64 orbit holds: even a chaotic one is some start's orbit."""
     with np.errstate(all="ignore"):
-        inquiry = _Inquiry(Reruns(claim, case, solver, evaluate(claim, case, solver)))
+        inquiry = Inquiry(claim, case, solver)
         if inquiry.reruns.digits or not trust_orbits:
             return inquiry.in_depth(trust_orbits=False)
         judgement = inquiry.judgement()
@@ -62,7 +65,7 @@ def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True) -
         if len(suspects) == case.count:
             return inquiry.in_depth(trust_orbits)
         case = take(case, suspects)
-        closer = _Inquiry(Reruns(claim, case, solver, evaluate(claim, case, solver))).in_depth(trust_orbits)
+        closer = Inquiry(claim, case, solver).in_depth(trust_orbits)
     judgement.outcomes[suspects], judgement.margins[suspects] = closer.outcomes, closer.margins
     judgement.faint[suspects], judgement.unseen[suspects] = closer.faint, closer.unseen
     for label in judgement.bound_margins.keys() & closer.bound_margins.keys():
@@ -71,13 +74,18 @@ def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True) -
     return judgement
 
 
-class _Inquiry:
-    def __init__(self, reruns: Reruns) -> None:
-        self.reruns, self.first, self.count = reruns, reruns.first, reruns.case.count
+class Inquiry:
+    """A claim's entries on a batch. Their errors start with one rerun's noise, and grow with each further look."""
+
+    def __init__(self, claim: Claim, case: Case, solver: Any) -> None:
+        self.first, self.count = evaluate(claim, case, solver), case.count
+        self.reruns = reruns = Reruns(claim, case, solver, self.first)
         self.imprecise, self.troubles = False, list[str]()
         least_error = ROUNDING if reruns.digits else ORBIT_ERROR * reruns.solver.accuracy
         self.entries = [Entries.of(bound, self._after_start(bound), least_error) for bound in self.first.bounds]
-        self._add_noise(seed=0)
+        self.noisy: list[Evaluation] = []
+        if self.entries or self.first.ratios:
+            self.add_noise(seed=0)
         if reruns.reads_escape_time:
             self._doubt_escapes()
 
@@ -91,11 +99,12 @@ class _Inquiry:
                 return times > 0
         return np.any(np.broadcast_arrays(*(times[-1:] > 0 for times in asked)), axis=0) if asked else True
 
-    def _add_noise(self, seed: int, floor: float = 0) -> None:
+    def add_noise(self, seed: int, floor: float = 0) -> None:
         """In float64 a rerun that goes wrong only leaves more suspects. At the last instance it leaves no verdict."""
         rerun, is_last_instance = self.reruns.with_noise(seed, floor), bool(self.reruns.digits)
         if rerun is None and is_last_instance:
             self._set_aside([e.broken for e in self.entries], "the claim takes another course if a last digit changes")
+        self.noisy += [rerun] if rerun else []
         for entries, bound in zip(self.entries, rerun.bounds if rerun else ()):
             entries.take_in_noise(bound, self.reruns.exaggeration, math.inf if is_last_instance else 0)
             entries.unknown = entries.unknown | (entries.asserted & (entries.error == math.inf))
@@ -120,7 +129,7 @@ class _Inquiry:
         """A failure must survive another accuracy, and the rounding of the inputs and of the claim's constants."""
         digits = self.reruns.digits
         seemed_broken = [entries.broken for entries in self.entries]
-        self._add_noise(seed=1, floor=1)
+        self.add_noise(seed=1, floor=1)
         is_drowned = any((mask & ~entries.broken).any() for entries, mask in zip(self.entries, seemed_broken))
         terms = [entries.terms(self.reruns.solver.accuracy) for entries in self.entries]
         suspected = [entries.broken if trust_orbits else entries.asserted for entries in self.entries]
@@ -142,7 +151,7 @@ class _Inquiry:
     def _add_noise_of_equations(self, suspected: list[np.ndarray]) -> None:
         """An orbit that this noise leads astray may rest on an exact tie, so there it says nothing."""
         if rerun := self.reruns.with_noisy_equations():
-            lost = _lost_from(self.first, rerun, self.count)
+            lost = lost_from(self.first, rerun, self.count)
             for entries, bound, mask in zip(self.entries, rerun.bounds, suspected):
                 entries.take_in_drift(bound, mask & ~_at_rows(lost, mask.shape[-2]), 0)
 
@@ -151,7 +160,7 @@ class _Inquiry:
         rerun = self.reruns.solved_again(pattern)
         if rerun is None:
             return self._set_aside(suspected, "the claim takes another course at another accuracy")
-        lost, doubts = _lost_from(self.first, rerun, self.count), []
+        lost, doubts = lost_from(self.first, rerun, self.count), []
         for entries, bound, size, mask in zip(self.entries, rerun.bounds, terms, suspected):
             was_broken, drift = entries.broken, entries.take_in_drift(bound, mask, math.inf)
             # On a lost orbit only what does not move at all can hold. A failure agrees by chance, as on a vertex.
@@ -174,7 +183,7 @@ class _Inquiry:
     def judgement(self) -> Judgement:
         count = self.count
         failed, unknown, seen, faint, blind = np.zeros((5, count), bool)
-        by_label: dict[str, np.ndarray] = {}
+        by_label, by_time = dict[str, np.ndarray](), []
         for index, entries in enumerate(self.entries):
             entries.forget()
             broken = entries.broken
@@ -184,10 +193,15 @@ class _Inquiry:
             blind |= in_any_entry(entries.blind, count)
             seen |= in_any_entry(entries.later & ~entries.blind, count)
             # Most bounds are equalities at time 0, which says nothing of how tight they are.
-            margins = np.where(entries.later | broken, entries.margins(), np.inf)
+            margins = entries.margins()
+            by_time.append(margins.min(axis=tuple(range(margins.ndim - 2)), initial=np.inf))
+            margins = np.where(entries.later | broken, margins, np.inf)
             least = margins.min(axis=tuple(range(margins.ndim - 1)), initial=np.inf)
             label = entries.bound.label or f"bound {index + 1}"
             by_label[label] = np.minimum(by_label.get(label, np.full(count, np.inf)), least)
+        found = constants(self.first, self.noisy, self.reruns.exaggeration, count) if self.first.ratios else None
+        if found:
+            seen, unknown = seen | (found.values > -np.inf), unknown | found.unknown
         unmet, unfinished = self.first.unmet(count), self.first.unfinished(count)
         unknown |= faint & self.reruns.rounds_to_floats  # more digits have added nothing
         outcomes = np.select(
@@ -200,10 +214,12 @@ class _Inquiry:
         least = np.min([np.full(count, np.inf), *by_label.values()], axis=0)
         return Judgement(
             outcomes,
-            np.where(outcomes <= FAILED, least, np.nan),
+            np.where(outcomes <= FAILED, np.where(least < np.inf, least, 1), np.nan),
             by_label,
             np.select([blind, faint], [BLIND, FAINT], 0),
             unseen,
+            by_time,
+            found,
             self.first,
             self.entries,
             self.reruns.digits,
@@ -213,7 +229,7 @@ class _Inquiry:
         )
 
 
-def _lost_from(first: Evaluation, rerun: Evaluation, count: int) -> list[np.ndarray]:
+def lost_from(first: Evaluation, rerun: Evaluation, count: int) -> list[np.ndarray]:
     """For each solution, the (time, case) from which on the two runs no longer follow one orbit."""
     masks = []
     for own, other in zip(first.answers, rerun.answers):

@@ -3,13 +3,14 @@
 import ast
 import itertools
 import re
+from collections.abc import Iterator
 from functools import partial
 from types import EllipsisType
 from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.bound import assume, at_least, at_most, equal
+from gdcheck.claims.bound import assume, at_least, at_most, best_constant, equal, eventually, repeatedly, tends_to
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.evaluation import Answer, map_solved, statements
 from gdcheck.claims.judge import UNDECIDED, judge
@@ -19,7 +20,7 @@ from gdcheck.maths.trees import map_arrays, take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 
-_STATING = (assume, at_least, at_most, equal)
+_STATING = (assume, at_least, at_most, equal, tends_to, eventually, repeatedly, best_constant)
 _GENERATOR = "pass the generator itself, such as generators.higher_order, and give it options with functools.partial"
 _ADVICE = {
     "truth value of an array": "arrays hold many times and cases: use where=..., gdcheck.maths.where or maths.maximum",
@@ -62,7 +63,7 @@ def require_used(source: bytes, names: dict[str, Any], file: str) -> None:
     for function in functions:
         if any(
             isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and stated(node.value)
-            for node in ast.walk(function)
+            for node in _own_nodes(function)
         ):
             helpers.add(function.name)
     read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
@@ -80,6 +81,13 @@ def require_used(source: bytes, names: dict[str, Any], file: str) -> None:
             last = node.body[-1]
             if isinstance(last, ast.Return) and stated(last.value):
                 raise InputError(f"{file}, line {last.lineno}: `return` ends the loop in its first turn; write `yield`")
+
+
+def _own_nodes(parent: ast.AST) -> Iterator[ast.AST]:
+    """Without the bodies of inner functions."""
+    for node in ast.iter_child_nodes(parent):
+        if not isinstance(node, ast.FunctionDef | ast.Lambda):
+            yield from (node, *_own_nodes(node))
 
 
 class _Probe(np.ndarray):

@@ -204,4 +204,5 @@ def is_rerun(solver: Any) -> bool:
 
 
 def _form(evaluation: Evaluation) -> list[tuple[str, tuple[int, ...], tuple[int, ...]]]:
-    return [(bound.relation, np.shape(bound.left), np.shape(bound.right)) for bound in evaluation.bounds]
+    bounds = [*evaluation.bounds, *(ratio.bound for ratio in evaluation.ratios)]
+    return [(bound.relation, np.shape(bound.left), np.shape(bound.right)) for bound in bounds]

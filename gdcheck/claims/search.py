@@ -51,8 +51,8 @@ def with_hypothesis(checker: BatchChecker, seed: int, examples: int, report: Rep
         report(checked)
         if checked.violation:
             raise Stop
-        if np.isfinite(checked.margins[0]):
-            hypothesis.target(-float(checked.margins[0]))
+        if np.isfinite(checked.objective[0]):
+            hypothesis.target(-float(checked.objective[0]))
 
     try:
         search()

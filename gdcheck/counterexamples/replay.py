@@ -11,7 +11,10 @@ from gdcheck.claims import catalogue
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.confirm import DIGITS, MOST_DIGITS, confirm
 from gdcheck.claims.judge import FAILED, HELD, UNMET, Judgement
+from gdcheck.claims.long_run import Doubt, doubt
 from gdcheck.claims.proof import prove
+from gdcheck.claims.trends import APPROACHED, SILENT, UNCLEAR, WORDS
+from gdcheck.counterexamples.doubts import followed_again, stored_doubt, summary
 from gdcheck.counterexamples.failure import worst_failure
 from gdcheck.counterexamples.solved import differences, solved_cases
 from gdcheck.counterexamples.stored_claim import stored_claim
@@ -20,6 +23,7 @@ from gdcheck.errors import InputError, NotApplicable
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, holds_code
+from gdcheck.orbits.solver import Solver
 from gdcheck.terminal import printable_line
 from gdcheck.wording import failing_part
 
@@ -48,8 +52,11 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
         try:
             if origin != _RECORDED:
                 case = _with_code_of(claim, stored["case"])
-            judgement = confirm(claim, case, digits)
-            verdict = _proved(claim, case, judgement) if rigorous else _judged(judgement, case)
+            if "doubt" in stored:
+                verdict = _followed(claim, case, stored["doubt"] if origin == _RECORDED else None, rigorous)
+            else:
+                judgement = confirm(claim, case, digits)
+                verdict = _proved(claim, case, judgement) if rigorous else _judged(judgement, case)
             verdict.solved, verdict.claim = solved_cases(claim, case), None if origin == _RECORDED else claim
             # A recording holds its equations as arithmetic, so their names are those that were stored beside it.
             changed = (
@@ -131,6 +138,23 @@ def _judged(judgement: Judgement, case: Case) -> Replayed:
             f" with a margin of {worst['margin'] + 0:.3g}.",
         ],
         {"failure": worst, "digits": digits} if outcome == FAILED else {},
+    )
+
+
+def _followed(claim: Claim, case: Case, recorded: dict[str, Any] | None, rigorous: bool) -> Replayed:
+    """A limit that is not approached stays undecided."""
+    found = int(followed_again(claim, case, recorded).verdicts[0]) if recorded else doubt(claim, case, Solver())
+    lines = ["Interval arithmetic: undecided. No finite run decides a limit."] * rigorous
+    if isinstance(found, Doubt):
+        return Replayed(None, [f"Still doubted. {summary(found)}", *lines], stored_doubt(found))
+    if found == APPROACHED:
+        return Replayed(None if rigorous else False, ["The limit is approached in this case.", *lines])
+    words = {
+        SILENT: "The hypotheses are not met, or the orbit escapes.",
+        UNCLEAR: "Undecided: the limit is neither clearly approached nor clearly not.",
+    }
+    return Replayed(
+        None, [words.get(found) or f"Still doubted: the limit is not approached, and the value {WORDS[found]}.", *lines]
     )
 
 

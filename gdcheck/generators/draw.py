@@ -42,6 +42,7 @@ class Choices(NamedTuple):
 
     structure: dict[str, int]
     numbers: dict[str, Numbers]
+    open_times: np.ndarray | None = None  # output times that nobody asked for, so that a search may add to them
 
     def of_case(self, b: int) -> "Choices":
         return self.of_cases([b])

@@ -47,6 +47,7 @@ def draw_times(
     layout = draw.integers("spacing", 0, layouts.shape[1] - 1)[0].astype(int) if draw.sceptical else [0]
     times = layouts[:, layout] * coarse(horizon)
     if most_steps is None:
+        draw.choices = draw.choices._replace(open_times=times)
         return times
     steps = np.arange(min(len(times), most_steps + 1))[:, None]
     return np.minimum(np.maximum.accumulate(np.floor(times[: len(steps)]) - steps), most_steps - steps[-1]) + steps

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gdcheck.reporting.coverage_text import bound_lines, reach_text
-from gdcheck.reporting.summary import Report, headline
+from gdcheck.reporting.summary import Report, headline, standing
 from gdcheck.reporting.sweeps import SweepMap, sweep_maps
 from gdcheck.terminal import printable, printable_line
 
@@ -21,6 +21,7 @@ _COLOURS = {
     "held": "green",
     "refuted": "cyan",
     "violated": "bold red",
+    "doubted": "bold yellow",
     "inconclusive": "yellow",
     "not_applicable": "dim",
 }
@@ -48,8 +49,8 @@ def show(report: Report, folder: Path, console: Console) -> None:
     _show_claims([c for c in report["claims"] if "verdict" not in report or c["status"] != "not_applicable"], console)
     reasons = defaultdict(list)
     for claim in report["claims"]:
-        if claim.get("reason"):
-            reasons[claim["status"].replace("_", " "), claim["reason"]].append(claim["id"])
+        if claim.get("reason") and standing(claim) != "doubted":
+            reasons[standing(claim).replace("_", " "), claim["reason"]].append(claim["id"])
     for each in sweep_maps(report):
         _show_map(each, console)
     for (status_words, reason), ids in reasons.items():
@@ -62,6 +63,11 @@ def show(report: Report, folder: Path, console: Console) -> None:
             if claim.get("witness"):
                 console.print(f"  {claim['verdict']}: {claim['witness']}")
             console.print(f"  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
+        if standing(claim) == "doubted":
+            console.print(f"{claim['id']} is doubted: {claim.get('statement', '')}", style="yellow")
+            console.print(f"  {claim['reason']}\n  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
+        if claim.get("constant") is not None:
+            console.print(f"{claim['id']}: the best constant is at least {claim['constant']:.6g}")
     if any(claim["status"] == "refuted" and claim["id"].startswith("errata.") for claim in report["claims"]):
         console.print("The errata are expected to fail. Most show why a hypothesis is needed: gdcheck list errata")
     console.print(headline(report), style="bold")

@@ -6,12 +6,14 @@ import sys
 import numpy as np
 import pytest
 
-from gdcheck import Solver, assume, at_least, at_most, conjecture, equal, generators
+from gdcheck import Draw, Inertial, PowerKernel, Solver, assume, at_least, at_most, conjecture, equal, generators
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.catalogue import catalogue
 from gdcheck.claims.confirm import confirm
 from gdcheck.claims.judge import FAILED, HELD, UNDECIDED, UNMET, judge
+from gdcheck.claims.proof import prove
 from gdcheck.generators.draw import RandomDraw
+from gdcheck.maths import minimum
 from gdcheck.orbits.plain import case_from_json, case_to_json
 from gdcheck.solvers.arithmetic import Float64
 
@@ -77,3 +79,40 @@ def test_pytest_runs_a_users_claims(tmp_path):
     run = subprocess.run([sys.executable, "-m", "pytest", "mine.py"], cwd=tmp_path, capture_output=True, text=True)
     assert "1 failed, 1 passed" in run.stdout
     assert "mine.false is violated" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("bound", "outcome", "verdict"),
+    [
+        (lambda escape: at_most(escape, 10), UNDECIDED, "undecided"),
+        (lambda escape: at_least(escape, 10), UNDECIDED, "undecided"),
+        (lambda escape: equal(escape, 2.622), UNDECIDED, "undecided"),
+        (lambda escape: at_most(abs(escape - 2.6), 0.1), UNDECIDED, "undecided"),
+        (lambda escape: at_least(minimum(escape, 20), 10), UNDECIDED, "undecided"),
+        (lambda escape: [assume(escape == np.inf), at_most(1, 0)], UNDECIDED, "undecided"),
+        (lambda escape: at_least(minimum(escape, 20), 0.125), HELD, "disproved"),
+        (lambda escape: at_most(escape, 0.1), FAILED, "proved"),
+    ],
+)
+def test_all_that_is_known_of_an_escape_is_that_it_is_after_the_last_time(bound, outcome, verdict):
+    """This one is at 2.622."""
+    given = generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 0.125], Inertial(PowerKernel(1)))
+    claim, case = conjecture(given=given)(lambda case, solve: bound(solve(case).escape_time)), given(Draw(1))
+    assert [judge(claim, case, Solver()).outcomes[0], confirm(claim, case).outcomes[0]] == [outcome] * 2
+    assert prove(claim, case).verdict == verdict
+
+
+def test_an_orbit_that_escapes_before_the_first_output_is_not_counted():
+    def speed_is_finite(case, solve):
+        orbit = solve(case)
+        return at_most(orbit.w[0], 100, where=orbit.exists)
+
+    for times, outcome in (([0, 5], UNMET), ([0, 1, 5], HELD)):
+        given = generators.fixed([[1, 0]], [[0.5, 0.5]], times, Inertial(PowerKernel(1)))
+        assert judge(conjecture(given=given)(speed_is_finite), given(Draw(1)), Solver()).outcomes == [outcome]
+
+
+def test_nothing_is_proved_through_floats_even_if_they_are_exact():
+    given = generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 1, 2])
+    claim = conjecture(given=given)(lambda case, _: at_most(np.exp(case.times.astype(float)), 2))
+    assert confirm(claim, given(Draw(1))).outcomes == [FAILED] and prove(claim, given(Draw(1))).verdict == "undecided"

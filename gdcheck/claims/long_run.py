@@ -1,0 +1,257 @@
+"""Limits: the same claim, handed longer times, until it is clear whether they are approached."""
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gdcheck.claims.bound import Bound, Limit, Statement
+from gdcheck.claims.claim import Claim
+from gdcheck.claims.entries import Entries, excess
+from gdcheck.claims.evaluation import Evaluation, evaluate, of_own_cases, paths, restated
+from gdcheck.claims.judge import Inquiry, lost_from
+from gdcheck.claims.shrink import Shrinker
+from gdcheck.claims.trends import APPROACHED, SILENT, STALLS, UNCLEAR, Trend, is_brewing, rarest_share, trend
+from gdcheck.errors import InputError
+from gdcheck.games.game import Game
+from gdcheck.generators.draw import Choices
+from gdcheck.maths.trees import take
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.arithmetic import Float64
+from gdcheck.solvers.precise import Digits
+from gdcheck.solvers.program import ESCAPED, MAP_STEPS
+
+
+class Effort(NamedTuple):
+    steps: int  # of the solver, for each orbit
+    window: int  # output times in each of the three windows
+    cases: int  # of a batch, at most
+    deepest: float = np.inf  # the run ends when a log share falls below minus this
+
+
+EFFORTS = (Effort(256, 16, 10**9), Effort(2_048, 128, 96), Effort(8_192, 512, 16))
+# Among larger scores, float64 loses the difference between two actions.
+LAST_EFFORT = Effort(65_536, 2_048, 1, deepest=2.0**42)
+# Time is measured from an orbit's first move. Much later than this, payoffs that tie only to rounding tell apart.
+LONGEST = 2.0**36
+# A doubt needs a run this many times longer than the rarest profile could take to matter.
+PATIENCE = 100
+FIRST_LOOK = 2.0**12  # times the case's own horizon
+EARLY_ROWS, AUDITED = 16, 4
+_SCOUTING = np.concatenate([[0], np.exp2(np.arange(-56, 1))])[:, None]
+
+
+class Reach(NamedTuple):
+    first_move: np.ndarray  # when a case has made half of it
+    horizon: np.ndarray  # the last time at which its limits can be looked at
+    escapes: np.ndarray
+
+
+@dataclass
+class LongRun:
+    """Arrays are (B,)."""
+
+    case: Case  # with the long times
+    verdicts: np.ndarray  # the worst of all limits
+    patience: np.ndarray  # the length of the run, against the time that the rarest profile could take to matter
+    first_move: np.ndarray
+    trends: list[Trend]  # of each limit
+    inquiry: Inquiry
+
+
+@dataclass
+class Doubt:
+    """A limit that one case does not approach."""
+
+    run: LongRun
+    index: int  # among the claim's limits
+    limits: list[Limit]  # as the claim states them, at the run's times
+
+    @property
+    def limit(self) -> Limit:
+        return self.limits[self.index]
+
+    @property
+    def kind(self) -> str:
+        return self.limit.kind
+
+    @property
+    def is_infinite(self) -> bool:
+        return bool(np.isinf(self.limit.bound.right).any())
+
+    @property
+    def trend(self) -> Trend:
+        return self.run.trends[self.index]
+
+    @property
+    def entries(self) -> Entries:
+        return self.run.inquiry.entries[self.index]
+
+
+def as_bounds(claim: Claim) -> Claim:
+    """Each limit becomes the bound that is to hold in the end. Infinity is brought to 0, like 1/value."""
+
+    def restate(statement: Statement) -> Iterator[Bound]:
+        if isinstance(statement, Limit):
+            bound = statement.bound
+            sign = (bound.right == np.inf) * 1 - (bound.right == -np.inf) * 1
+            if statement.kind == "tends_to" and np.any(sign):
+                distance = np.where(sign, np.exp(-np.arcsinh(sign * bound.left)), bound.left)
+                bound = dataclasses.replace(bound, left=distance, right=np.where(sign, 0, bound.right))
+            yield bound
+
+    return restated(claim, restate)
+
+
+def follow(claim: Claim, case: Case, solver: Solver) -> tuple[np.ndarray, np.ndarray]:
+    """Each case's verdict, and the time reached. Those that look most doubtful are followed furthest."""
+    verdicts, horizons, promise = np.full(case.count, UNCLEAR), np.zeros(case.count), np.zeros(case.count)
+    for effort in EFFORTS:
+        # What was falling fast may yet stop just short, so a few such cases go on as well.
+        is_audited = (verdicts == APPROACHED) & (np.cumsum(verdicts == APPROACHED) <= AUDITED) & (effort is EFFORTS[-1])
+        rank = np.select([verdicts > UNCLEAR, is_audited, verdicts == UNCLEAR], [0, 1, 2], 3)
+        chosen = np.lexsort((-promise, rank))[: min(effort.cases, np.sum(rank < 3))]
+        verdicts[verdicts > UNCLEAR] = UNCLEAR
+        if len(chosen):
+            run = long_run(claim, take(case, chosen), solver, effort)
+            verdicts[chosen], horizons[chosen], promise[chosen] = run.verdicts, run.case.times[-1], run.patience
+    return np.where((verdicts > UNCLEAR) & (promise < PATIENCE / 4), UNCLEAR, verdicts), horizons
+
+
+@np.errstate(all="ignore")
+def long_run(claim: Claim, case: Case, solver: Solver, effort: Effort) -> LongRun:
+    """As far as the steps last. Looks on a coarse grid tell how far that is."""
+    asked, bounds = evaluate(claim, case.replace(times=np.zeros((2, 1))), solver), as_bounds(claim)
+    steps = effort.steps // MAP_STEPS + 1 if asked.discrete else effort.steps
+    scout, solver = (Solver(Float64(solver.accuracy, budget)) for budget in (steps, 2 * steps))
+    whole = np.ceil if asked.discrete else np.asarray
+
+    def reach(cases: Case, last: np.ndarray) -> Reach:
+        grid = whole(_SCOUTING * last)
+        return _reach(evaluate(bounds, cases.replace(times=grid), scout), grid, effort.deepest)
+
+    last = np.where(case.times[-1] > 0, case.times[-1], 1) * np.full(case.count, FIRST_LOOK)
+    first_move, horizon, escapes = reach(case, last)
+    if len(further := np.flatnonzero((horizon >= last) & (last < LONGEST * first_move))):
+        first_move[further], horizon[further], escapes[further] = reach(
+            take(case, further), LONGEST * first_move[further]
+        )
+    case = case.replace(times=whole(_times(first_move, horizon, effort.window)))
+    run = classified([limit.kind for limit in asked.limits], bounds, case, solver, effort.window, first_move)
+    run.verdicts[escapes] = SILENT  # nothing becomes of an orbit that ends
+    return run
+
+
+def classified(
+    kinds: list[str], bounds: Claim, case: Case, solver: Solver, window: int, first_move: np.ndarray
+) -> LongRun:
+    """The case's times end in three windows, each of so many rows."""
+    inquiry, count = Inquiry(bounds, case, solver), case.count
+    trends = [trend(kind, entries, window) for kind, entries in zip(kinds, inquiry.entries, strict=True)]
+    verdicts = np.max([np.full(count, APPROACHED), *(np.broadcast_to(each.verdicts, count) for each in trends)], axis=0)
+    is_silent = np.all([np.broadcast_to(each.verdicts, count) == SILENT for each in trends], axis=0)
+    verdicts[(verdicts == SILENT) & ~is_silent] = APPROACHED
+    length, rarest = case.times[-1] / first_move, np.ones(count)
+    too_early = length < 64
+    for orbit in inquiry.first.orbits:
+        for log_x in (np.asarray(own, float) for own in orbit.log_x if own.shape[-2:] == (len(case.times), count)):
+            too_early |= is_brewing(log_x, window)
+            rarest *= rarest_share(log_x, window)
+    verdicts[too_early & ~is_silent] = UNCLEAR
+    verdicts[inquiry.first.unmet(count) & ~inquiry.first.unfinished(count)] = SILENT
+    return LongRun(case, verdicts, length ** max(case.order - 1, 1) * rarest, first_move, trends, inquiry)
+
+
+def _reach(scouted: Evaluation, grid: np.ndarray, deepest: float) -> Reach:
+    known, moved = np.ones(grid.shape, bool), np.zeros(grid.shape)
+    for bound in scouted.bounds:
+        rows = np.atleast_2d(np.isfinite(excess(bound)) | ~np.asarray(bound.where, bool))
+        if rows.shape[-2] < len(grid) - 2:
+            raise InputError(
+                "a limit is about a quantity at each of case.times, which gdcheck lengthens; keep them all"
+            )
+        known[-rows.shape[-2] :] &= rows.reshape(-1, *rows.shape[-2:]).all(axis=0)
+    for path in (path for answer in scouted.answers for path in paths(answer) if path.shape[-2:] == grid.shape):
+        known &= ((path >= -deepest) | (path == path[..., :1, :])).reshape(-1, *grid.shape).all(axis=0)
+        moved = np.fmax(moved, np.fmax.reduce(np.abs(path - path[..., :1, :]).reshape(-1, *grid.shape)))
+    horizon = np.maximum(np.where(known, grid, 0).max(axis=0), grid[1])
+    most = np.minimum(moved.max(axis=0), 1)
+    first_move = np.where((moved >= most / 2) & (grid > 0), grid, np.inf).min(axis=0)
+    first_move = np.where(most > 0, first_move, grid[-1] / 2.0**24)  # what never moves is given two looks
+    escapes = np.zeros(len(horizon), bool)
+    for orbit in scouted.orbits:
+        escapes |= of_own_cases(orbit.status == ESCAPED, len(horizon))
+    return Reach(first_move, np.minimum(horizon, LONGEST * first_move), escapes & (horizon < LONGEST * first_move))
+
+
+def _times(first_move: np.ndarray, horizon: np.ndarray, window: int) -> np.ndarray:
+    """The windows make up the later half of the run, in logarithmic time. Each is at least two doublings long."""
+    late = horizon / np.maximum(np.sqrt(horizon / first_move), 64)
+    early = np.geomspace(np.minimum(first_move / 16, late / 2), late, EARLY_ROWS)[:-1]
+    return np.concatenate([np.zeros((1, len(late))), early, np.geomspace(late, horizon, 3 * window)])
+
+
+def shrunk_doubt(
+    claim: Claim, case: Case, choices: Choices, game: Game | None, solver: Solver
+) -> tuple[Case, Doubt | int]:
+    """Of one case that looks doubtful: the smallest case that is, or else the case itself with its verdict."""
+    found = doubt(claim, case, solver)
+    if not (isinstance(found, Doubt) and choices.numbers):
+        return case, found
+    verdict = found.trend.verdicts[0]
+    effort = next((e for e in EFFORTS if long_run(claim, case, solver, e).verdicts[0] == verdict), EFFORTS[-1])
+
+    def is_doubtful(cases: Case) -> np.ndarray:
+        run = long_run(claim, cases, solver, effort)
+        return (run.verdicts == verdict) & (run.patience * LAST_EFFORT.steps >= 4 * PATIENCE * effort.steps)
+
+    small = Shrinker(claim, is_doubtful, game, fresh=32, budget=2**22 // effort.steps, restarts=0).shrink(choices)
+    smaller = doubt(claim, small, solver)
+    return (small, smaller) if isinstance(smaller, Doubt) else (case, found)
+
+
+def doubt(claim: Claim, case: Case, solver: Solver) -> Doubt | int:
+    """The last word on one case: a doubt that survives every change of accuracy and rounding, or else a verdict."""
+    run = long_run(claim, case, solver, LAST_EFFORT)
+    if run.verdicts[0] <= UNCLEAR or run.patience[0] < PATIENCE:
+        return min(int(run.verdicts[0]), UNCLEAR)
+    index = int(np.argmax([each.verdicts[0] for each in run.trends]))
+    found = Doubt(run, index, evaluate(claim, run.case, run.inquiry.reruns.solver).limits)
+    with np.errstate(all="ignore"):
+        return found if _is_robust(found) else UNCLEAR
+
+
+def _is_robust(found: Doubt) -> bool:
+    run, level = found.run, found.trend.level[0]
+    reruns, has_moved = run.inquiry.reruns, run.case.times[:, 0] >= run.first_move[0]
+
+    def is_like(entries: Entries) -> bool:
+        other = trend(found.kind, entries, LAST_EFFORT.window)
+        return bool(other.verdicts[0] > SILENT and level / 2 <= other.level[0] <= 2 * level)
+
+    def is_lost(first: Evaluation, other: Evaluation, is_due: np.ndarray) -> bool:
+        return any(len(lost) == len(is_due) and lost[is_due].any() for lost in lost_from(first, other, 1))
+
+    # A cycle may be chaotic, but it must not have been set off by rounding, as from an unstable rest point.
+    is_due = has_moved.cumsum() <= 1 if found.trend.verdicts[0] != STALLS else has_moved | ~has_moved
+    run.inquiry.add_noise(seed=1, floor=1)
+    for pattern in (1, -1):
+        rerun = reruns.solved_again(pattern)
+        if not rerun or is_lost(reruns.first, rerun, is_due):
+            return False
+        if not is_like(Entries.of(rerun.bounds[found.index], True, 0)):
+            return False
+    try:  # nudges keep an exact tie, and float64 may break it
+        rows = np.unique([*range(EARLY_ROWS), *range(EARLY_ROWS, len(is_due), LAST_EFFORT.window // 4)])
+        sparse = run.case.replace(times=run.case.times[rows])
+        precise = evaluate(
+            reruns.claim,
+            sparse,
+            Solver(Digits(25, 10 if reruns.first.discrete else 100)),
+        )
+    except (ArithmeticError, AttributeError, TypeError, ValueError):  # the claim needs floats
+        return is_like(found.entries)
+    return is_like(found.entries) and not is_lost(evaluate(reruns.claim, sparse, reruns.solver), precise, rows >= 0)

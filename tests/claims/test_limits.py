@@ -1,0 +1,81 @@
+"""Limits are followed until they are clearly approached, or clearly not."""
+
+import json
+
+import numpy as np
+import pytest
+
+from gdcheck import Claim, InputError, at_most, conjecture
+from gdcheck.claims.batches import BatchChecker
+from gdcheck.claims.bound import eventually, tends_to
+from gdcheck.claims.judge import HELD, UNMET
+from gdcheck.claims.trends import WORDS
+from gdcheck.generators import fixed
+from gdcheck.generators.draw import Draw, RandomDraw
+from tests.claims import limit_claims
+
+__gdcheck_test__ = False
+CLAIMS = {name: claim for name, claim in vars(limit_claims).items() if isinstance(claim, Claim)}
+
+
+def checked(claim):
+    checker, rng = BatchChecker(claim), np.random.default_rng(0)
+    return checker.check(RandomDraw(rng, 16))
+
+
+@pytest.mark.parametrize("name", [name for name in CLAIMS if name.startswith("true")])
+def test_a_true_limit_is_not_doubted(name):
+    batch = checked(CLAIMS[name])
+    assert batch.violation is None and np.any(batch.outcomes == HELD)
+
+
+@pytest.mark.parametrize("name", [name for name in CLAIMS if name.startswith("false")])
+def test_a_false_limit_is_doubted_with_a_word_on_what_happens(name):
+    violation = checked(CLAIMS[name]).violation
+    assert WORDS[violation.doubt.trend.verdicts[0]] == CLAIMS[name].statement
+    assert sum(violation.case.sizes) <= 4
+
+
+def test_nothing_becomes_of_an_orbit_that_escapes():
+    given = fixed([[1, 0]], [[0.5, 0.5]], [0, 1], "inertial:kernel=shahshahani")
+    claim = conjecture(given=given)(lambda case, solve: tends_to(solve(case).x[0][0], 0))
+    assert BatchChecker(claim).check(Draw(1)).outcomes.tolist() == [UNMET]
+
+
+@pytest.mark.parametrize(
+    ("check", "message"),
+    [
+        (lambda case, solve: tends_to(solve(case).x[0][0, -1:], 1), "keep them all"),
+        (lambda case, solve: eventually(solve(case).x[0][0] > 0.5), "takes one bound"),
+        (lambda case, solve: tends_to(solve(case).x[0][0], 1, tol=1e-3), "has no option tol"),
+    ],
+)
+def test_a_misstated_limit_is_refused(check, message):
+    with pytest.raises(InputError, match=message):
+        BatchChecker(conjecture(given=fixed([[1, 0]], [[0.5, 0.5]], [0, 1, 2]))(check)).check(Draw(1))
+
+
+def test_a_bound_beside_a_limit_is_still_judged():
+    def both(case, solve):
+        share = solve(case).x[0][0]
+        return tends_to(share, 1), at_most(share, 0.6)
+
+    violation = BatchChecker(conjecture(given=fixed([[1, 0]], [[0.5, 0.5]], [0, 1]))(both)).check(Draw(1)).violation
+    assert violation.doubt is None and violation.confirmation.margins[0] < -0.1
+
+
+def test_a_doubt_is_reported_stored_and_replayed(cli, tmp_path):
+    file = limit_claims.__file__
+    ran = cli("run", f"{file}:false_weak", "--cases", 400, "--seed", 1, "-j", 1, "--out", tmp_path)
+    [entry] = json.loads((tmp_path / "report.json").read_text())["claims"]
+    assert (ran.status, entry["status"]) == (3, "doubted") and "it stalls" in ran.out
+    path = tmp_path / entry["counterexample"]
+    stored = json.loads(path.read_text())
+    assert stored["doubt"]["behaviour"] == "stalls" and stored["failure"]["series"]["times"][-1] > 1e6
+    for options in ((), ("--claims", file), ("--prove",)):
+        replayed = cli("replay", path, *options)
+        assert replayed.status == 3 and "Still doubted" in replayed.out
+
+    stored["case"]["payoffs"][1 - stored["case"]["facts"]["k"]] = [[0, 0], [0, 0]]  # the evidence no longer fades
+    path.write_text(json.dumps(stored))
+    assert [cli("replay", path, *options).status for options in ((), ("--claims", file))] == [0, 0]
