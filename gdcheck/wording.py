@@ -60,7 +60,7 @@ def _index_words(name: str, facts: dict[str, Any], written: Format) -> str | Non
             return None
         case _, int() if kind in ("player", "action"):
             return f"{kind} {value + 1}"
-        case "k" | "j", int() if facts.keys() & {"p", "q", "a", "b"}:
+        case "k" | "j", int() if facts.keys() & {"p", "q", "a", "b", "action", "worst"}:
             return f"player {value + 1}"
         case "a" | "b" | "worst", int() if facts.keys() & {"k", "player"}:
             return f"action {value + 1}"

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 _LONGEST = 4_000  # characters
 _MACRO = re.compile(r"\\(def|newcommand|newenvironment)(?![a-zA-Z])")  # a few of these expand to gigabytes
+_WORDS = re.compile(r"\\text\{(?:[^{}$]|\$[^$]*\$)*\}")  # the converter does not know that they may hold $formulas$
 _TOKENS = {"mi", "mn", "mo", "mtext", "mspace"}
 _ROWS = {"mrow", "mstyle", "mpadded", "mphantom", "menclose", "msqrt", "mtable", "mtr", "mtd"}
 _OPERANDS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "munder": 2, "mover": 2, "msubsup": 3, "munderover": 3}
@@ -68,6 +69,7 @@ def _parsed(latex: str) -> Row:
     braces = re.sub(r"\\.", "", latex)
     if len(latex) > _LONGEST or _MACRO.search(latex) or braces.count("{") != braces.count("}"):
         raise ValueError("not fit to parse")
+    latex = _WORDS.sub(lambda words: re.sub(r"(?<!\\)\$(.*?)\$", r"}\1\\text{", words[0]), latex)
     return list(convert_to_element(latex, display="block")[0])
 
 

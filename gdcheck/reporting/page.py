@@ -64,9 +64,8 @@ class Exhibit:
     @property
     def found(self) -> str:
         """The failure, in a line."""
-        return " ".join(
-            filter(None, [self.part and f"{self.part.rstrip('.')}.", self.sides.sentence if self.sides else ""])
-        )
+        told = self.sides.sentence if self.sides else ""
+        return f"{told.rstrip('.')} ({self.part})." if told and self.part else told or self.part
 
 
 def report_html(report: Report, folder: Path) -> str:

@@ -9,7 +9,7 @@ from gdcheck.reporting.case_sheet import case_sheet
 from gdcheck.reporting.charts import BOTTOM, CORNERS, TOP, Axis
 from gdcheck.reporting.evidence import orbit_charts, side_charts, sides
 from gdcheck.reporting.margins import histogram
-from gdcheck.reporting.mathml import typeset
+from gdcheck.reporting.mathml import inline, typeset
 
 
 def sheet_of(payoffs, sizes, labels=None, **start):
@@ -114,6 +114,10 @@ def test_a_formula_may_break_between_clauses_and_before_a_relation_but_not_insid
     texts = [[re.sub("<[^>]*>", "", "".join(side)) for side in clause] for clause in formula.clauses]
     bold = "=\N{MATHEMATICAL BOLD DIGIT ONE}+\N{DOUBLE-STRUCK CAPITAL R},"
     assert texts == [["a+b", "≤f(x&lt;y)", bold], ["c&gt;0"]]
+
+
+def test_words_in_a_formula_may_hold_a_formula():
+    assert re.sub(r"<[^>]*>|\s", "", inline(r"\text{for all $t_{1} \ge 0$, or none}")) == "forallt1≥0,ornone"
 
 
 @pytest.mark.parametrize(
