@@ -83,6 +83,7 @@ def test_a_users_text_stays_text(tmp_path):
     stored["claim"] |= {"id": SPECIAL, "statement": SPECIAL, "source": SPECIAL, "formula": r"x \input{secret}"}
     stored["claim"]["symbols"] = {r"\alpha": r"half of $\beta^2$, or 50% of $\def\x{1}$"}
     stored["failure"]["label"] = stored["diagnosis"] = SPECIAL
+    stored["case"]["x0"][0][0] = stored["case"]["facts"]["note"] = r"\input{secret}"
     (tmp_path / "secret.tex").write_text("obeyed")
     fragment = Fragment(stored, "")
     text = typeset(tmp_path, fragment.text, preamble="")  # only a formula may need a package

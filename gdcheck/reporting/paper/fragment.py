@@ -20,7 +20,7 @@ _HEAD = r"""% A counterexample, written by `gdcheck replay`. It needs \usepackag
 _ROOM = 200  # payoffs
 _EXACT, _ROUNDED = 10, 7  # digits
 _LONGEST = 5_000  # characters of one text
-_NUMBER = re.compile(r"(\N{MINUS SIGN}?\d[\d.]*)(?:e(\N{MINUS SIGN}?\d+))?")
+_NUMBER = re.compile(r"((?:\bt = )?\N{MINUS SIGN}?[0-9]+(?:\.[0-9]+)?(?:e\N{MINUS SIGN}?[0-9]+)?)")
 
 
 class Fragment:
@@ -61,10 +61,7 @@ class Fragment:
     def _mixed(self, text: str) -> str:
         """Words, with formulas between dollar signs."""
         parts = re.split(r"\$([^$]+)\$", text)
-        return "".join(
-            self._formula(part) if i % 2 else re.sub(r"\S+", lambda word: escaped(word[0]), part)
-            for i, part in enumerate(parts)
-        )
+        return "".join(self._formula(part) if i % 2 else _words(part) for i, part in enumerate(parts))
 
 
 def _case(sheet: Sheet) -> Iterator[str]:
@@ -131,12 +128,17 @@ def _text(text: object) -> str:
     return escaped(clipped("" if text is None else text, _LONGEST))
 
 
+def _words(text: str) -> str:
+    """Unlike `escaped`, it keeps the spaces at the ends."""
+    return re.sub(r"\s+|(\S+)", lambda found: escaped(found[1]) if found[1] else " ", text)
+
+
 def _numbers(text: str) -> str:
-    """Of a text that is ours, in which 1e-5 is a number."""
+    """Of a text in which 1e-5 is a number."""
 
-    def typeset(found: re.Match[str]) -> str:
-        digits, power = (part and part.replace("\N{MINUS SIGN}", "-") for part in found.groups())
-        number, stop = digits.rstrip("."), "." * digits.endswith(".")
-        return rf"${number} \times 10^{{{power}}}$" if power else f"${number}${stop}"
+    def typeset(number: str) -> str:
+        digits, _, power = number.replace("\N{MINUS SIGN}", "-").partition("e")
+        return rf"${digits} \times 10^{{{power}}}$" if power else f"${digits}$"
 
-    return _NUMBER.sub(typeset, text).replace("t = $", "$t = ")
+    parts = _NUMBER.split(clipped(text, _LONGEST))
+    return "".join(typeset(part) if i % 2 else _words(part) for i, part in enumerate(parts))
