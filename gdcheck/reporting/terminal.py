@@ -59,12 +59,12 @@ def show(report: Report, folder: Path, console: Console) -> None:
     for claim in report["claims"]:
         if claim["status"] == "violated":
             known = " (a known failure)" * bool(claim.get("known_failure"))
-            console.print(f"{claim['id']} is violated{known}: {claim.get('statement', '')}", style="red")
+            console.print(f"{claim['id']} is violated{known}.{_expectation(claim)}", style="red")
             if claim.get("witness"):
                 console.print(f"  {claim['verdict']}: {claim['witness']}")
             console.print(f"  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
         if standing(claim) == "doubted":
-            console.print(f"{claim['id']} is doubted: {claim.get('statement', '')}", style="yellow")
+            console.print(f"{claim['id']} is doubted.{_expectation(claim)}", style="yellow")
             console.print(f"  {claim['reason']}\n  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
         if claim.get("constant") is not None:
             console.print(f"{claim['id']}: the best constant is at least {claim['constant']:.6g}")
@@ -104,6 +104,12 @@ def _coverage_lines(claim: dict[str, Any], brief: bool) -> list[str]:
         return []
     limited = [f"{claim[key]:,} {words}" for key, words in _LIMITED.items() if claim.get(key) and not brief]
     return [reach_text(coverage), *bound_lines(coverage, brief), *limited]
+
+
+def _expectation(claim: dict[str, Any]) -> str:
+    """Bare, a statement would read as a finding."""
+    verb = "Expected" if claim["kind"] == "contract" else "Claimed"
+    return f" {verb}: {claim['statement']}" if claim.get("statement") else ""
 
 
 def _status(claim: dict[str, Any]) -> Text:
