@@ -16,14 +16,14 @@ MOST_LOST = 400
 _GUARD = 8
 
 
-def right_digits(case: Case, digits: int, steps: int) -> Trajectory:
+def right_digits(case: Case, digits: int, steps: int, shares_only: bool = True) -> Trajectory:
     """Each orbit is compared with the one before, which had fewer digits. The gap shows how many an orbit loses."""
     rough = Solver(Float64(steps=steps))
-    before, had = rough(map_arrays(approximately, case), shares_only=True), 12
+    before, had = rough(map_arrays(approximately, case), shares_only=shares_only), 12
     working = max(digits, had) + _GUARD
     while True:
         solver = Solver(Digits(working, steps))
-        orbit = solver(solver.lift(case), shares_only=True)
+        orbit = solver(solver.lift(case), shares_only=shares_only)
         if (orbit.status > ESCAPED).any():
             return orbit
         kept = _digits_in_common(before, orbit, digits)

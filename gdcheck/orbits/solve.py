@@ -53,15 +53,18 @@ def solve(
     return solve_case(case, tolerance, digits, bool(arguments.batch))
 
 
-def solve_case(case: Case, tolerance: float = 1e-12, digits: int | None = None, batch: bool = False) -> Orbit:
-    """`solve`, for arguments that are laid out already."""
+@np.errstate(invalid="ignore")  # rows after an escape are NaN
+def solve_case(
+    case: Case, tolerance: float = 1e-12, digits: int | None = None, batch: bool = False, stored: bool = False
+) -> Orbit:
+    """`solve`, for arguments that are laid out already. In a `stored` case, so are the arrays that functions hold."""
     try:
         if digits is None:
-            found = Solver(Float64(float(tolerance), STEPS))(case, shares_only=True)
+            found = Solver(Float64(float(tolerance), STEPS))(case, shares_only=not stored)
         else:
             from gdcheck.orbits.digits import right_digits
 
-            found = right_digits(case, int(digits), STEPS)
+            found = right_digits(case, int(digits), STEPS, shares_only=not stored)
     except (AttributeError, IndexError, TypeError, ValueError) as error:
         if not (functions := _function_arguments(case)):
             raise

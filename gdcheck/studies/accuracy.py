@@ -8,10 +8,10 @@ import numpy as np
 from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.orbit import Orbit
-from gdcheck.orbits.solve import solve_case
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
 from gdcheck.solvers.program import OUT_OF_STEPS
+from gdcheck.studies.setup import Setup
 
 TOLERANCE = 1e-16
 NUDGE = 2.0**-49  # several times the rounding of an input
@@ -19,15 +19,17 @@ LEAST_LOG = math.log(1e-300)  # float64 keeps no digits of a share below this
 PATIENCE = 150_000  # steps times payoffs: what takes about half a minute in multiple precision
 
 
-def float_orbit(case: Case, rounded_payoffs: bool, tiny_shares: bool) -> tuple[Orbit, np.ndarray]:
+def float_orbit(setup: Setup, case: Case, tiny_shares: bool) -> tuple[Orbit, np.ndarray]:
     """The orbit, and how many digits are right up to each time.
 
     A twin with nudged inputs and other steps errs in the same ways, and by more. A small game has a second twin,
     in case the first happens to be nudged along the orbit. With `tiny_shares`, those that underflow count too.
     """
-    orbit, error = solve_case(case, TOLERANCE), np.zeros(len(case.times))
+    orbit, error = setup.solve(case, TOLERANCE), np.zeros(len(case.times))
     for twin in range(1 + (sum(case.sizes) <= 30)):
-        other = solve_case(_nudged(case, rounded_payoffs, np.random.default_rng(twin)), TOLERANCE * 3 ** (twin + 1))
+        other = setup.solve(
+            _nudged(case, bool(setup.game.written), np.random.default_rng(twin)), TOLERANCE * 3 ** (twin + 1)
+        )
         for ours, theirs in zip(orbit.log_shares, other.log_shares):
             same = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
             same |= (np.maximum(ours, theirs) < LEAST_LOG) & (not tiny_shares)
@@ -52,12 +54,12 @@ def _nudged(case: Case, rounded_payoffs: bool, rng: np.random.Generator) -> Case
     return case.replace(payoffs=payoffs, x0=x0, derivatives=derivatives, velocity=velocity, times=times)
 
 
-def is_quick_in_more_digits(case: Case, payoffs: int, right: np.ndarray) -> bool:
+def is_quick_in_more_digits(setup: Setup, case: Case, right: np.ndarray) -> bool:
     """Digits are taken to go on being lost as fast as float64 lost them, and the work to grow with their square."""
     lost = (14 - max(right[-1], 0)) * len(right) / max((right > 0).sum(), 1)
-    if not (steps := int(PATIENCE / payoffs / max(1, (lost + 20) / 40) ** 2)):
+    if not (steps := int(PATIENCE / setup.game.payoffs.size / max(1, (lost + 20) / 40) ** 2)):
         return False
-    return Solver(Float64(steps=steps))(case, shares_only=True).status[0] != OUT_OF_STEPS
+    return Solver(Float64(steps=steps))(case, shares_only=not setup.stored).status[0] != OUT_OF_STEPS
 
 
 def up_to(orbit: Orbit, rows: int) -> Orbit:

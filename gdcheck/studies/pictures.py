@@ -10,7 +10,6 @@ from gdcheck.games.game import Game
 from gdcheck.games.nash import nash_equilibria
 from gdcheck.orbits.orbit import Orbit
 from gdcheck.orbits.plotting import MOST_POINTS
-from gdcheck.orbits.solve import solve_case
 from gdcheck.studies.ceilings import ceilings, eliminations
 from gdcheck.studies.rest_points import MOST_ACTIONS, RestPoint, rest_points
 from gdcheck.studies.runs import Run
@@ -48,15 +47,17 @@ def portrait(run: Run) -> Panel:
     setup, game, case = run.setup, run.setup.game, run.setup.case()
     times = np.asarray(run.orbit.times[:: -(-len(run.orbit.times) // MOST_POINTS)], float)[:, None]
     others = []
-    for x0 in _spread_of_starts(game.shape):
+    for x0 in [] if setup.has_fixed_start else _spread_of_starts(game.shape):
         start = tuple(x[:, None, None] for x in x0)
         with contextlib.suppress(SolverError):  # one that cannot be followed is left out of the background
-            others.append(solve_case(case.replace(x0=start, times=times, derivatives=None, velocity=None), 1e-9).shares)
+            others.append(
+                setup.solve(case.replace(x0=start, times=times, derivatives=None, velocity=None), 1e-9).shares
+            )
     if sum(game.shape) > MOST_ACTIONS or not setup.has_table:
         return Panel(game, setup.name, run.orbit, case.discrete, others=others)
     nash = nash_equilibria(game, eliminations(game.strategic_form, False))
     equilibria = [[np.array(x, float) for x in point] for point in nash.points]
-    resting = rest_points(setup, equilibria) or []
+    resting = [] if setup.has_fixed_start else rest_points(setup, equilibria) or []
     return Panel(game, setup.name, run.orbit, case.discrete, {}, others, equilibria, nash.segments, resting)
 
 

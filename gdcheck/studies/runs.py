@@ -16,7 +16,6 @@ from gdcheck.games.wording import shares_text
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.field import first_move
 from gdcheck.orbits.orbit import Orbit
-from gdcheck.orbits.solve import solve_case
 from gdcheck.studies import accuracy, typed
 from gdcheck.studies.orbit_csv import write_orbit
 from gdcheck.studies.rest_points import is_at_rest
@@ -113,7 +112,7 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
     if digits and digits > MOST_DIGITS:
         return _precise_run(setup, times, digits)
     case = setup.case().replace(times=np.array(times, float)[:, None])
-    orbit, right = accuracy.float_orbit(case, bool(setup.game.written), tiny_shares=bool(digits))
+    orbit, right = accuracy.float_orbit(setup, case, tiny_shares=bool(digits))
     wanted, kept = digits or (FEWEST_DIGITS if only_drawn else USUAL_DIGITS), int(right[-1])
     underflows = any(((log_x < accuracy.LEAST_LOG) & (log_x > -np.inf)).any() for log_x in orbit.log_shares)
     if kept >= wanted and not (digits and underflows):
@@ -121,7 +120,7 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
         return Run(setup, replace(orbit, shares=shares), digits or min(kept, MOST_DIGITS))
     if digits:
         return _precise_run(setup, times, digits)
-    if accuracy.is_quick_in_more_digits(case, setup.game.payoffs.size, right):
+    if accuracy.is_quick_in_more_digits(setup, case, right):
         with contextlib.suppress(SolverError):
             return _precise_run(setup, times, wanted)
     advice = "--digits N solves it in more precision, which takes far longer"
@@ -133,5 +132,5 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
 
 
 def _precise_run(setup: Setup, times: Sequence[Fraction], digits: int) -> Run:
-    orbit = solve_case(setup.exact_case().replace(times=np.array(times, object)[:, None]), digits=digits)
+    orbit = setup.solve(setup.exact_case().replace(times=np.array(times, object)[:, None]), digits=digits)
     return Run(setup, orbit, digits)

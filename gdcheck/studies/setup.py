@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.dynamics.names import Rules, spelling
+from gdcheck.dynamics.names import NAME_OF, Rules, spelling
 from gdcheck.dynamics.parameters import listed  # noqa: F401
 from gdcheck.dynamics.payoffs import OnePopulation, payoff_vector
 from gdcheck.errors import InputError
@@ -16,7 +16,9 @@ from gdcheck.games.game import Game
 from gdcheck.generators.starts import strongest_pull
 from gdcheck.orbits.arguments import Arguments
 from gdcheck.orbits.case import Case
+from gdcheck.orbits.orbit import Orbit
 from gdcheck.orbits.plain import plain
+from gdcheck.orbits.solve import solve_case
 from gdcheck.studies import typed
 from gdcheck.studies.options import Options, all_dynamics, in_terms_of_options, initial_motions
 
@@ -56,12 +58,22 @@ class Setup:
     def _laid_out(self, exact: bool) -> Case:
         return Arguments(exact).case(self.game, self.start, [0], self.dynamics, self.derivatives, self.velocity)
 
+    def solve(self, case: Case, tolerance: float = 1e-12, digits: int | None = None) -> Orbit:
+        """This setup's case, with other times or another start."""
+        return solve_case(case, tolerance, digits, stored=bool(self.stored))
+
+    @property
+    def has_fixed_start(self) -> bool:
+        return self.stored is not None and _is_recording(self.stored)
+
     @property
     def has_table(self) -> bool:
         return isinstance(self.case().payoffs, np.ndarray | OnePopulation)
 
     @property
     def name(self) -> str:
+        if self.has_fixed_start:
+            return "the counterexample's own dynamics"
         rules = self.dynamics if isinstance(self.dynamics, tuple) else (self.dynamics,)
         return " against ".join(rule.in_words() or spelling(rule) for rule in rules)
 
@@ -99,6 +111,11 @@ def restricted(case: Case, supports: Sequence[np.ndarray]) -> Case:
 
 def read_setups(game: Game, options: Options, orders: Sequence[int] = (1,), stored: Case | None = None) -> list[Setup]:
     """One for each order, of which `orders` are the default. The options replace the parts of a `stored` case."""
+    if stored and _is_recording(stored) and not options["dynamics"] and (given := [*filter(options.get, options)]):
+        raise InputError(
+            f"--{given[0]}: this counterexample holds a user's code as arithmetic for its own start, which cannot be "
+            "changed; name the dynamics with --dynamics"
+        )
     with in_terms_of_options():
         x0 = typed.per_player("--start", options["start"], game.shape) if options["start"] else None
         each = all_dynamics(options, len(game.shape), orders, stored.dynamics if stored else None)
@@ -110,6 +127,10 @@ def read_setups(game: Game, options: Options, orders: Sequence[int] = (1,), stor
             if not 1 / LARGEST_PULL < pace(case) ** case.order < LARGEST_PULL:
                 raise InputError(f"payoff differences times rates must lie between 1e-100 and {LARGEST_PULL:g}")
     return setups
+
+
+def _is_recording(stored: Case) -> bool:
+    return any(type(rule) not in NAME_OF for rule in stored.rules)
 
 
 def _changing(stored: Case, asked: Setup, has_options: bool) -> Setup:

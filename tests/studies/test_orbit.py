@@ -1,6 +1,7 @@
 """`gdcheck orbit`, the options that it shares with `game` and `check`, and an Orbit in a notebook."""
 
 import io
+import json
 import signal
 import subprocess
 import sys
@@ -152,6 +153,13 @@ def test_a_counterexample_is_solved_as_it_was_stored(cli):
     assert 0.7 in rows[:, 0] and np.log(rows[-1, 1] / rows[-1, 2]) == pytest.approx(np.log(1 / 4) + 9 / 2)
     _, top, bottom, *_ = table(cli("orbit", path, "--order", 3, "-T", 1))[-1]
     assert np.log(top / bottom) == pytest.approx(np.log(1 / 4) + 1 / 6)
+
+
+def test_a_recorded_response_is_solved_without_its_code(cli):
+    path = Path(__file__).parents[2] / "reports/errata/counterexamples/errata.convex_as_defined.json"
+    stored = json.loads(path.read_text())["orbit"]
+    rows = table(cli("orbit", path, "-T", stored["times"][-1], "--points", 2))
+    assert np.allclose(rows[-1, 1:], np.concatenate([np.array(x)[-1] for x in stored["shares"]]), atol=1e-4)
 
 
 def test_a_portrait_marks_equilibria_on_the_simplex():
