@@ -25,7 +25,9 @@ class Sides:
 
 
 def side_names(failure: dict[str, Any]) -> tuple[str, str]:
-    """A failure with an allowance compares an implementation with the truth."""
+    """A failure with an allowance compares an implementation with the truth. Time is logarithmic for a limit."""
+    if failure.get("relation") == "=" and (failure.get("series") or {}).get("log_time"):
+        return "value", "limit"
     return ("implementation's value", "true value") if "allowance" in failure else ("left side", "right side")
 
 
@@ -39,7 +41,7 @@ def sides(stored: dict[str, Any]) -> Sides | None:
     when = "The" if failure.get("time") is None else f"At t = {number(failure['time'])} the"
     sentence = f"{when} {names[0]} is {left} and should {_WORDS[failure['relation']]} the {names[1]}, {right}."
     if stored.get("doubt"):  # a limit asserts nothing at any one time
-        sentence = f"{stored['doubt']['summary']} {when} {names[0]} is {left} and the {names[1]} {right}."
+        sentence = f"{stored['doubt']['summary']} {when} {names[0]} is {left}, and the {names[1]} is {right}."
     elif all(Decimal(value).is_finite() for value in values):
         gap = Decimal(values[0]) - Decimal(values[1])
         allowed = f", and {number(failure['allowance'], 2)} is allowed" if "allowance" in failure else ""

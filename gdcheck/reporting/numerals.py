@@ -7,7 +7,7 @@ from typing import Any
 
 def number(value: Any, digits: int = 6) -> str:
     text = re.sub(r"e\+?(-?)0*", r"e\1", f"{float(value) + 0.0:.{digits}g}")
-    return text.replace("-", "\N{MINUS SIGN}")
+    return text.replace("-", "\N{MINUS SIGN}").replace("inf", "\N{INFINITY}")
 
 
 def telling_digits(values: Iterable[float], least: int) -> int:

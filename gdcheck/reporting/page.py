@@ -20,7 +20,7 @@ from gdcheck.reporting import charts, evidence, index, margins, mathml, numerals
 from gdcheck.reporting.case_sheet import Sheet, case_sheet, counterexample_sheet
 from gdcheck.reporting.coverage_text import reach_text
 from gdcheck.reporting.saved import DAMAGE, is_inside, read_counterexample
-from gdcheck.reporting.summary import Report, exit_status, headline
+from gdcheck.reporting.summary import Report, exit_status, headline, standing
 from gdcheck.reporting.sweeps import sweep_maps
 from gdcheck.wording import failing_part
 
@@ -70,7 +70,7 @@ class Exhibit:
 
 def report_html(report: Report, folder: Path) -> str:
     claims, target = report["claims"], report.get("target")
-    failed = [claim for claim in claims if claim["status"] == "violated" or _is_in_doubt(claim)]
+    failed = [claim for claim in claims if standing(claim) in ("violated", "doubted")]
     doubts: dict[str, list[Entry]] = defaultdict(list)
     for claim in claims:
         if claim["status"] == "inconclusive":
@@ -94,25 +94,17 @@ def report_html(report: Report, folder: Path) -> str:
     )
 
 
-def _is_in_doubt(claim: Entry) -> bool:
-    return claim["status"] == "doubted" and claim["kind"] != "refuted"  # which is expected to be
-
-
 def _verdict(report: Report) -> tuple[str, str]:
     """The status whose colour it takes, and its words."""
     if report.get("verdict"):
         return _VERDICTS.get(report["verdict"], ("inconclusive", report["verdict"]))
-    counts = Counter(claim["status"] for claim in report["claims"])
-    if violated := counts["violated"]:
-        return "violated", f"{numerals.counted(violated, 'claim')} {'is' if violated == 1 else 'are'} violated"
-    if doubted := sum(map(_is_in_doubt, report["claims"])):
-        return "doubted", f"{numerals.counted(doubted, 'limit')} {'is' if doubted == 1 else 'are'} doubted"
-    if exit_status(report) == 0 and (certified := counts["certified"]):
-        return "certified", f"{numerals.counted(certified, 'claim')} {'is' if certified == 1 else 'are'} certified"
-    if exit_status(report) == 0:
-        return "held", "No claim failed unexpectedly" if counts["refuted"] + counts[
-            "doubted"
-        ] else "No counterexample was found"
+    counts, is_settled = Counter(map(standing, report["claims"])), exit_status(report) == 0
+    for status, noun in (("violated", "claim"), ("doubted", "limit"), *[("certified", "claim")] * is_settled):
+        if count := counts[status]:
+            return status, f"{numerals.counted(count, noun)} {'is' if count == 1 else 'are'} {status}"
+    if is_settled:
+        expected = counts["refuted"] + counts["doubted as expected"]
+        return "held", "No claim failed unexpectedly" if expected else "No counterexample was found"
     if not any(claim["cases"] for claim in report["claims"]):
         return "inconclusive", "Nothing was checked"
     return "inconclusive", "Nothing is violated, but not everything was decided"

@@ -77,11 +77,11 @@ def _as_found(stored: dict, replayed: "Replayed", prove: bool) -> tuple[dict, bo
     from gdcheck.campaign.counterexample import describe
     from gdcheck.counterexamples.solved import drawn
 
-    if not replayed.found:
-        return stored, replayed.fails, "These are the stored values: running the case again did not decide it."
     fresh = replayed.found | ({"claim": describe(replayed.claim)} if replayed.claim else {})
     if "doubt" in stored:
         return stored | fresh, replayed.fails, "A finite run casts doubt on a limit, and cannot refute it."
+    if not replayed.found:
+        return stored, replayed.fails, "These are the stored values: running the case again did not decide it."
     fresh["orbit"] = drawn(replayed.solved[0]) if replayed.solved else None
     how = "proved by interval arithmetic" if prove and replayed.fails else f"confirmed with {fresh['digits']} digits"
     return stored | fresh, replayed.fails, f"The failure was {how}."

@@ -20,7 +20,7 @@ _HEAD = r"""% A counterexample, written by `gdcheck replay`. It needs \usepackag
 _ROOM = 200  # payoffs
 _EXACT, _ROUNDED = 10, 7  # digits
 _LONGEST = 5_000  # characters of one text
-_NUMBER = re.compile(r"((?:\bt = )?\N{MINUS SIGN}?[0-9]+(?:\.[0-9]+)?(?:e\N{MINUS SIGN}?[0-9]+)?)")
+_NUMBER = re.compile(r"((?:\bt = )?\N{MINUS SIGN}?[0-9]+(?:\.[0-9]+)?(?:e[-+\N{MINUS SIGN}]?[0-9]{1,4})?)")
 
 
 class Fragment:
@@ -88,7 +88,7 @@ def _failure(stored: dict[str, Any], standing: str) -> str:
         diagnosis,
         _text(standing),
     )
-    return _paragraph("What fails", " ".join(filter(None, sentences)))
+    return _paragraph("In doubt" if stored.get("doubt") else "What fails", " ".join(filter(None, sentences)))
 
 
 def _figure(claim: dict[str, Any], paths: Sequence[str]) -> Iterator[str]:
@@ -138,7 +138,7 @@ def _numbers(text: str) -> str:
 
     def typeset(number: str) -> str:
         digits, _, power = number.replace("\N{MINUS SIGN}", "-").partition("e")
-        return rf"${digits} \times 10^{{{power}}}$" if power else f"${digits}$"
+        return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
 
     parts = _NUMBER.split(clipped(text, _LONGEST))
     return "".join(typeset(part) if i % 2 else _words(part) for i, part in enumerate(parts))
