@@ -104,7 +104,7 @@ def weak_dominance_as_defined(case: Case, solve: Solver) -> Bounds:
 @refuted(
     witness=stored.THROUGH_THE_MIXTURE,
     source=f"{PAPER}, Theorem 4.3, (4.10), taken at early times",
-    formula=r"D_{KL}(q \| x_k(t)) \geq \lambda_k c \frac{t^{n-1}}{(n-1)!} > 0, \quad \mathrm{so}\ x_{k0}(t) < q_0",
+    formula=r"D_{KL}(q \| x_k(t)) \geq \lambda_k c \frac{t^{n-1}}{(n-1)!} > 0, \quad \mathrm{so}\ x_{k1}(t) < q_1",
     corrected="weak_dominance.divergence",
 )
 def divergence_at_every_time(case: Case, solve: Solver) -> Bounds:
@@ -169,7 +169,7 @@ def stationary_with_bias(case: Case, solve: Solver) -> Bounds:
 @refuted(
     witness=stored.BESIDE_AN_EDGE,
     source=f"{PAPER}, Theorem 5.1 IV, at points of the boundary",
-    formula=r"x_{k0}(t) \geq 1/2",
+    formula=r"x_{k1}(t) \geq 1/2",
     corrected="folk.strict_basin",
 )
 def basin_around_boundary_points(case: Case, solve: Solver) -> Bounds:
@@ -324,7 +324,7 @@ def stationary_with_velocity(case: Case, solve: Solver) -> Bounds:
 @refuted(
     witness=stored.THROWN_UPHILL,
     source=f"Our own strengthening of {SLIDES}, An Inertial Folk Theorem, II",
-    formula=r"\frac{1}{2} \|\dot x(t)\|^2 \leq (u_1 - u_0) x_1(t)",
+    formula=r"\frac{1}{2} \|\dot x(t)\|^2 \leq (u_2 - u_1) x_2(t)",
     corrected="inertial_folk.exit_time",
 )
 def limits_are_nash(case: Case, solve: Solver) -> Bounds:

@@ -105,7 +105,7 @@ def exit_time(case: Case, solve: Solver) -> Bounds:
 @theorem(
     given=_folk.footnote_game,
     source="Higher Order Game Dynamics, footnote 8 to Theorem 5.1 III",
-    formula=r"x_2(t) = x_2(0), \quad z_1(t) = z_1(0) + \lambda_1 (x_{21} - x_{20}) \frac{t^n}{n!}",
+    formula=r"x_2(t) = x_2(0), \quad z_1(t) = z_1(0) + \lambda_1 (x_{22} - x_{21}) \frac{t^n}{n!}",
 )
 def staying_without_stability(case: Case, solve: Solver) -> Bounds:
     """With U_1 = I and U_2 = 0, interior orbits stay as near ((1, 0), (1/2, 1/2)) as one likes. Yet none converges to
