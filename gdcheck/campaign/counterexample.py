@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.batches import Violation
+from gdcheck.claims.checked_batch import Violation
 from gdcheck.claims.catalogue import PACKAGE
 from gdcheck.claims.claim import Claim
 from gdcheck.counterexamples.doubts import recorded_limits, stored_doubt

@@ -1,5 +1,7 @@
 """The last word on one case: its judgement at 50 digits, or at as many more as it takes."""
 
+import math
+
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, UNDECIDED, Judgement, judge
 from gdcheck.orbits.case import Case
@@ -8,18 +10,21 @@ from gdcheck.solvers.precise import Digits
 
 DIGITS = 50
 MOST_DIGITS = 200
-STEPS = 3_000
+STEPS = 3_000  # for two players with two actions
 
 
-def confirm(claim: Claim, case: Case, digits: int = DIGITS, steps: int = STEPS) -> Judgement:
+def affordable_steps(case: Case) -> int:
+    """So many take about ten seconds at 50 digits."""
+    entries = len(case.sizes) * math.prod(case.sizes) if len(case.sizes) > 1 else case.sizes[0] ** 2
+    return min(max(STEPS * 40 // (entries + 8 * sum(case.sizes)), 64), STEPS)
+
+
+def confirm(claim: Claim, case: Case, digits: int = DIGITS, steps: int | None = None) -> Judgement:
     """Doubling the digits makes a step about four times dearer, so it leaves a quarter of the steps."""
-    if 2 * digits > MOST_DIGITS:
-        return judge(claim, case, Solver(Digits(digits, steps)))
-    try:
-        judgement = judge(claim, case, Solver(Digits(digits, steps)))
-    except ZeroDivisionError:  # by a difference, perhaps, that more digits resolve
-        return confirm(claim, case, 2 * digits, steps // 4)
-    if judgement.outcomes[0] == FAILED or not judgement.imprecise or judgement.evaluation.unfinished(1)[0]:
+    steps = affordable_steps(case) if steps is None else steps
+    judgement = judge(claim, case, Solver(Digits(digits, steps)))
+    is_final = judgement.outcomes[0] == FAILED or not judgement.imprecise or judgement.evaluation.unfinished(1)[0]
+    if is_final or 2 * digits > MOST_DIGITS:
         return judgement
     finer = confirm(claim, case, 2 * digits, steps // 4)
     return judgement if finer.outcomes[0] == UNDECIDED and finer.evaluation.unfinished(1)[0] else finer

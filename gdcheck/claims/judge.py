@@ -85,7 +85,7 @@ class Inquiry:
         self.entries = [Entries.of(bound, self._after_start(bound), least_error) for bound in self.first.bounds]
         self.noisy: list[Evaluation] = []
         if self.entries or self.first.ratios:
-            self.add_noise(seed=0)
+            self.add_noise(seed=1)
         if reruns.reads_escape_time:
             self._doubt_escapes()
 
@@ -129,7 +129,8 @@ class Inquiry:
         """A failure must survive another accuracy, and the rounding of the inputs and of the claim's constants."""
         digits = self.reruns.digits
         seemed_broken = [entries.broken for entries in self.entries]
-        self.add_noise(seed=1, floor=1)
+        self.add_noise(seed=-1)  # a kink hides the noise of one sign
+        self.add_noise(seed=2, floor=1)
         is_drowned = any((mask & ~entries.broken).any() for entries, mask in zip(self.entries, seemed_broken))
         terms = [entries.terms(self.reruns.solver.accuracy) for entries in self.entries]
         suspected = [entries.broken if trust_orbits else entries.asserted for entries in self.entries]
@@ -223,10 +224,17 @@ class Inquiry:
             self.first,
             self.entries,
             self.reruns.digits,
-            self.imprecise or bool(blind.any()) or any((e.error == math.inf).any() for e in self.entries),
+            self.imprecise
+            or bool(blind.any())
+            or (bool(unknown.any()) and any(_is_not_a_number(e) for e in self.entries)),
             self.reruns.rounds_to_floats,
             [_ROUNDED] * self.reruns.rounds_to_floats + causes + self.troubles + [_BLIND] * bool(unseen.any()),
         )
+
+
+def _is_not_a_number(entries: Entries) -> bool:
+    """As 0/0 is, where more digits might resolve a difference."""
+    return bool((entries.asserted & ((entries.room != entries.room) | (entries.error == math.inf))).any())
 
 
 def lost_from(first: Evaluation, rerun: Evaluation, count: int) -> list[np.ndarray]:

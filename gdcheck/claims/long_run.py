@@ -106,13 +106,17 @@ def as_bounds(claim: Claim) -> Claim:
     return restated(claim, restate)
 
 
-def follow(claim: Claim, case: Case, solver: Solver) -> tuple[np.ndarray, np.ndarray]:
-    """Each case's verdict, and the time reached. Those that look most doubtful are followed furthest."""
+def follow(claim: Claim, case: Case, solver: Solver, is_wary: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    """Each case's verdict, and the time reached. Those that look most doubtful are followed furthest.
+
+    Unless it `is_wary`, a minority of slow cases is left unclear.
+    """
     verdicts, horizons, promise = np.full(case.count, UNCLEAR), np.zeros(case.count), np.zeros(case.count)
     for effort in EFFORTS:
         # What was falling fast may yet stop just short, so a few such cases go on as well.
         is_audited = (verdicts == APPROACHED) & (np.cumsum(verdicts == APPROACHED) <= AUDITED) & (effort is EFFORTS[-1])
-        rank = np.select([verdicts > UNCLEAR, is_audited, verdicts == UNCLEAR], [0, 1, 2], 3)
+        is_worth_it = is_wary or effort is EFFORTS[0] or np.mean(verdicts == UNCLEAR) > 1 / 2
+        rank = np.select([verdicts > UNCLEAR, is_audited & is_wary, (verdicts == UNCLEAR) & is_worth_it], [0, 1, 2], 3)
         chosen = np.lexsort((-promise, rank))[: min(effort.cases, np.sum(rank < 3))]
         verdicts[verdicts > UNCLEAR] = UNCLEAR
         if len(chosen):
@@ -237,7 +241,7 @@ def _is_robust(found: Doubt) -> bool:
 
     # A cycle may be chaotic, but it must not have been set off by rounding, as from an unstable rest point.
     is_due = has_moved.cumsum() <= 1 if found.trend.verdicts[0] != STALLS else has_moved | ~has_moved
-    run.inquiry.add_noise(seed=1, floor=1)
+    run.inquiry.add_noise(seed=2, floor=1)
     for pattern in (1, -1):
         rerun = reruns.solved_again(pattern)
         if not rerun or is_lost(reruns.first, rerun, is_due):

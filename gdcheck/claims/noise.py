@@ -33,17 +33,17 @@ class Noise:
     amplitude: float = 0  # of the relative error that is added to a result
     float_amplitude: float = 0  # the same, for a result in float64
     nudge: int = 0  # the pattern by which float constants are nudged, where they meet more precise numbers
-    seed: int = 0
+    seed: int = 1  # -s gives the opposite of s
     casts: int = 0  # how often `astype` has rounded precise numbers to floats
     rng: np.random.Generator = field(init=False)
 
     def __post_init__(self) -> None:
-        self.rng = np.random.default_rng(self.seed)
+        self.rng = np.random.default_rng(abs(self.seed))
 
     def sample(self, shape: tuple[int, ...]) -> np.ndarray:
         """Between 1/2 and 1 in size. It is the same for all cases, so that a case's outcome is not its batch's."""
         values = self.rng.random((*shape[:-1], 1) if shape else ()) - 0.5
-        return values + np.copysign(0.5, values)
+        return (values + np.copysign(0.5, values)) * (1 if self.seed > 0 else -1)
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
