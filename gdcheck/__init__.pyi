@@ -10,7 +10,11 @@ from .claims.bound import Bounds as Bounds
 from .claims.bound import assume as assume
 from .claims.bound import at_least as at_least
 from .claims.bound import at_most as at_most
+from .claims.bound import best_constant as best_constant
 from .claims.bound import equal as equal
+from .claims.bound import eventually as eventually
+from .claims.bound import repeatedly as repeatedly
+from .claims.bound import tends_to as tends_to
 from .claims.claim import Claim as Claim
 from .claims.claim import conjecture as conjecture
 from .claims.claim import refuted as refuted

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.claims.checked_batch import Violation
 from gdcheck.claims.catalogue import PACKAGE
+from gdcheck.claims.checked_batch import Violation
 from gdcheck.claims.claim import Claim
 from gdcheck.counterexamples.doubts import recorded_limits, stored_doubt
 from gdcheck.counterexamples.failure import worst_failure

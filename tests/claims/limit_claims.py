@@ -12,9 +12,11 @@ from gdcheck import (
     at_least,
     at_most,
     conjecture,
+    eventually,
     generators,
+    repeatedly,
+    tends_to,
 )
-from gdcheck.claims.bound import eventually, repeatedly, tends_to
 from gdcheck.generators import fixed
 from gdcheck.maths import dot, kl_divergence, largest, norm
 

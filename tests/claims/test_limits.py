@@ -5,9 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from gdcheck import Claim, InputError, at_most, conjecture
+from gdcheck import Claim, InputError, at_most, conjecture, eventually, tends_to
 from gdcheck.claims.batches import BatchChecker
-from gdcheck.claims.bound import eventually, tends_to
 from gdcheck.claims.judge import HELD, UNMET
 from gdcheck.claims.trends import WORDS
 from gdcheck.generators import fixed

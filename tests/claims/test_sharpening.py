@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import gdcheck
-from gdcheck import at_least, conjecture, generators
+from gdcheck import at_least, best_constant, conjecture, generators
 from gdcheck.claims.batches import BatchChecker
-from gdcheck.claims.bound import best_constant
 from gdcheck.formulas import payoff_range
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.maths import kl_divergence
