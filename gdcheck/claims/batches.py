@@ -89,7 +89,7 @@ class BatchChecker:
         if np.any(batch.outcomes == UNDECIDED):
             # What stopped float64 is the cause. With more digits, such a case may merely run out of steps.
             first = [] if batch.unconfirmed else screening.evaluation.why_unknown()
-            spent = "more cases need more digits than a run can afford" * (close_calls.allowance <= 0)
+            spent = "more cases need more digits than a run can afford" if close_calls.allowance <= 0 else None
             close_calls.trouble = next(filter(None, [*first, close_calls.trouble, *screening.troubles, spent]), None)
         return batch
 

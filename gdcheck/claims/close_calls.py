@@ -129,8 +129,8 @@ class CloseCalls:
 def _costs(batch: CheckedBatch, screening: Judgement) -> np.ndarray:
     """Each case's steps, as a part of those that more digits can afford."""
     count = len(batch.outcomes)
-    own = [np.asarray(orbit.steps) for orbit in screening.evaluation.orbits if np.shape(orbit.steps) == (count,)]
-    steps = np.max([np.zeros(count), *own], axis=0)
+    taken = [np.asarray(orbit.steps) for orbit in screening.evaluation.orbits]
+    steps = np.max([np.zeros(count), *(own for own in taken if own.shape == (count,))], axis=0)
     is_spent = screening.evaluation.unfinished(count) & (steps > 64)
     return np.where(is_spent, 1, steps / affordable_steps(batch.case))
 

@@ -13,7 +13,17 @@ from gdcheck.claims.entries import Entries, excess
 from gdcheck.claims.evaluation import Evaluation, evaluate, of_own_cases, paths, restated
 from gdcheck.claims.judge import Inquiry, lost_from
 from gdcheck.claims.shrink import Shrinker
-from gdcheck.claims.trends import APPROACHED, SILENT, STALLS, UNCLEAR, Trend, is_brewing, rarest_share, trend
+from gdcheck.claims.trends import (
+    APPROACHED,
+    SILENT,
+    STALLS,
+    UNCLEAR,
+    Trend,
+    is_brewing,
+    is_turning,
+    rarest_share,
+    trend,
+)
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices
@@ -159,14 +169,14 @@ def classified(
     is_silent = np.all([np.broadcast_to(each.verdicts, count) == SILENT for each in trends], axis=0)
     verdicts[(verdicts == SILENT) & ~is_silent] = APPROACHED
     length, rarest = case.times[-1] / first_move, np.ones(count)
-    too_early = length < 64
+    too_early, order = length < 64, max(solved.order for solved in [case, *inquiry.first.cases])
     for orbit in inquiry.first.orbits:
         for log_x in (np.asarray(own, float) for own in orbit.log_x if own.shape[-2:] == (len(case.times), count)):
-            too_early |= is_brewing(log_x, window)
+            too_early |= is_brewing(log_x, window) | is_turning(log_x, case.times, window, order)
             rarest *= rarest_share(log_x, window)
     verdicts[too_early & ~is_silent] = UNCLEAR
     verdicts[inquiry.first.unmet(count) & ~inquiry.first.unfinished(count)] = SILENT
-    return LongRun(case, verdicts, length ** max(case.order - 1, 1) * rarest, first_move, trends, inquiry)
+    return LongRun(case, verdicts, length ** max(order - 1, 1) * rarest, first_move, trends, inquiry)
 
 
 def _reach(scouted: Evaluation, grid: np.ndarray, deepest: float) -> Reach:

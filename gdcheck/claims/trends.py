@@ -47,15 +47,25 @@ def trend(kind: str, entries: Entries, length: int) -> Trend:
         approached = (last == 0) | decays
 
     sides = np.where(asserted, by_row(np.asarray(excess(entries.bound), float)), 0)[:, -2 * length :]
-    turns = np.abs(np.diff(sides, axis=1)).sum(axis=1) - np.abs(sides[:, -1] - sides[:, 0])
-    swings = turns.max(axis=0) > NO_CHANGE * last
+    travel, span = np.abs(np.diff(sides, axis=1)).sum(axis=1), np.ptp(sides, axis=1)
+    swings = (travel - np.abs(sides[:, -1] - sides[:, 0])).max(axis=0) > NO_CHANGE * last
+    # One late excursion is no cycle, and nor is a last step down a stall.
+    is_passing = np.where(swings, (travel < 3 * span).all(axis=0), gaps[-1] < last / 2)
     grows = is_sustained & (-fall > np.where(swings, np.log(2), NO_CHANGE))
     # A swing's least gap is a matter of luck, which only the same value in every window rules out.
     rise = NO_CHANGE if kind == "repeatedly" else np.inf
     is_level = (np.maximum(fall, fall + earlier_fall) < NO_CHANGE) & (np.maximum(-fall, -earlier_fall) < rise)
     creeps = is_sustained & (np.abs(fall) > ROUNDING_DRIFT)
     verdicts: np.ndarray = np.select(
-        [~said[-length:].any(axis=0), np.isnan(levels).any(axis=0), approached, grows, ~is_level, swings, creeps],
+        [
+            ~said[-length:].any(axis=0),
+            np.isnan(levels).any(axis=0),
+            approached,
+            grows,
+            ~is_level | is_passing,
+            swings,
+            creeps,
+        ],
         [SILENT, UNCLEAR, APPROACHED, DIVERGES, UNCLEAR, CYCLES, UNCLEAR],
         STALLS,
     )
@@ -68,6 +78,20 @@ def is_brewing(log_x: np.ndarray, length: int) -> np.ndarray:
     rises = late[..., -1, :] - late[..., 0, :]
     steady = (np.diff(late, axis=-2) >= 0).all(axis=(-2, -3))
     return (steady & (rises[..., 1, :] > np.maximum(1.2 * rises[..., 0, :], ROUNDING_DRIFT))).any(axis=0)
+
+
+def is_turning(log_x: np.ndarray, times: np.ndarray, length: int, order: int) -> np.ndarray:
+    """Whether a plunging share is being pulled back. From order 2 a faint pull beats any start, but takes its time."""
+    turning, is_open = np.zeros(log_x[:, 0].shape, bool), log_x[:, -1] < np.minimum(2 * log_x[:, -length], -100)
+    for degree in range(order, 1, -1):  # the highest derivative that is not 0 wins
+        rows = np.linspace(-length, -1, degree + 1).astype(int)
+        t = times[rows] / times[-1]
+        weights = 1 / np.prod(t[:, None] - t + np.eye(degree + 1)[..., None], axis=1)  # of the divided difference
+        terms = weights * log_x[:, rows]
+        derivative, error = terms.sum(axis=1), np.abs(terms).sum(axis=1) * 1e-11
+        turning |= is_open & (derivative > error)
+        is_open &= np.abs(derivative) <= error
+    return turning.any(axis=0)
 
 
 def rarest_share(log_x: np.ndarray, length: int) -> np.ndarray:
