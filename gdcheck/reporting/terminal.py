@@ -37,7 +37,14 @@ class _Console(Console):
 def plain_console(stderr: bool = False, file: TextIO | None = None) -> Console:
     """Users' text is never read as markup, and a pipe is not wrapped at 80 columns."""
     console = _Console(
-        markup=False, highlight=False, emoji=False, stderr=stderr, file=file, force_jupyter=False, soft_wrap=True
+        markup=False,
+        highlight=False,
+        emoji=False,
+        stderr=stderr,
+        file=file,
+        force_terminal=False if file else None,
+        force_jupyter=False,
+        soft_wrap=True,
     )
     if not console.is_terminal:
         console.width = 160

@@ -98,5 +98,6 @@ def test_claims_in_the_cells_of_a_real_kernel(tmp_path):
         manager.shutdown_kernel(now=True)
     held, violated = (m["content"]["data"]["text/html"] for m in shown if m["msg_type"] == "execute_result")
     assert "1 held" in held and "1 violated" in violated and "notebook.mine" in held
+    assert not [m for m in shown if m["msg_type"] == "execute_result" and "\x1b" in m["content"]["data"]["text/plain"]]
     [error] = [m["content"]["evalue"] for m in shown if m["msg_type"] == "error"]
     assert error.startswith("line 4 of its cell: NameError")
