@@ -62,7 +62,10 @@ class Options:
 
     def load_game(self) -> "Game | None":
         """A claim about one population finds its matrix in the strategic form, and the others find two players."""
-        return None if self.game is None else named_game(self.game).strategic_form
+        game = None if self.game is None else named_game(self.game)
+        if game and game.one_population:
+            echo(f"gdcheck: {self.game} is one population; what needs two players gets the game [A, A.T]", err=True)
+        return game and game.strategic_form
 
 
 def conduct(

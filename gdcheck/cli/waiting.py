@@ -17,7 +17,7 @@ QUIET_SECONDS, INTERRUPTED = 2, 130
 
 def patiently(work: Callable[[Stage], Result]) -> Result:
     """`work` runs in a thread, because compiled loops and linear programs see no signal. It must write no file."""
-    stages, future, started = ["working"], Future[Result](), time.monotonic()
+    stages, future, started = ["reading"], Future[Result](), time.monotonic()
 
     def attempt() -> None:
         try:

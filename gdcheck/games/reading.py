@@ -18,6 +18,7 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.errors import InputError
 
+TABLE_CELLS, TABLE_LINES = 1_100_000, 100_000  # the most in a game of CSV, or in a workbook, labels included
 SEPARATORS = ";\t,| "  # a space stands for any run of white space
 # A spreadsheet's #DIV/0! or #N/A is a cell, not a comment.
 COMMENT = re.compile(r'[\s"]*+(?!#(?:N/A|[A-Z/0]+[!?]|#+[,;\t]))(#|%|//)+')

@@ -12,8 +12,17 @@ from gdcheck import limits
 from gdcheck.errors import InputError
 from gdcheck.games.arrays import players_in_order
 from gdcheck.games.game import Game, written_game
-from gdcheck.games.reading import COMMENT, SEPARATORS, cells_of, excerpt, in_named_order, payoff, words_of
-from gdcheck.games.workbooks import CELLS
+from gdcheck.games.reading import (
+    COMMENT,
+    SEPARATORS,
+    TABLE_CELLS,
+    TABLE_LINES,
+    cells_of,
+    excerpt,
+    in_named_order,
+    payoff,
+    words_of,
+)
 
 _NUMBER = r"[-+\N{MINUS SIGN}]?(?:\d++/\d++|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?%?)"
 PAYOFFS = re.compile(rf"[(\[]?\s*+{_NUMBER}(?:\s*+[,;]\s*+{_NUMBER})?\s*+[)\]]?")  # one, or a pair
@@ -35,7 +44,8 @@ class Block:
 
 
 def text_game(text: str) -> Game:
-    limits.require_at_most("cells", max(map(text.count, ";\t,|\n")), CELLS)
+    limits.require_at_most("lines", text.count("\n"), TABLE_LINES)
+    limits.require_at_most("cells", max(map(text.count, ";\t,|")), TABLE_CELLS)
     # Brackets keep a pair together, as quotes do.
     lines = [line if '"' in line else re.sub(r"\([^()]*+\)", r'"\g<0>"', line) for line in text.split("\n")]
     lines = [line.lstrip("#%/ ") if COMMENT.match(line) and not re.search(r"\d", line) else line for line in lines]
@@ -50,7 +60,7 @@ def text_game(text: str) -> Game:
 
     separator = max(SEPARATORS, key=fit)
     if separator == " ":
-        limits.require_at_most("cells", len(text.split(maxsplit=CELLS)), CELLS)
+        limits.require_at_most("cells", len(text.split(maxsplit=TABLE_CELLS)), TABLE_CELLS)
     return table_game({"": [cells_of(line, separator) for line in lines]}, commas_pair=separator == ",")
 
 
@@ -87,7 +97,7 @@ def _parts(sheet: list[list[str]]) -> Iterator[tuple[str, list[Row]]]:
             continue
         body = [*group]
         width = max(len(cells) for _, cells in body)
-        limits.require_at_most("cells", width * len(body), CELLS)
+        limits.require_at_most("cells", width * len(body), TABLE_CELLS)
         used = [any(column) for column in itertools.zip_longest(*(cells for _, cells in body))]
         spans = [found.span() for found in re.finditer("x+", "".join(" x"[filled] for filled in used))]
         if len(spans) > 1 and min(end - start for start, end in spans) == 1:  # a margin, or a gap in one table
@@ -142,7 +152,7 @@ def _block(name: str, table: list[Row]) -> Block:
     numbered = not _is_payoff(top[0]) and all(map(_is_payoff, [*top[1:], *side])) and len(top) > 2 and len(side) > 1
     counted = top == [*map(str, range(len(top)))] and len(side) == len(top)
     worded = not any(map(_is_payoff, top))
-    labelled = not any(map(_is_payoff, side))
+    labelled = not any(map(_is_payoff, side or top[:1]))
     has_columns = worded or numbered or counted or (labelled and not top[0])
     has_rows = labelled or numbered or (worded and not top[0])
     if worded and len(top) == len(side) + 1 and side in ([*map(str, range(n, n + len(side)))] for n in (0, 1)):
@@ -204,7 +214,7 @@ def _paired(block: Block, commas_pair: bool) -> Game | None:
 
 def _one_population(block: Block) -> Game:
     cells = _spelt(block)
-    if len(cells) != len(cells.T):
+    if not len(cells) == len(cells.T) > 1:
         raise InputError(
             f"lines {block.lines[0]} to {block.lines[-1]}: one table of {len(cells)}x{len(cells.T)} payoffs, which is "
             "not square as one population's is; for two players, put an empty line between their tables"

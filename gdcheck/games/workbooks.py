@@ -5,10 +5,9 @@ from zipfile import ZipFile
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.games.reading import blamed_on_the_file
+from gdcheck.games.reading import TABLE_CELLS, TABLE_LINES, blamed_on_the_file
 
 ZIP, OLD_EXCEL = (b"PK\3\4", b"PK\5\6"), b"\xd0\xcf\x11\xe0"
-CELLS = 2 * limits.PAYOFF_ENTRIES  # the payoffs, and as many again for labels and margins
 
 
 def opened_archive(data: bytes) -> ZipFile:
@@ -37,13 +36,17 @@ def sheets(data: bytes) -> dict[str, list[list[str]]]:
 
     found, cells = {}, 0
     with blamed_on_the_file("the workbook is damaged"):
+        archive = opened_archive(data)  # counting cells is a hundred times quicker than reading them
+        parts = [archive.open(part).read(part.file_size) for part in archive.infolist() if "sheets/" in part.filename]
+        limits.require_at_most("cells", sum(part.count(b"<c") for part in parts), TABLE_CELLS)
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             if sheet.sheet_state != "visible":
                 continue
             sheet.reset_dimensions()  # programs other than Excel often state them wrongly
             rows = []
             for row in sheet.iter_rows(values_only=True):
-                limits.require_at_most("cells", cells := cells + max(len(row), 1), CELLS)
+                limits.require_at_most("cells", cells := cells + max(len(row), 1), TABLE_CELLS)
+                limits.require_at_most("rows", len(rows), TABLE_LINES)
                 rows.append(["" if value is None else str(value) for value in row])
             if any(map(any, rows)):
                 found[sheet.title] = rows

@@ -13,7 +13,7 @@ from gdcheck import limits
 from gdcheck.errors import InputError
 from gdcheck.games import workbooks
 from gdcheck.games.game import Game
-from gdcheck.games.reading import contents, decoded
+from gdcheck.games.reading import TABLE_CELLS, contents, decoded
 from gdcheck.games.ties import ROUNDING
 from gdcheck.studies.long_table import widened
 from gdcheck.studies.number_table import Table, find_table
@@ -92,7 +92,7 @@ def _text(data: bytes) -> str:
         raise InputError(f"the workbook has {len(sheets)} sheets in use; save the orbit's sheet alone")
     rows = next(iter(sheets.values()))
     width = max(map(len, rows))
-    limits.require_at_most("cells", width * len(rows), workbooks.CELLS)
+    limits.require_at_most("cells", width * len(rows), TABLE_CELLS)
     return "\n".join("\t".join(" ".join(cell.split()) for cell in row + [""] * (width - len(row))) for row in rows)
 
 

@@ -133,6 +133,8 @@ REFUSALS = {
     "thousands separator": '"1,000",2\n3,4',
     "is 3x2 but that at line 5 is 2x3": "1,7\n3,9\n5,0.25\n\n2,4,6\n8,10,-12",
     "more than two tables": "1,2\n3,4\n\n" * 3,
+    "one table of 1x2": "1,2",
+    "lines: 100,001 is over": "1,2\n" * 100_001,
     "found no payoffs": "hello",
     "one array per player": npz(A=A, B=B, C=A),
     "holds object": npz(A=np.array([[1, None]])),

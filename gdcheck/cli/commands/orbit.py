@@ -59,7 +59,7 @@ def command(
         raise InputError(f"--{'portrait' if portrait else 'log'}: is about a plot; give --plot FILE too")
     if portrait and log:
         raise InputError("--log: is for shares over time, not for --portrait")
-    game, stored = read_counterexample(game_name) or (named_game(game_name), None)
+    game, stored = patiently(lambda _: read_counterexample(game_name) or (named_game(game_name), None))
     setups, remarks = with_start(read_setups(game, motion, stored=stored))
     to_terminal = out in ("-", "") or (out is None and not plot)
     if to_terminal and len(setups) > 1:
