@@ -43,7 +43,7 @@ def sheets(data: bytes) -> dict[str, list[list[str]]]:
             if sheet.sheet_state != "visible":
                 continue
             sheet.reset_dimensions()  # programs other than Excel often state them wrongly
-            rows = []
+            rows: list[list[str]] = []
             for row in sheet.iter_rows(values_only=True):
                 limits.require_at_most("cells", cells := cells + max(len(row), 1), TABLE_CELLS)
                 limits.require_at_most("rows", len(rows), TABLE_LINES)
