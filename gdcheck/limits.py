@@ -11,6 +11,7 @@ ORDER = 12
 DIGITS = 1_000
 OUTPUT_TIMES = 1_000_000
 OUTPUT_VALUES = 200_000_000  # orbits x times x actions, in one call
+SOLVER_NUMBERS = 16_000_000  # in the series of one orbit's equations; float64 keeps 16 orbits, so this is 2 GB
 TRACKED_VALUES = 1_500  # order x all players' actions, for `gdcheck check`
 
 

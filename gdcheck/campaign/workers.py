@@ -114,7 +114,7 @@ def every_core() -> int:
 
 @contextlib.contextmanager
 def local(jobs: int) -> Iterator[Workers]:
-    import gdcheck.solvers.kernel  # noqa: F401 (compiled or loaded once, for all workers)
+    import gdcheck.solvers.float64  # noqa: F401 (compiled or loaded once, for all workers)
 
     gc.freeze()  # or each worker's first collection would copy everything that it inherits
     workers = LocalWorkers(jobs)

@@ -60,7 +60,7 @@ class Solver:
 
     def ode(self, field: Callable[..., Sequence[Array]], start: Sequence[Array], times: Array) -> list[Array]:
         """The solution of any system y' = field(*y) with y(0) = start. The field may use the case's arrays."""
-        tape = Tape(self.arithmetic.degree(1), 1, batched=True)
+        tape = Tape(self.arithmetic.degree(1), 1, batched=True, tables=isinstance(self.arithmetic, Float64))
         y = [tape.variable(value) for value in start]
         for variable, slope in zip(y, field(*y), strict=True):
             tape.drive(variable, slope)
@@ -71,7 +71,7 @@ class Solver:
         return paths
 
     def _follow(self, case: Case, request: Request, cases: np.ndarray | None) -> Trajectory:
-        ((program, names), inputs), times = program_for(case, request, self.arithmetic.degree), case.times
+        ((program, names), inputs), times = program_for(case, request, self.arithmetic), case.times
         if cases is not None:
             inputs, times = take((inputs, times), cases)
         solution = self.arithmetic.run(program, inputs, times)

@@ -14,6 +14,7 @@ from gdcheck.maths.trees import flatten
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.equations import Equations, StateView, problem_of
 from gdcheck.orbits.regimes import Regime
+from gdcheck.solvers.arithmetic import Arithmetic, Float64
 from gdcheck.solvers.program import Program
 from gdcheck.solvers.tape import Tape
 
@@ -35,18 +36,19 @@ class Traced(NamedTuple):
 _programs: dict[Hashable, Traced] = {}
 
 
-def program_for(case: Case, request: Request, degree_for: Callable[[int], int]) -> tuple[Traced, list[np.ndarray]]:
+def program_for(case: Case, request: Request, arithmetic: Arithmetic) -> tuple[Traced, list[np.ndarray]]:
     """The program, and its inputs."""
     order = max(rule.order if rule.is_chain else 1 for rule in case.rules)
     problem, inputs = problem_of(case), list[np.ndarray]()
-    key = (flatten(problem, inputs), request, degree_for(order))
+    degree, tables = arithmetic.degree(order), isinstance(arithmetic, Float64)
+    key = (flatten(problem, inputs), request, degree, tables)
     is_built_in = all(type(rule) in NAME_OF for rule in case.rules)
     if is_built_in and (traced := _programs.get(key)):
         return traced, inputs
-    tape = Tape(degree_for(order), order, batched=not request.shares_only, discrete=case.discrete)
+    tape = Tape(degree, order, batched=not request.shares_only, discrete=case.discrete, tables=tables)
     traced = _trace(tape, Equations(problem, request.regime, tape.input), request)
-    # A user's function may change between calls.
-    if is_built_in and len(tape.inputs) == len(inputs) and not _holds_function(key):
+    # A user's function may change between calls, and a Table is worked on while it is traced.
+    if is_built_in and len(tape.inputs) == len(inputs) and not (tape.has_tables or _holds_function(key)):
         if len(_programs) > 1_000 or sum(len(kept.program.code) for kept in _programs.values()) > _KEPT_CODE:
             _programs.clear()
         _programs[key] = traced

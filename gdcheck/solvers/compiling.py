@@ -3,21 +3,21 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.typing import Signature
 
 
 class _Announcer(event.Listener):
     said = False
 
-    def on_start(self, _: Any) -> None:
+    def on_start(self, _: event.Event) -> None:
         if not self.said:
             print("gdcheck: compiling the solver for this machine; later runs reuse it", file=sys.stderr, flush=True)
         self.said = True
 
-    def on_end(self, _: Any) -> None:
+    def on_end(self, _: event.Event) -> None:
         pass
 
 
@@ -27,12 +27,16 @@ def announced_compilation() -> Iterator[None]:
         yield
 
 
-def cached_jit(function: Callable[..., None], signature: Any) -> Callable[..., None]:
+def cached_jit(function: Callable[..., float], signature: Signature) -> Callable[..., float]:
     compiled = numba.njit(error_model="numpy", nogil=True, no_cfunc_wrapper=True)(function)
     # With neither a writable installation nor a writable home there is no cache. A shared temporary folder would not
     # do, since a cache holds code that is then run.
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
-    compiled.compile(signature)
+    try:
+        compiled.compile(signature)
+    except Exception:  # a damaged cache file can raise anything; if that was not the cause, this raises again
+        compiled.recompile()
+        compiled.compile(signature)
     compiled.disable_compile()
     return compiled

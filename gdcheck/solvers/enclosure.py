@@ -120,7 +120,7 @@ class Balls:
                     break
                 step *= min(change, 0.8)
             for t in times[:due]:
-                move(code, layout, c, c[ONE], t - now, program.reported_derivatives)
+                move(code, layout, c, c[ONE], t - now, layout.reported)
                 yield [*map(Ball, report(program, code, c))]
             move(code, layout, c, c[ONE], arb(step), layout.order)
             times, now, step = times[due:], now + step, step * change

@@ -7,7 +7,7 @@ branch that it has until the operand's series leaves that band, which settles ti
 
 from typing import Any
 
-from gdcheck.solvers.primitives import Memory, Number, anywhere, maximum, select, sqrt, where, zero
+from gdcheck.solvers.primitives import Memory, Number, anywhere, fma, maximum, multiply, select, sqrt, where, zero
 from gdcheck.solvers.program import (
     DISTANCE,
     END,
@@ -16,6 +16,7 @@ from gdcheck.solvers.program import (
     LINEAR,
     LOG,
     LOGISTIC,
+    MATRIX,
     NOW,
     ONE,
     PRODUCT,
@@ -38,6 +39,9 @@ def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
     position, row = layout.field, layout.degree + 1
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
+        if kind == MATRIX:
+            multiply(code, layout, c, first, position, NOW, True)
+            continue
         for i in range(first, position, width):
             y, a = code[i], code[i + 1]
             size, inherited = abs(c[y]), zero(c) if kind in (LINEAR, PRODUCT) else abs(c[a + NOW])
@@ -184,5 +188,5 @@ def until_escape(code: Code, layout: Layout, c: Memory, tau: Number, bits: int) 
 def _polynomial(c: Memory, address: int, degree: int, tau: Number) -> Number:
     value = c[address + degree]
     for j in range(degree - 1, -1, -1):
-        value = value * tau + c[address + j]
+        value = fma(value, tau, c[address + j])
     return value

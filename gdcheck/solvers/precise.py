@@ -10,11 +10,13 @@ import mpmath
 import numpy as np
 
 from gdcheck.solvers import program as ops
+from gdcheck.solvers.events import measure_rounding
 from gdcheck.solvers.primitives import Memory, Number
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
+from gdcheck.solvers.progress import report_progress
 from gdcheck.solvers.reals import real_context
 from gdcheck.solvers.recurrences import Code, evaluate
-from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
+from gdcheck.solvers.steps import GROWTH, accurate_step, next_step, why_not_finite
 from gdcheck.solvers.taylor import begin, expand, iterate, move
 
 Ending = tuple[int, Number, int]  # status, time, steps
@@ -81,19 +83,23 @@ class Digits:
         unit, idle = horizon / GROWTH or c[ops.ONE], c[ops.ZERO]
         for step in range(1, self.steps + 1):
             expand(code, layout, c, unit)
+            tau = accurate_step(code, layout, c, unit, horizon, time == 0, tolerance, ulp)
+            if layout.switches:
+                measure_rounding(code, layout, c)
             tau, reached, next_unit, idle, failure = next_step(
-                code, layout, c, time, unit, horizon, idle, tolerance, ulp, self.bits
+                code, layout, c, tau, time, unit, horizon, idle, tolerance, ulp, self.bits
             )
             if gmpy2.is_nan(tau):
-                return int(why_not_finite(code, layout, c)), time, step
+                return int(why_not_finite(code, layout, c, idle)), time, step
             while written < len(times) and times[written] <= reached:
-                move(code, layout, c, unit, (times[written] - time) / unit, program.reported_derivatives)
+                move(code, layout, c, unit, (times[written] - time) / unit, layout.reported)
                 values[:, written] = report(program, code, c)
                 written += 1
             if written == len(times) or failure:
                 return ops.FINISHED if written == len(times) else int(failure), reached, step
             move(code, layout, c, unit, tau, layout.order)
             time, unit = reached, next_unit
+            report_progress(float(time / horizon))
         return ops.OUT_OF_STEPS, time, self.steps
 
     def _iterate(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> Ending:
@@ -105,6 +111,7 @@ class Digits:
                 if iterate(code, program.layout, c):
                     return ops.NOT_FINITE, time, int(time) // ops.MAP_STEPS + 1
                 time += 1
+                report_progress(float(time / times[-1]))
             values[:, row] = report(program, code, c)
         return ops.FINISHED, time, int(time) // ops.MAP_STEPS + 1
 

@@ -8,8 +8,11 @@ from typing import Any
 
 import gmpy2
 
+from gdcheck.solvers.program import Layout
+
 Number = Any
 Memory = Any
+Code = Any
 
 
 def zero(c: Memory) -> Number:
@@ -19,6 +22,16 @@ def zero(c: Memory) -> Number:
 def one_over(c: Memory, k: int) -> Number:
     """1/k, from the table at the start of the memory."""
     return c[k]
+
+
+def fma(a: Number, b: Number, c: Number) -> Number:
+    """In float64 with one rounding, where the processor can."""
+    return a * b + c
+
+
+def multiply(code: Code, layout: Layout, c: Memory, entry: int, stop: int, k: int, absolute: bool) -> None:
+    """Slot k of a MATRIX entry's results, or the same with absolute values. See matrices.py."""
+    raise NotImplementedError("only a program for float64 has matrices")
 
 
 def convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> tuple[Number, Number]:

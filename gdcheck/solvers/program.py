@@ -29,12 +29,14 @@ SWITCH = 10  # result, operand: 1 if the operand is positive and else 0, frozen 
 SELECT = 11  # result, a 0 or 1, the operand for 1, the operand for 0
 LARGER = 12  # a SELECT of the larger operand, which is NaN if either is
 FRICTION = 13  # result f + w v/t, then f, v, t, constant w; only as v's own derivative. The next row is v/t.
+MATRIX = 14  # first result, the constant that locates the matrix, its rows, free slots, then the vector. Float64 only.
 # Variables: the variable, then its initial derivatives.
-VARIABLE = 14  # its error is small both absolutely and beside its own size
-SCORE = 15  # only its absolute error matters
-DISTANCE = 16  # it ends the orbit when it reaches 0
+VARIABLE = 15  # its error is small both absolutely and beside its own size
+SCORE = 16  # only its absolute error matters
+DISTANCE = 17  # it ends the orbit when it reaches 0
 
 ZERO, ONE = 0, 1  # addresses; from ONE upwards, slot j holds 1/j
+PANEL = 32  # rows of a matrix that are stored together
 NOW = -1  # from a row's address to its reported value
 
 # How an orbit ended.
@@ -67,6 +69,7 @@ class Layout(NamedTuple):
     discrete: int  # whether the forces are the next state of a map
     switches: int  # how many the field has
     relative: int  # whether there is a VARIABLE
+    reported: int  # how many of each variable's derivatives, from the 0th, the outputs use
 
 
 class Program(NamedTuple):
@@ -76,7 +79,7 @@ class Program(NamedTuple):
     inputs: np.ndarray  # the address of each entry of each input, in order
     outputs: np.ndarray  # the address of each entry of each output, in order
     shapes: list[tuple[int, ...]]  # of the outputs
-    reported_derivatives: int  # how many of each variable's, from the 0th, the outputs use
+    matrices: tuple[int, ...]  # which inputs hold a matrix for each case
 
 
 class Solution(NamedTuple):

@@ -2,21 +2,22 @@
 float64 lanes, and plain Python runs them on MPFR numbers and Arb balls. `c` is the memory (see `program.py`).
 """
 
-from typing import Any
-
 from numba.extending import register_jitable
 
 from gdcheck.solvers.primitives import (
+    Code,
     Memory,
     Number,
     convolve,
     cos,
     exp,
     flush,
+    fma,
     heaviside,
     is_nan,
     log,
     maximum,
+    multiply,
     one_over,
     select,
     sin,
@@ -31,6 +32,7 @@ from gdcheck.solvers.program import (
     LINEAR,
     LOG,
     LOGISTIC,
+    MATRIX,
     NOW,
     ONE,
     PRODUCT,
@@ -42,7 +44,6 @@ from gdcheck.solvers.program import (
     Layout,
 )
 
-Code = Any
 NEGLIGIBLE = 1e-100  # products of smaller shares would be subnormal
 BAND, BRANCH = 0, NOW  # in the row after a SWITCH: how near 0 its operand counts as 0, and its value there
 portable = register_jitable(error_model="numpy", _nrt=False)
@@ -65,13 +66,16 @@ def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> N
         if kind == SOFTMAX:
             _softmax(code, c, first, position, at, row)
             continue
+        if kind == MATRIX:
+            multiply(code, layout, c, first, position, at, False)
+            continue
         i = first
         while i < position:
             y, a = code[i] + at, code[i + 1] + at
             if kind in (LINEAR, PRODUCT):
                 total, left = c[a - at], at if kind == PRODUCT else 0
                 for j in range(i + 2, i + width, 2):
-                    total += c[code[j] + left] * c[code[j + 1] + at]
+                    total = fma(c[code[j] + left], c[code[j + 1] + at], total)
                 c[y] = total
             elif kind == QUOTIENT:
                 c[y] = c[a] / c[code[i + 2] + at]
@@ -148,12 +152,12 @@ def coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
                     if odd and a == b:  # each term of a square occurs twice, but for the middle one
                         half = (k + 1) // 2
                         now, later = convolve(c, a, a + k, half, False)
-                        total, ahead = total + 2 * now, ahead + 2 * later + c[a + half] * c[a + half]
+                        total, ahead = fma(2, now, total), fma(c[a + half], c[a + half], fma(2, later, ahead))
                     elif odd:
                         now, later = convolve(c, a, b + k, k + 1, False)
                         total, ahead = total + now, ahead + later
                     else:
-                        total += c[a] * c[b + k] + c[a + k] * c[b]
+                        total = fma(c[a + k], c[b], fma(c[a], c[b + k], total))
                     j += 2
                 c[y + k] = total
                 if odd:
@@ -171,6 +175,8 @@ def coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
             while i < position:
                 c[code[i] + k] = select(c[code[i + 1]], c[code[i + 2] + k], c[code[i + 3] + k])
                 i += width
+        elif kind == MATRIX:
+            multiply(code, layout, c, i, position, k, False)
         elif kind != SWITCH:
             _rare_coefficients(code, c, kind, i, position, width, k, row)
 
@@ -180,7 +186,7 @@ def combination(code: Code, c: Memory, entry: int, stop: int, k: int) -> Number:
     """Coefficient k of a LINEAR entry, without its constant term."""
     total, j = zero(c), entry + 2
     while j < stop:
-        total += c[code[j]] * c[code[j + 1] + k]
+        total = fma(c[code[j]], c[code[j + 1] + k], total)
         j += 2
     return total
 
@@ -191,7 +197,7 @@ def _chain_rule(c: Memory, y: int, slope: int, a: int, k: int) -> Number:
     if k & 1:
         total, c[y + k + 1] = convolve(c, a + 1, slope + k - 1, k, True)
     else:
-        total = c[y + k] + c[a + 1] * c[slope + k - 1] + k * c[a + k] * c[slope]
+        total = fma(c[a + k], k * c[slope], fma(c[a + 1], c[slope + k - 1], c[y + k]))
     return where(c[slope] == 0, zero(c), total * one_over(c, k))  # also where a is infinite
 
 
@@ -201,10 +207,10 @@ def _logistic_coefficients(c: Memory, x: int, a: int, k: int, row: int) -> None:
     rest, slope = x + row, x + 2 * row
     c[x + k] = coefficient = _chain_rule(c, x, slope, a, k)
     c[rest + k] = 0 - coefficient
-    squares = 2 * convolve(c, x + 1, x + k - 1, (k - 1) // 2, False)[0]
+    squares = -2 * convolve(c, x + 1, x + k - 1, (k - 1) // 2, False)[0]
     if not k & 1:
-        squares += c[x + k // 2] * c[x + k // 2]
-    c[slope + k] = (c[rest] - c[x]) * coefficient - squares
+        squares = fma(0 - c[x + k // 2], c[x + k // 2], squares)
+    c[slope + k] = fma(c[rest] - c[x], coefficient, squares)
 
 
 @portable
@@ -241,16 +247,16 @@ def _softmax_coefficients(code: Code, c: Memory, first: int, stop: int, k: int, 
         if k & 1:
             known, c[x + k + 1] = convolve(c, log_x + 1, x + k - 1, k - 1, True)
         else:
-            known = c[x + k] + c[log_x + 1] * c[x + k - 1]
+            known = fma(c[log_x + 1], c[x + k - 1], c[x + k])
             if k > 2:
-                known += (k - 1) * c[log_x + k - 1] * c[x + 1]
+                known = fma(c[log_x + k - 1], (k - 1) * c[x + 1], known)
         share = c[x]
-        c[x + k] = part = where(share == 0, zero(c), known * over_k + c[code[i + 1] + k] * share)
+        c[x + k] = part = where(share == 0, zero(c), fma(c[code[i + 1] + k], share, known * over_k))
         shift += part
         i += 2
-    i = first
+    i, shift = first, 0 - shift
     while i < stop:
         x = code[i]
-        c[x + k] -= shift * c[x]
-        c[x + row + k] = c[code[i + 1] + k] - shift
+        c[x + k] = fma(shift, c[x], c[x + k])
+        c[x + row + k] = c[code[i + 1] + k] + shift
         i += 2

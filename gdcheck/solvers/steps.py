@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from gdcheck.solvers.events import PATIENCE, measure_rounding, until_escape, until_switch, while_positive
-from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, maximum, rough_log, where
+from gdcheck.solvers.events import PATIENCE, until_escape, until_switch, while_positive
+from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, fma, maximum, rough_log, where
 from gdcheck.solvers.program import (
     DISTANCE,
     END,
@@ -34,6 +34,7 @@ def next_step(
     code: Code,
     layout: Layout,
     c: Memory,
+    tau: Number,
     time: Number,
     unit: Number,
     horizon: Number,
@@ -42,14 +43,11 @@ def next_step(
     ulp: Any,
     bits: int,
 ) -> tuple[Number, Number, Number, Number, Number]:
-    """The step's length, which is NaN if the series is not finite, and the time that it reaches. Then the next unit,
-    the number of switches in a row that got nowhere, and the status that the orbit ends with, or 0.
+    """From the accurate step tau: the step's length, which is NaN if the series is not finite; the time that it
+    reaches; the next unit; how many switches in a row got nowhere; and the status that the orbit ends with, or 0.
     """
     room = (horizon - time) / unit
-    tau = accurate_step(code, layout, c, unit, horizon, time == 0, tolerance, ulp)
     tau = without_excursion(code, layout, c, where(room < tau, room, tau), tolerance)
-    if layout.switches:
-        measure_rounding(code, layout, c)
     if layout.switches or layout.relative:
         tau = _relatively_accurate(code, layout, c, tau, tolerance)
     inside = until_escape(code, layout, c, tau, bits)
@@ -71,8 +69,9 @@ def next_step(
 
 
 @portable
-def why_not_finite(code: Code, layout: Layout, c: Memory) -> Number:
-    position, status = layout.field, NOT_FINITE * c[ONE]
+def why_not_finite(code: Code, layout: Layout, c: Memory, idle: Number) -> Number:
+    """Amid switches that get nowhere, the branches need not be those of any state."""
+    position, status = layout.field, where(idle > 0, SLIDING * c[ONE], NOT_FINITE * c[ONE])
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
         for i in range(first, position if kind == FRICTION else first, width):
@@ -112,7 +111,7 @@ def accurate_step(
             weight = last_multiple / (tolerance * (c[y] + abs(c[y + 1])) if kind == DISTANCE else allowed + rounding)
             for j in range(window):
                 k = degree - 1 - j
-                c[sizes + j] += abs(c[y + order + k]) * weight
+                c[sizes + j] = fma(abs(c[y + order + k]), weight, c[sizes + j])
                 weight *= k / (k + order)
     # Where shares barely affect the field, their series must still converge, or its rounding errors would not be small.
     position = layout.field
@@ -120,12 +119,13 @@ def accurate_step(
         kind, first, position, width = record_at(code, position)
         for i in range(first, position if kind in (SOFTMAX, LOGISTIC) else first, width):
             for j in range(window):
-                c[sizes + j] += abs(c[code[i] + degree - 1 - j]) * 1e6
+                c[sizes + j] = fma(abs(c[code[i] + degree - 1 - j]), 1e6, c[sizes + j])
         # The logarithm, and so a power, of something that is leaving 0 has no series, though its exponential would.
         for i in range(first, position if kind == LOG else first, width):
-            a = code[i + 1]
+            a, motion = code[i + 1], c[ZERO]
             for j in range(1, degree if anywhere(c[a] == 0) else 1):
-                values += where((c[a] == 0) * (abs(c[a + j]) > 0), c[code[i]], c[ZERO])
+                motion += abs(c[a + j])
+            values += where((c[a] == 0) * (motion > 0), c[code[i]], c[ZERO])
     inverse_radius, check, seen = c[ZERO] - 1000, 0 * values, c[ZERO]
     for j in range(window):
         power = degree - j
@@ -170,7 +170,7 @@ def _tail(c: Memory, y: int, last: int, tau: Number, floor: Number) -> Number:
     """The last two terms of a series, without their factor tau^(last - 1), over its first half."""
     size = c[ZERO]
     for j in range(last // 2, -1, -1):
-        size = size * tau + abs(c[y + j])
+        size = fma(size, tau, abs(c[y + j]))
     ratio = (abs(c[y + last - 1]) + abs(c[y + last]) * tau) / (size + floor)
     return where(0 * ratio == 0, ratio, c[ZERO])
 
@@ -190,9 +190,9 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
             while anywhere(too_far):
                 inwards, approach = where(c[exponent] < 0, c[ONE], c[ZERO] - 1), c[ZERO]
                 for j in range(layout.degree - 1, 0, -1):
-                    approach = (approach + maximum(inwards * c[exponent + j], c[ZERO])) * tau
+                    approach = fma(approach, tau, maximum(inwards * c[exponent + j], c[ZERO]))
                 room = maximum(abs(c[exponent]) - visible - 12, 6 * c[ONE])
-                too_far = too_far * (approach > room) * (tau > 1e-30)
+                too_far = too_far * (approach * tau > room) * (tau > 1e-30)
                 tau = where(too_far, tau * 0.625, tau)
     return tau
 

@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck import limits
 from gdcheck.errors import InputError
 from gdcheck.maths.dual import is_container
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.program import Layout, Program
+from gdcheck.solvers.table import LARGE, Table
 from gdcheck.solvers.term import Pole, Term, common_shape
 
 _ROWS = {ops.SINE: 2, ops.SOFTMAX: 2, ops.LOGISTIC: 3, ops.SWITCH: 2, ops.FRICTION: 2}
@@ -23,7 +25,8 @@ _CLOCK = 1  # the bit of `needs` that stands for the time
 class Tape:
     """Records a system y^(n) = f(t, y), or a map. Arrays that the equations mention become further inputs."""
 
-    def __init__(self, degree: int, order: int, *, batched: bool, discrete: bool = False) -> None:
+    def __init__(self, degree: int, order: int, *, batched: bool, discrete: bool = False, tables: bool = False) -> None:
+        self.tables = tables  # whether large arrays may be kept as Tables, which only float64 can run
         self.discrete, degree = discrete, 1 if discrete else degree
         self.degree, self.order, self.row = degree, order, degree + 1
         self.batched = batched  # whether such arrays end in the axes (time, case)
@@ -42,7 +45,8 @@ class Tape:
         self._variables: list[bytes] = []
         self._field_needs = 0
         self._switches: dict[int, int] = {}  # bit of `needs`: how many
-        self._relative = False
+        self._relative = self.has_tables = False
+        self._matrices: list[int] = []
         self.reported_derivatives = 1
         self.time = Term(self, self._variable_rows((), 1), False, _CLOCK)
 
@@ -108,6 +112,21 @@ class Tape:
 
     def input(self, array: np.ndarray) -> Term:
         """A constant that differs from case to case: an array that ends in the axes (1, case)."""
+        if self.tables and array.ndim > 3 and math.prod(array.shape[:-2]) >= LARGE:
+            self.has_tables = True
+            return Table(self, list(np.moveaxis(array[..., 0, :].astype(float, copy=False), -1, 0)))
+        return self.entries_of(array)
+
+    def matrix_product(self, matrices: np.ndarray, rows: int, vector: Term) -> Term:
+        self._matrices.append(len(self.inputs))
+        place = self.entries_of(matrices).addresses
+        results = self._allocate((-(-rows // ops.PANEL) * ops.PANEL,), self.row, 1)[:rows]
+        free = self._allocate((), len(vector) + 3)
+        entries = np.r_[results[0], place, rows, free, vector.addresses].astype(np.int32)
+        self._instructions.append((_record(ops.MATRIX, entries), vector.constant))
+        return Term(self, results, vector.constant, vector.needs | 1 << len(self._instructions) - 1)
+
+    def entries_of(self, array: np.ndarray) -> Term:
         addresses = self._allocate(array.shape[:-2], 1)
         self.inputs.append(array)
         self.input_addresses.append(addresses.ravel())
@@ -185,7 +204,7 @@ class Tape:
         streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
         positions = itertools.accumulate(map(len, parts[:-1]), initial=0)
-        traits = self.discrete, switches, self._relative
+        traits = self.discrete, switches, self._relative, self.reported_derivatives
         return Program(
             np.concatenate(parts),
             Layout._make([*positions, self.degree, self.order, self.scratch, self.size, *map(int, traits)]),
@@ -193,7 +212,7 @@ class Tape:
             np.concatenate([*self.input_addresses, np.empty(0, np.int32)]),
             np.concatenate([term.addresses.ravel() for term in terms], dtype=np.int32),
             [term.shape for term in terms],
-            self.reported_derivatives,
+            tuple(self._matrices),
         )
 
     def _variable_rows(self, shape: tuple[int, ...], order: int) -> np.ndarray:
@@ -201,6 +220,7 @@ class Tape:
 
     def _allocate(self, shape: tuple[int, ...], slots: int, first: int = 0) -> np.ndarray:
         start, self.size = self.size + first, self.size + math.prod(shape) * slots
+        limits.require_at_most("numbers in the series of these equations", self.size, limits.SOLVER_NUMBERS)
         return np.arange(start, self.size + first, slots, dtype=np.int32).reshape(shape)
 
 

@@ -10,6 +10,7 @@ from gdcheck.solvers.primitives import (
     Memory,
     Number,
     flush,
+    fma,
     is_nan,
     one_over,
     where,
@@ -112,8 +113,8 @@ def move(code: Code, layout: Layout, c: Memory, unit: Number, tau: Number, deriv
             for i in range(first, position, width):
                 y, value, slope = code[i], zero(c), zero(c)
                 for j in range(layout.degree + order - 1, r - 1, -1):
-                    slope = slope * tau + value
-                    value = value * tau + (c[y + j] * _falling_factorial(j, r) if r else c[y + j])
+                    slope = fma(slope, tau, value)
+                    value = fma(value, tau, c[y + j] * _falling_factorial(j, r) if r else c[y + j])
                 c[y + NOW - r] = flush(value * scale, 1e-307)
                 if r + 1 < order:
                     c[y + NOW - r - 1] = slope * scale * per_unit

@@ -113,12 +113,18 @@ class Term(Symbolic):
 
     def dot_along_first_axis(self, other: "Term") -> "Term":
         a, b = (self, other) if self.constant else (other, self)
+        if (product := a.contracted_with(b)) is not None or (product := b.contracted_with(a)) is not None:
+            return product
         shape = common_shape(a.shape, b.shape)
         entries = np.full((2 + 2 * shape[0], *shape[1:]), ops.ZERO, np.int32)
         entries[2::2], entries[3::2] = a.addresses, b.addresses
         return self.tape.record_entries(
             ops.LINEAR if a.constant else ops.PRODUCT, entries, b.constant, a.needs | b.needs
         )
+
+    def contracted_with(self, vector: "Term") -> "Term | None":
+        """The same sum, if this kind of term has a better way to it."""
+        return None
 
     def over(self, other: "Term") -> "Term":
         if other.constant and not self.constant:
