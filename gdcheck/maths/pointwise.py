@@ -53,6 +53,9 @@ class Pointwise(Symbolic):
     def select(self, chosen: "Pointwise", otherwise: "Pointwise") -> "Pointwise":
         return Pointwise(maths.where(self.array != 0, chosen.array, otherwise.array))
 
+    def max_along_first_axis(self) -> Any:
+        return Pointwise(self.array.max(axis=0)) if maths.is_float(self.array) else super().max_along_first_axis()
+
     def softmax(self) -> "Pointwise":
         return Pointwise(maths.softmax(self.array))
 
