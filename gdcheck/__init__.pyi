@@ -5,6 +5,7 @@ from . import strategies as strategies
 from .api.analysis import analyse as analyse
 from .api.campaigns import run as run
 from .api.campaigns import sample as sample
+from .api.pytest_checks import pytest_checks as pytest_checks
 from .claims.bound import Bound as Bound
 from .claims.bound import Bounds as Bounds
 from .claims.bound import assume as assume
@@ -55,7 +56,6 @@ from .games.files import load_game as load_game
 from .games.files import read_game as read_game
 from .games.game import Game as Game
 from .generators.draw import Draw as Draw
-from .implementations.pytest_checks import pytest_checks as pytest_checks
 from .notation import standard_symbols as standard_symbols
 from .orbits.case import Case as Case
 from .orbits.equations import StateView as StateView

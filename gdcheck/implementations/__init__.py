@@ -1,1 +1,1 @@
-"""Testing other programs: targets, checks and diagnosis."""
+"""`gdcheck test` and `gdcheck check`: judging what other programs compute."""

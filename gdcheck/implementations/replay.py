@@ -1,75 +1,99 @@
 """Running an implementation's counterexample again. A file is data: a target that only the file names is never run."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from gdcheck.errors import InputError
-from gdcheck.implementations.bench import Bench, Comparison, expect, request, rounding
-from gdcheck.implementations.protocol import FORMS, KEYWORDS, Target
-from gdcheck.implementations.records import stored_calls
-from gdcheck.implementations.runner import Outcome, Runner
-from gdcheck.implementations.targets import BUNDLED, open_targets
-from gdcheck.implementations.witness import in_words
+from gdcheck.implementations.adapters import BUNDLED, package_of
+from gdcheck.implementations.calling.protocol import FORMS, KEYWORDS, Target
+from gdcheck.implementations.checks.questions import expect_accuracy
+from gdcheck.implementations.checks.session import Comparison, Declined, Session, Settings
+from gdcheck.implementations.checks.truth import right_answer
+from gdcheck.implementations.diagnosis.witness import in_words
+from gdcheck.implementations.runner import Runner
+from gdcheck.implementations.targets import open_targets
 from gdcheck.orbits.case import Case
+from gdcheck.orbits.plain import case_from_json, holds_code
 
-_RECORDED = "The implementation was not run: give --target or --command for that."
+_NOT_RUN = "The implementation was not run: give --target or --command for that."
+
+
+def stored_calls(stored: dict[str, Any], dynamics: object = None) -> tuple[Case, ...]:
+    """The calls that must come first, and then the case. A user's own dynamics must be given."""
+    earlier = stored.get("earlier") or []
+    if not isinstance(earlier, list):
+        raise InputError('the stored case is damaged: "earlier" must be a list')
+    cases = [case_from_json(case, dynamics) for case in (*earlier, stored.get("asked", stored.get("case")))]
+    return tuple(case.replace(facts={}) for case in cases)
 
 
 def replay(stored: dict[str, Any], spec: str | None = None, command: str | None = None) -> tuple[bool | None, str]:
     """Whether it still fails (None if that was not decided), and the text to print."""
+    *earlier, case = stored_calls(stored)
     try:
-        described, tolerance, places = stored["target"], float(stored["tolerance"]), int(stored["decimal_places"])
-        recorded = Target(str(described["name"]), form=described["form"], keywords=tuple(described["keywords"]))
+        described, tolerance = stored["target"], float(stored["tolerance"])
+        dynamics = case.dynamics if described.get("dynamics") else None
+        recorded = Target(str(described["name"]), "", (), described["form"], tuple(described["keywords"]), dynamics)
         if recorded.form not in FORMS or set(recorded.keywords) - set(KEYWORDS) or not 1e-12 <= tolerance <= 1e-2:
             raise ValueError("its form, keywords or tolerance are impossible")
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"the stored target is damaged: {type(error).__name__}: {error}") from None
-    *earlier, case = stored_calls(stored | {"case": stored.get("asked")})
-    if case.times[0, 0] != 0 or not (recorded.is_field or (np.all(np.diff(case.times[:, 0]) > 0) and case.times.any())):
-        raise InputError("the stored case is damaged: its times must increase from 0")
+        if case.times[0, 0] != 0 or (
+            recorded.takes_times and not (np.all(np.diff(case.times[:, 0]) > 0) and case.times.any())
+        ):
+            raise ValueError("its times must increase from 0")
+        seen = _recorded(stored, recorded, case, tolerance)
+    except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
+        raise InputError(f"the stored counterexample is damaged: {type(error).__name__}: {error}") from None
+    if not seen:
+        return None, "The case is too ill-conditioned to judge an answer to it."
 
     if spec is None and command is None:
         spec = next((name for name, own in BUNDLED.items() if recorded.name in (t.name for t in own)), None)
-        if spec is None or not find_spec(spec):
-            return _from_record(stored, recorded, case, tolerance, places)
+        if spec is None or not find_spec(package_of(spec)):
+            if seen.observed is None:
+                return None, f"{_NOT_RUN} It gave no answer that could be checked without it."
+            # A right answer says nothing of, say, modified arguments.
+            return seen.failed or None, f"{_NOT_RUN} Its recorded answer {_outcome(seen, recorded)}"
     # What the user had to state the first time is stated again, if this is the same target.
-    same = spec not in BUNDLED and recorded.name in (spec, command)
-    stated = {"form": recorded.form, "keywords": recorded.keywords} if same else {}
-    for target in open_targets(spec, command, **stated):  # type: ignore[arg-type]
+    stated = (
+        {"form": recorded.form, "keywords": recorded.keywords} if recorded.name in {spec, command} - {*BUNDLED} else {}
+    )
+    own = spec in BUNDLED and holds_code(stored["case"]["dynamics"])
+    for target in open_targets(spec, command, dynamics=None if own else dynamics, **stated):  # type: ignore[arg-type]
         with Runner(target) as runner:
-            bench = Bench(runner, tolerance, places=places)
-            for call in earlier:
-                bench.compare(call)
-            if found := bench.compare(case):
-                return found.failed, f"{target.name} {_outcome(found, target)}"
+            try:
+                session = Session(Settings(target), runner)
+                observed, outcome = [session.ask(call) for call in (*earlier, case)][-1]
+            except Declined:
+                continue
+        if observed is None or observed.shape == seen.right.shape:
+            seen = replace(seen, observed=observed, outcome=outcome)
+            return seen.failed, f"{target.name} {_outcome(seen, target)}"
     return None, f"{spec or command} does not take this case."
 
 
-def _from_record(
-    stored: dict[str, Any], target: Target, case: Case, tolerance: float, places: int
-) -> tuple[bool | None, str]:
-    if stored.get("answer") is None:
-        return None, f"{_RECORDED} It gave no answer that could be checked without it."
-    try:
-        request(target, case)
-        observed = np.array(stored["answer"], float).T
-    except (NotImplementedError, TypeError, ValueError) as error:
-        raise InputError(f"the stored answer is damaged: {error}") from None
-    expected = expect(target, case, tolerance)
-    if expected is None or not np.array_equal(expected.case.times, case.times):
-        return None, f"{_RECORDED} The case is too ill-conditioned to judge its recorded answer."
-    if observed.shape != expected.values.shape:
-        raise InputError(
-            f"the stored answer is damaged: its shape is {observed.T.shape}, not {expected.values.T.shape}"
-        )
-    found = Comparison(case, expected.values, expected.allowance + rounding(places), Outcome("ok"), observed)
-    text = f"{_RECORDED} Its recorded answer was checked against gdcheck's solver, and {_outcome(found, target)}"
-    return found.failed or None, text  # a right answer says nothing of, say, modified arguments
+def _recorded(stored: dict[str, Any], target: Target, case: Case, tolerance: float) -> Comparison | None:
+    """The right answer is computed again, unless that would need the user's code."""
+    solvable = not holds_code(stored["case"]["dynamics"])
+    right = right_answer(case, target.takes_times) if solvable else np.array(stored["right"], float).T
+    if "allowance" in stored:
+        allowance = np.array(stored["allowance"], float).T / 1.1  # it was rounded up
+    else:
+        try:
+            shortened, _, allowance = expect_accuracy(target, case, tolerance)
+        except Declined:
+            return None
+        if not np.array_equal(shortened.times, case.times):
+            allowance = np.where(case.times[:, 0] <= shortened.times.max(), allowance.max(), 0.1)
+    observed = None if stored.get("answer") is None else np.array(stored["answer"], float).T
+    if observed is not None and observed.shape != right.shape:
+        raise ValueError(f"its answer has the shape {observed.T.shape}, not {right.T.shape}")
+    return Comparison(case, right, allowance, observed)
 
 
-def _outcome(found: Comparison, target: Target) -> str:
-    if found.failed:
-        return f"still fails: {in_words(found, target)}"
-    return f"is right on this case: its largest error is {found.error:.1e}."
+def _outcome(seen: Comparison, target: Target) -> str:
+    if seen.failed:
+        return f"still fails: {in_words(seen, target)}"
+    return f"is right on this case: its largest error is {seen.error:.1e}."

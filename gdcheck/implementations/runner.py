@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any, Literal, Self
@@ -13,8 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcheck.errors import InputError
-from gdcheck.implementations.child import CHUNK_BYTES, Child
-from gdcheck.implementations.protocol import KEYWORDS, Target, answer_shapes, decode_reply, encode, read_answer
+from gdcheck.implementations.calling.child import CHUNK_BYTES, Child
+from gdcheck.implementations.calling.functions import Malformed, Request, read_answer
+from gdcheck.implementations.calling.protocol import KEYWORDS, Parameter, Target, decode_reply, encode
+from gdcheck.storage import without_folders
 
 CALL_SECONDS = 5.0
 IMPORT_SECONDS = 60.0
@@ -30,26 +33,28 @@ class Outcome:
     warnings: tuple[str, ...] = ()
     output: str = ""  # the end of what it printed, with the traceback if it raised
     seconds: float = 0.0
+    first: bool = False  # it was the first call of a new child
     reply: dict[str, Any] = field(default_factory=dict, repr=False)  # the reply's other keys
 
 
-def make_request(target: Target, payoffs: ArrayLike, x0: Any, times: ArrayLike, **given: Any) -> dict[str, Any]:
+def make_request(
+    target: Target, payoffs: ArrayLike, x0: Sequence[ArrayLike], times: ArrayLike, **given: Any
+) -> Request:
     """The fields that the target gets. Raises NotImplementedError if the case needs something that it lacks."""
     if unknown := given.keys() - set(KEYWORDS):
         raise TypeError(f"unknown keywords: {sorted(unknown)}")
-    payoffs, x0 = np.asarray(payoffs, float), [np.asarray(x, float) for x in x0]
+    table, starts = np.asarray(payoffs, float), [np.asarray(x, float) for x in x0]
     given = {name: value for name, value in given.items() if value is not None}
-    order = int(given.get("order", 1))
     plain: dict[str, Any] = {
         "order": 1,
-        "rates": [1.0] * len(x0),
-        "derivatives": [np.zeros((order - 1, len(x))) for x in x0],
+        "rates": [1.0] * len(starts),
+        "derivatives": [np.zeros((int(given.get("order", 1)) - 1, len(x))) for x in starts],
         "power": 2.0,
         "friction": 0.0,
-        "velocity": [np.zeros(len(x)) for x in x0],
+        "velocity": [np.zeros(len(x)) for x in starts],
     }
-    request: dict[str, Any] = {"payoffs": payoffs, "x0": x0}
-    if not target.is_field:
+    request: Request = {"payoffs": table, "x0": starts}
+    if target.takes_times:
         request["times"] = np.asarray(times, float)
     for name, default in plain.items():
         value = given.get(name, default)
@@ -62,14 +67,16 @@ def make_request(target: Target, payoffs: ArrayLike, x0: Any, times: ArrayLike, 
             request[name] = value
         elif not is_plain:
             raise NotImplementedError(f"it does not take {name}")
-    if target.players not in (None, len(x0)):
+    if target.players not in (None, len(starts)):
         raise NotImplementedError(f"it takes {target.players} players only")
+    if target.actions and any(len(x) != target.actions for x in starts):
+        raise NotImplementedError(f"it takes {target.actions} actions only")
     if target.one_population:
         pairs = {name: value for name, value in request.items() if isinstance(value, list)}
-        if len(x0) != 2 or not all(np.array_equal(*pair) for pair in [(payoffs[0], payoffs[1].T), *pairs.values()]):
+        if len(starts) != 2 or not all(np.array_equal(*pair) for pair in [(table[0], table[1].T), *pairs.values()]):
             raise NotImplementedError("one population needs a symmetric two-player game, and the same state for both")
-        request |= {"payoffs": payoffs[0]} | {name: pair[0] for name, pair in pairs.items()}
-    return request
+        request |= {"payoffs": table[0]} | {name: pair[0] for name, pair in pairs.items()}
+    return request | dict(target.constants)
 
 
 class Runner:
@@ -77,10 +84,12 @@ class Runner:
 
     def __init__(self, target: Target, seconds: float = CALL_SECONDS) -> None:
         self.target, self.seconds = target, seconds
+        self.once = False  # each call gets a new child, whose input ends after the request
+        self.imported: list[str] = []  # the files of the modules that a Python target brought in
         self._child: Child | None = None
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple:
+    def __reduce__(self) -> tuple[type, tuple[Target, float]]:
         return Runner, (self.target, self.seconds)
 
     def __enter__(self) -> Self:
@@ -95,7 +104,7 @@ class Runner:
             self._child.stop()
         self._child = None
 
-    def start(self) -> list[tuple[str, str, bool]]:
+    def start(self) -> list[Parameter]:
         """Start a new child. Returns a Python target's parameters, or raises InputError if it cannot be loaded."""
         self.close()
         target = self.target
@@ -103,7 +112,7 @@ class Runner:
             self._child = Child(target.command, target.directory)
             return []
         search_path = [folder for folder in (target.directory, *sys.path) if folder]
-        python = [sys.executable, "-P", "-u", "-m", "gdcheck.implementations.serve"]
+        python = [sys.executable, "-P", "-u", "-m", "gdcheck.implementations.calling.serve"]
         self._child = child = Child([*python, target.source, *search_path], target.directory)
         loaded: dict[str, Any]
         try:
@@ -115,9 +124,12 @@ class Runner:
             self.close()
             raise InputError(f"cannot load {target.name}: {loaded['error']}")
         child.take_output()
-        return loaded["parameters"]
+        self.imported = loaded["imported"]
+        return [Parameter(*parameter) for parameter in loaded["parameters"]]
 
-    def __call__(self, payoffs: ArrayLike, x0: Any, times: ArrayLike = (0.0,), **keywords: Any) -> Outcome:
+    def __call__(
+        self, payoffs: ArrayLike, x0: Sequence[ArrayLike], times: ArrayLike = (0.0,), **keywords: Any
+    ) -> Outcome:
         """One case, given in the many-population form whatever the target's own. A field is evaluated at x0."""
         try:
             request = make_request(self.target, payoffs, x0, times, **keywords)
@@ -130,54 +142,56 @@ class Runner:
                 outcome = self._ask(request, fresh=True)  # a program may answer once and leave
             return outcome
 
-    def _ask(self, request: dict[str, Any], fresh: bool) -> Outcome:
+    def _ask(self, request: Request, fresh: bool) -> Outcome:
         if fresh:
             try:
                 self.start()
             except InputError as error:
-                return Outcome("died", message=str(error))
+                return Outcome("died", message=without_folders(str(error)))
         assert self._child
         started, in_step = time.perf_counter(), False
         try:
-            outcome = self._await_reply(self._child, request, self.seconds + 3 * self.target.startup * fresh)
-            outcome.seconds, outcome.output = time.perf_counter() - started, self._child.take_output()
+            # What had to compile for its first call may have to again, for arrays of another rank.
+            outcome = self._await_reply(self._child, request, self.seconds + 3 * self.target.startup)
+            outcome.seconds, outcome.output = time.perf_counter() - started, without_folders(self._child.take_output())
+            outcome.first = fresh
             # What looked like a program's reply may have been a stray print, with the real reply still to come.
             in_step = outcome.status not in ("hung", "died", "malformed" if self.target.command else None)
             return outcome
         finally:
-            if not in_step:
+            if self.once or not in_step:
                 self.close()
 
-    def _await_reply(self, child: Child, request: dict[str, Any], seconds: float) -> Outcome:
-        target = self.target
-        call = {"form": target.form, "keywords": target.keywords, "arguments": target.arguments}
-        longest = CHUNK_BYTES + 64 * sum(map(prod, answer_shapes(target, request)))
+    def _shapes(self, request: Request) -> list[tuple[int, ...]]:
+        rows = (len(request["times"]),) if self.target.takes_times else ()
+        return [(*rows, len(x)) for x in ([request["x0"]] if self.target.one_population else request["x0"])]
+
+    def _await_reply(self, child: Child, request: Request, seconds: float) -> Outcome:
+        target, longest = self.target, CHUNK_BYTES + 64 * sum(map(prod, self._shapes(request)))
+        sent = encode(request if target.command else request | {"reading": target.reading})
         try:
-            for line in child.exchange(
-                encode(request if target.command else request | {"call": call}), seconds, longest
-            ):
-                if reply := decode_reply(line, flat=target.form == "one-population-field"):
+            for line in child.exchange(sent, seconds, longest, self.once):
+                if reply := decode_reply(line, flat=target.one_population and not target.takes_times):
                     return self._read(request, reply)
                 child.remember(line and line + b"\n")
         except TimeoutError:
-            hint = " (a reply is one line of JSON, and must be flushed)" if target.command else ""
-            return Outcome("hung", message=f"no reply within {seconds:.3g} s{hint}")
+            return Outcome("hung", message=f"no reply within {seconds:.3g} s")
         return Outcome("died", message=child.ending())
 
-    def _read(self, request: dict[str, Any], reply: dict[str, Any]) -> Outcome:
+    def _read(self, request: Request, reply: dict[str, Any]) -> Outcome:
         answer, warned = reply.pop("shares", reply.pop("field", None)), reply.get("warnings") or []
-        warnings = tuple(map(str, warned if isinstance(warned, list) else [warned]))
+        warnings = tuple(without_folders(str(text)) for text in (warned if isinstance(warned, list) else [warned]))
 
         def outcome(status: Status, message: object, values: list[np.ndarray] | None = None) -> Outcome:
-            return Outcome(status, values, " ".join(str(message).split()), warnings, reply=reply)
+            return Outcome(status, values, without_folders(" ".join(str(message).split())), warnings, reply=reply)
 
         failures: dict[str, Status] = {"declined": "declined", "error": "raised", "malformed": "malformed"}
         for key, status in failures.items():
             if reply.get(key) or (answer is None and reply.get(key) == ""):
                 return outcome(status, reply[key])
         try:
-            values = read_answer(self.target, request, answer)
-        except ValueError as error:
+            values = read_answer([answer] if self.target.one_population else answer, self._shapes(request))
+        except Malformed as error:
             return outcome("malformed", error)
         if self.target.one_population:
             values.append(values[0].copy())

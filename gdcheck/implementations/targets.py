@@ -1,5 +1,6 @@
 """From what the user typed to descriptions of targets. The user's code runs in a child process only."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,38 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
+from gdcheck.dynamics.interface import Dynamics
 from gdcheck.errors import InputError
-from gdcheck.implementations.keeper import CANNOT_RUN
-from gdcheck.implementations.protocol import FORMS, HIGHER_ORDER, INERTIAL, KEYWORDS, Target
-from gdcheck.implementations.runner import CALL_SECONDS, Outcome, Runner
-from gdcheck.implementations.signatures import readings
+from gdcheck.implementations.adapters import BUNDLED, package_of
+from gdcheck.implementations.calling.child import CANNOT_RUN
+from gdcheck.implementations.calling.protocol import FORMS, HIGHER_ORDER, INERTIAL, KEYWORDS, Parameter, Target
+from gdcheck.implementations.calling.signatures import readings
+from gdcheck.implementations.calling.trials import ADAPTER, SIZES, recognised, trial
+from gdcheck.implementations.checks.session import reference
+from gdcheck.implementations.runner import CALL_SECONDS, Runner
 
-_HERE = "gdcheck.implementations"
-BUNDLED = {
-    "scipy": [
-        Target("scipy (higher order)", f"{_HERE}.reference:higher_order", keywords=HIGHER_ORDER),
-        Target("scipy (inertial)", f"{_HERE}.reference:inertial", keywords=INERTIAL),
-    ],
-    "nashpy": [
-        Target("nashpy (two players)", f"{_HERE}.adapters.nashpy:two_players", players=2),
-        Target("nashpy (one population)", f"{_HERE}.adapters.nashpy:one_population", form="one-population-orbit"),
-    ],
-    "open_spiel": [
-        Target(name, f"{_HERE}.adapters.open_spiel:{function}", form=form, arguments=("payoffs", "x0"))
-        for name, function, form in [
-            ("open_spiel (many populations)", "many_populations", "field"),
-            ("open_spiel (one population)", "one_population", "one-population-field"),
-        ]
-    ],
-    "egttools": [
-        Target(
-            "egttools",
-            "egttools.analytical:replicator_equation",
-            form="one-population-field",
-            arguments=("x0", "payoffs"),
-        )
-    ],
-}
+FIRST_CALL = 12  # times the limit of a call, since it may have to compile
 
 
 def open_targets(
@@ -48,96 +28,130 @@ def open_targets(
     *,
     form: str | None = None,
     keywords: Sequence[str] | None = None,
+    dynamics: Dynamics | str | None = None,
     seconds: float | None = None,
 ) -> list[Target]:
     """The targets that a bundled name, FILE.py:NAME, MODULE:NAME or a command line stands for.
 
-    `form` (one of FORMS) and `keywords` override what would be recognised. The first call, which may have to
-    compile, gets twice `seconds`.
+    `form` (one of FORMS) and `keywords` override what would be recognised, and `dynamics` is what they should solve.
     """
+    if os.name != "posix":
+        raise InputError("testing another implementation needs Linux, macOS or WSL")
     if (spec is None) == (command is None):
         raise InputError("give either a target or a command")
-    _require_known(form, keywords or ())
+    target = replace(described(form, keywords or (), dynamics), name=spec or command or "", directory=str(Path.cwd()))
     if spec in BUNDLED:
         if form or keywords is not None:
             raise InputError(f"the form and keywords of {spec} are fixed")
-        if not find_spec(spec):
-            raise InputError(f"{spec} is not installed: pip install 'gdcheck[{spec}]'")
-        return list(BUNDLED[spec])
+        return _bundled(spec, target)
     opener = _open_command if spec is None else _open_function
-    return [opener(spec or command or "", form, keywords, 2 * (seconds or CALL_SECONDS))]
+    return [_checked(opener(target, bool(form), keywords is None and dynamics is None, seconds or CALL_SECONDS))]
 
 
-def described(form: str | None, keywords: Sequence[str]) -> Target:
+def described(form: str | None, keywords: Sequence[str], dynamics: Dynamics | str | None = None) -> Target:
     """A kind of target, with no code behind it."""
-    _require_known(form, keywords)
-    return _checked(Target("the target", form=form or "orbit", keywords=tuple(keywords)))
-
-
-def _require_known(form: object, keywords: Sequence[object]) -> None:
     if form is not None and form not in FORMS:
         raise InputError(f"unknown form {form!r}: choose from {', '.join(FORMS)}")
-    if unknown := [name for name in keywords if name not in KEYWORDS]:
-        raise InputError(f"unknown keyword {unknown[0]!r}: choose from {', '.join(KEYWORDS)}")
+    target = Target("the target", form=form or "orbit", keywords=tuple(keywords), dynamics=dynamics)
+    if reference(target).discrete:
+        return _checked(replace(target, form=target.form.replace("field", "step"), discrete=True))
+    if target.form.endswith("step"):
+        raise InputError(f"the form {form} is that of a map: say which with --dynamics, such as discrete-replicator")
+    return _checked(target)
 
 
 def _checked(target: Target) -> Target:
-    if target.family == "inertial" and set(target.keywords) & set(HIGHER_ORDER):
-        raise InputError(
-            f"{target.name} has keywords of both families ({', '.join(target.keywords)}): say which to use"
-        )
-    if target.is_field and set(target.keywords) - {"rates"}:
-        raise InputError(f"{target.name} is a vector field, which is first order: its only keyword can be rates")
+    name, keywords = target.name, target.keywords
+    if unknown := [keyword for keyword in keywords if keyword not in KEYWORDS]:
+        raise InputError(f"unknown keyword {unknown[0]!r}: choose from {', '.join(KEYWORDS)}")
+    if keywords and target.dynamics is not None:
+        raise InputError("--keywords vary the two families' parameters, and --dynamics fixes them: give one of the two")
+    if set(keywords) & set(INERTIAL) and set(keywords) & set(HIGHER_ORDER):
+        raise InputError(f"{name} has keywords of both families ({', '.join(keywords)}): say which to use")
+    if not target.takes_times and (set(keywords) - {"rates"} or reference(target).order > 1):
+        raise InputError(f"{name} is a vector field or a step, which is first order: its only keyword can be rates")
     return target
 
 
-def _trial(runner: Runner) -> Outcome:
-    """An easy case that suits every form. With 2 players, 3 actions and 4 times, no two forms' answers look alike."""
-    matrix = np.array([[1, 0.5, 0], [0, 1, 0.5], [0.25, 0, 1]])
-    return runner([matrix, matrix.T], [[0.5, 0.25, 0.25]] * 2, np.arange(4) / 8)
+def _with_constants(target: Target, names: Sequence[str]) -> Target:
+    """It is passed those parameters of its dynamics that it names."""
+    given = {} if target.dynamics is None else reference(target).parameters
+    values = {name: np.ravel(given.get(name, given.get(f"{name}_size", ""))).tolist() for name in names}
+    return replace(
+        target, constants=tuple((n, v[0]) for n, v in values.items() if len(v) == 1 and isinstance(v[0], int | float))
+    )
 
 
-def _open_function(spec: str, form: str | None, keywords: Sequence[str] | None, seconds: float) -> Target:
-    where, _, name = spec.rpartition(":")
+def _bundled(spec: str, asked: Target) -> list[Target]:
+    """With dynamics, the package's adapter for those."""
+    if not find_spec(package := package_of(spec)):
+        raise InputError(f"{package} is not installed: pip install 'gdcheck[{package}]'")
+    names, found = [name for name in BUNDLED if package_of(name) == package], BUNDLED[spec]
+    if asked.dynamics is not None:
+        kind = type(reference(asked))
+        suited = [[each for each in BUNDLED[name] if type(reference(each)) is kind] for name in (spec, *names)]
+        found = [replace(each, dynamics=asked.dynamics, keywords=()) for each in next(filter(None, suited), [])]
+        if not found:
+            raise InputError(f"{package} has no such dynamics: choose from {', '.join(names)}, with no --dynamics")
+    return [_with_constants(each, [argument.rpartition("=")[2] for argument in each.arguments]) for each in found]
+
+
+def _open_function(target: Target, has_form: bool, find_keywords: bool, seconds: float) -> Target:
+    spec, (where, _, name) = target.name, target.name.rpartition(":")
     if not where or not name:
         raise InputError(f"unknown target {spec!r}: use FILE.py:NAME, MODULE:NAME or one of {', '.join(BUNDLED)}")
-    if where.endswith(".py"):
-        path = Path(where).expanduser()
-        if not path.is_file():
-            raise InputError(f"{where}: no such file")
-        where = str(path.resolve())
-    with Runner(Target(spec, f"{where}:{name}", directory=str(Path.cwd())), seconds) as runner:
+    if where.endswith(".py") and not Path(where := str(Path(where).expanduser())).is_file():
+        raise InputError(f"{where}: no such file")
+    with Runner(replace(target, source=f"{where}:{name}"), FIRST_CALL * seconds) as runner:
         parameters = runner.start()
-        candidates = readings(runner.target, parameters, form, keywords)
-        if len(candidates) == 1:
-            return _checked(candidates[0])
-        for runner.target in candidates:
-            outcome = _trial(runner)
-            if outcome.status in ("ok", "mutated"):
-                return _checked(replace(runner.target, startup=outcome.seconds))
-            if outcome.status == "hung":
-                break
-    if not form and parameters[0][1] == "VAR_POSITIONAL":
-        raise InputError(f"{spec} has no signature and answers in no known form: state one of {', '.join(FORMS)}")
-    return _checked(candidates[0])  # its failures are findings, not bad input
+        target = replace(runner.target, imported=tuple(runner.imported))
+        target, outcome = recognised(runner, _readings(target, parameters, has_form, find_keywords), has_form)
+        runner.seconds, refusals = seconds, ("raised", "declined", "malformed")
+        sizes = [m for m in SIZES if outcome.values and trial(runner, target, m).status not in refusals]
+    return replace(target, actions=sizes[0]) if len(sizes) == 1 else target
 
 
-def _open_command(command: str, form: str | None, keywords: Sequence[str] | None, seconds: float) -> Target:
+def _readings(target: Target, parameters: list[Parameter], has_form: bool, find_keywords: bool) -> list[Target]:
+    is_open = any(p.kind == "VAR_KEYWORD" for p in parameters)
+    names = [p.name for p in parameters if p.kind in ("POSITIONAL_OR_KEYWORD", "KEYWORD_ONLY")]
+    if find_keywords:
+        note = "only the keywords that it names are tested, not those behind **" * is_open
+        target = replace(target, keywords=tuple(name for name in KEYWORDS if name in names), note=note)
+    elif names and not is_open and (absent := [name for name in target.keywords if name not in names]):
+        raise InputError(f"{target.name} has no parameter {absent[0]}")
+    target = _with_constants(target, names)
+    if found := [each for each in readings(target, parameters) if each.form == target.form or not has_form]:
+        return found
+    known = "(payoffs, x0, times), (A, B, x0, y0, times), (payoffs, x), (A, x0, steps, dt) or a class with step()"
+    why = f"which is not {f'the form {target.form}' if has_form else known}. Any further parameter needs a default."
+    if not has_form and readings(replace(target, discrete=True), parameters):
+        why = "and has no time step dt. If it is a map, name it, as in --dynamics discrete-replicator."
+    raise InputError(f"{target.name} takes ({', '.join(p.name for p in parameters)}), {why}\n{ADAPTER}")
+
+
+def _open_command(target: Target, has_form: bool, find_keywords: bool, seconds: float) -> Target:
     try:
-        argv = tuple(shlex.split(command))
+        target = replace(target, command=tuple(shlex.split(target.name)))
     except ValueError as error:
-        raise InputError(f"command {command!r}: {error}") from None
-    if not argv:
+        raise InputError(f"command {target.name!r}: {error}") from None
+    if not target.command:
         raise InputError("the command is empty")
-    target = Target(command, "", argv, form or "orbit", tuple(keywords or ()), directory=str(Path.cwd()))
-    with Runner(_checked(target), seconds) as runner:
-        outcome = _trial(runner)
-    if (outcome.status, outcome.message) == ("died", f"exit status {CANNOT_RUN}"):
-        raise InputError(f"cannot run the command: {' '.join(outcome.output.split()) or command}")
-    if keywords is None:
-        keywords = outcome.reply.get("keywords", [])
-        if not isinstance(keywords, list):
-            raise InputError(f'{command}: "keywords" in its reply must be a list, not {keywords!r}')
-        _require_known(None, keywords)
-    startup = 0.0 if outcome.status == "hung" else outcome.seconds
-    return _checked(replace(target, keywords=tuple(keywords), startup=startup))
+    with Runner(target, FIRST_CALL * seconds) as runner:
+        runner.once = True  # so that a program that is slow to start is told from one that waits for more input
+        outcome = trial(runner, target)
+        if (outcome.status, outcome.message) == ("died", f"exit status {CANNOT_RUN}"):
+            raise InputError(f"cannot run the command: {' '.join(outcome.output.split()) or target.name}")
+        if outcome.status == "hung":
+            raise InputError(f"{target.name}: {outcome.message}; a reply is one line of JSON on the standard output")
+        if not isinstance(keywords := outcome.reply.get("keywords", []) if find_keywords else [*target.keywords], list):
+            raise InputError(f'{target.name}: "keywords" in its reply must be a list, not {keywords!r}')
+        forms = [form for form in FORMS if not form.endswith("field" if target.discrete else "step")]
+        each = [replace(target, form=form, keywords=tuple(keywords)) for form in ([target.form] if has_form else forms)]
+        target, outcome = recognised(runner, [_checked(each[0]), *each[1:]], has_form)
+        runner.once, runner.seconds = False, seconds
+        if outcome.values and (again := trial(runner, target, outcome.values[0].shape[-1])).status == "hung":
+            raise InputError(
+                f"{target.name}: {again.message}, although it replies once its input is closed. It must read one line "
+                'at a time, and flush each reply. In Octave, read with input("", "s"): fgetl(stdin) waits for more.'
+            )
+    return target

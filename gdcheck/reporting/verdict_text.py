@@ -1,27 +1,28 @@
 """What `gdcheck check` found, in words."""
 
-from gdcheck.implementations.recordings.checking import HELD, NOT_APPLICABLE, VIOLATED, Finding, Verdict
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gdcheck.implementations.check import Checked, Result
 
 
-def verdict_text(verdict: Verdict, tolerance: float) -> str:
-    width = max(len(finding.test) for finding in verdict.findings)
-    lines = [f"{finding.test:<{width}}  {_outcome(finding)}: {finding.detail}" for finding in verdict.findings]
-    asked = f"{verdict.dynamics}, for a solver tolerance of {tolerance:g}"
-    if fault := verdict.first_fault:
-        lines.append(f"The orbit first goes wrong at {_place(fault)}. It does not fit {asked}.")
-    elif verdict.status == HELD:
-        partly = verdict.decided < verdict.rows - 1  # the first row is the start
-        lines.append(f"The orbit fits {asked}{f', in the {verdict.decided:,} rows that could be decided' * partly}.")
+def verdict_text(checked: "Checked", tolerance: float) -> str:
+    width = max(len(result.test) for result in checked.findings)
+    lines = [f"{result.test:<{width}}  {_outcome(result)}: {result.detail}" for result in checked.findings]
+    asked = f"{checked.dynamics}, for a solver tolerance of {tolerance:g}"
+    if fault := checked.first_fault:
+        lines.append(f"The orbit is first off at {_place(fault)}. It does not fit {asked}.")
+    elif checked.decided:
+        partly = checked.decided < checked.rows - 1  # the first row is the start
+        lines.append(f"The orbit fits {asked}{f', in the {checked.decided:,} rows that could be decided' * partly}.")
     else:
-        lines.append(f"Inconclusive: the orbit could not be tested against {asked}.")
-    return "\n".join([*lines, *filter(None, [verdict.explanation])])
+        lines.append(f"The orbit could not be tested against {asked}.")
+    return "\n".join([*lines, f"Verdict: {checked.verdict}. {checked.explanation or ''}".strip()])
 
 
-def _place(finding: Finding) -> str:
-    return f"t = {finding.time:.12g} (line {finding.line})"
+def _place(result: "Result") -> str:
+    return f"t = {result.time:.12g} (line {result.line})"
 
 
-def _outcome(finding: Finding) -> str:
-    if finding.status == VIOLATED:
-        return f"violated at {_place(finding)}"
-    return "not applicable" if finding.status == NOT_APPLICABLE else finding.status
+def _outcome(result: "Result") -> str:
+    return result.status if result.line is None else f"off at {_place(result)}"

@@ -36,13 +36,14 @@ def cases(target):
             "friction": 0.5,
             "velocity": [x * (push - x @ push) for x, push in zip(x0, pushes)],
         }
-        times = np.array([0, 0.25, 1, 1.5, 4 if power == 1 and target.family == "inertial" else 2])
+        is_inertial = "power" in target.keywords
+        times = np.array([0, 0.25, 1, 1.5, 4 if power == 1 and is_inertial else 2])
         yield payoffs, x0, times, {name: keywords[name] for name in target.keywords}
 
 
 def error(target, values, payoffs, x0, times, keywords):
-    simulate = getattr(reference, target.family)
-    if target.is_field:
+    simulate = reference.inertial if "power" in target.keywords else reference.higher_order
+    if not target.takes_times:
         h = 1e-6
         right = [(4 * x[1] - x[2] - 3 * x[0]) / (2 * h) for x in simulate(payoffs, x0, [0, h, 2 * h], **keywords)]
     else:

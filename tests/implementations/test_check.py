@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.integrate import odeint
 
 from gdcheck.games.classics import CLASSICS
 from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
-from tests.studies.other_programs import CHAOTIC, CHAOTIC_START, in_scores, in_shares, inertial, saved
+from tests.studies.other_programs import CHAOTIC, CHAOTIC_START, in_scores, in_shares, inertial, payoffs, saved
 
 TIMES = np.linspace(0, 6, 61)
 SKEW = Game(np.random.default_rng(3).normal(size=(2, 3, 3)))
@@ -81,19 +82,19 @@ def test_a_file_may_start_late_and_round_its_times(check, order):
 @pytest.mark.parametrize(("recorded", "claimed"), [(1, 2), (2, 1), (2, 3), (3, 2)])
 def test_another_order_is_recognised(check, recorded, claimed):
     found = check(SKEW, TIMES, right(recorded), "--order", claimed, form="%.4f")
-    assert found["time"] <= 0.3 and found["explanation"] == f"The recording fits order {recorded}."
+    assert found["time"] <= 0.3 and found["explanation"].endswith(f"give --order {recorded}.")
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_a_rate_that_is_one_percent_off_is_measured(check, order):
     shares = in_scores(SKEW, START, TIMES, order, rate=1.01)
-    assert check(SKEW, TIMES, shares, "--order", order)["explanation"].endswith("at rates 1.01, 1.01.")
+    assert check(SKEW, TIMES, shares, "--order", order)["explanation"].endswith("multiplied by 1.01.")
     assert check(SKEW, TIMES, shares, "--order", order, "--rates", "1.01")["status"] == "held"
 
 
 def test_a_transposed_table_is_recognised(check):
     shares = in_shares(Game(np.array([SKEW.payoffs[0], SKEW.payoffs[1].T])), START, TIMES)
-    assert "player 2's table transposed" in check(SKEW, TIMES, shares)["explanation"]
+    assert "player 2's matrix were transposed" in check(SKEW, TIMES, shares)["explanation"]
 
 
 @pytest.mark.parametrize("order", [1, 2])
@@ -118,8 +119,10 @@ def test_leaving_the_simplex_is_named(check, row, words):
 def test_a_loose_solver_passes_at_its_own_tolerance(check):
     times = np.linspace(0, 30, 61)
     shares = in_shares(CLASSICS["matching-pennies"], PAIRS, times, method="RK45", rtol=1e-3, atol=1e-6)
-    assert "fits with --tolerance" in check(CLASSICS["matching-pennies"], times, shares)["explanation"]
-    assert check(CLASSICS["matching-pennies"], times, shares, "--tolerance", "1e-3")["status"] == "held"
+    found = check(CLASSICS["matching-pennies"], times, shares)
+    assert found["verdict"] == "inexact"
+    for tolerance in 1e-3, found["fitting_tolerance"]:
+        assert check(CLASSICS["matching-pennies"], times, shares, "--tolerance", tolerance)["verdict"] == "correct"
 
 
 def test_a_tight_tolerance_sees_small_errors(check):
@@ -128,11 +131,66 @@ def test_a_tight_tolerance_sees_small_errors(check):
     assert check(SKEW, TIMES, shares, "--tolerance", "1e-10", form="%.17g")["status"] == "violated"
 
 
-def test_a_dominated_action_that_lingers_breaks_the_theorem(check):
-    game = CLASSICS["prisoners-dilemma"]
-    for rate, status in (1, "held"), (0.5, "violated"):
-        findings = check(game, TIMES, in_scores(game, PAIRS, TIMES, 2, rate), "--order", 2)["findings"]
-        assert {finding["test"]: finding["status"] for finding in findings}["Theorem 4.1"] == status
+def test_no_tolerance_excuses_a_rate_that_is_one_percent_off(check):
+    found = check(SKEW, TIMES, in_scores(SKEW, START, TIMES, rate=1.01), "--tolerance", "1e-2")
+    assert found["verdict"] == "wrong" and "1.01" in found["explanation"]
+
+
+def test_a_repelling_simplex_is_explained(check):
+    game, times = Game(SKEW.payoffs - 5), np.linspace(0, 9, 46)
+
+    def textbook(_, y):
+        x = np.split(y, 2)
+        return np.concatenate([own * (u - own @ u) for own, u in zip(x, payoffs(game, x))])
+
+    found = check(game, times, odeint(textbook, np.concatenate(START), times, tfirst=True), form="%.15g")
+    assert found["verdict"] == "unstable" and "simplex repel" in found["explanation"]
+
+
+@pytest.mark.parametrize(
+    "dynamics", ["smith", "logit:noise=0.3", "replicator-mutator:mutation=0.05", "multiplicative-weights:step=0.2"]
+)
+def test_other_dynamics_are_checked_and_named(cli, dynamics):
+    Path("game.json").write_text("[[3, 1, 4], [4, 3, 1], [1, 5, 3]]")
+    cli(
+        "orbit",
+        "game.json",
+        "--dynamics",
+        dynamics,
+        "--start",
+        "0.6,0.3,0.1",
+        "-T",
+        20,
+        "--points",
+        21,
+        "-o",
+        "own.csv",
+    )
+    assert cli("check", "game.json", "own.csv", "--dynamics", dynamics).status == 0
+    assert f"give --dynamics {dynamics}." in cli("check", "game.json", "own.csv").out
+
+
+def test_a_users_dynamics_with_memory_and_a_clock(cli, check):
+    Path("own.py").write_text(
+        "import numpy as np, gdcheck\nclass Fading(gdcheck.Dynamics):\n def start(self, x): return np.log(x), 0 * x\n"
+        " def shares(self, y, v): return gdcheck.maths.softmax(y)\n"
+        " def field(self, t, u, y, v): return v, u - 3 / t * v"
+    )
+    own, times = ("--dynamics", "own.py:Fading"), np.linspace(0, 30, 151)
+    cli("orbit", "matching-pennies", *own, "--start", "0.8,0.2;0.4,0.6", "-T", 30, "--points", 151, "-o", "own.csv")
+    shares = np.loadtxt("own.csv", delimiter=",", skiprows=1)[:, 1:]
+    for first in 0, 20:
+        found = check(CLASSICS["matching-pennies"], times[first:], shares[first:], *own)
+        assert found["verdict"] == "correct" and found["decided"] > 120
+    shares[140] = shares[139]
+    assert check(CLASSICS["matching-pennies"], times, shares, *own)["time"] == times[140]
+
+
+def test_a_large_games_own_orbit_is_accepted(cli):
+    np.save("game.npy", np.random.default_rng(1).normal(size=(2, 70, 70)))
+    cli("orbit", "game.npy", "-o", "own.csv")
+    found = json.loads(cli("check", "game.npy", "own.csv", "--json").out)
+    assert (found["verdict"], found["decided"]) == ("correct", 200)
 
 
 def test_inertial_orbits(check):
@@ -195,8 +253,8 @@ def test_what_orbit_writes_is_accepted(cli, options):
 def test_the_text_names_the_time_the_line_and_the_likely_cause(cli):
     cli("orbit", "fig1", "--order", 2, "-o", "own.csv")
     assert cli("check", "fig1", "own.csv").out.splitlines()[-2:] == [
-        "The orbit first goes wrong at t = 0.05 (line 3). It does not fit order 1, for a solver tolerance of 1e-06.",
-        "The recording fits order 2.",
+        "The orbit is first off at t = 0.05 (line 3). It does not fit order 1, for a solver tolerance of 1e-06.",
+        "Verdict: wrong. It behaves as if its order were 2: give --order 2.",
     ]
     cli("orbit", "fig1", "--order", 2, "--derivatives", "1,0", "-o", "own.csv")
     assert "see --derivatives" in cli("check", "fig1", "own.csv", "--order", 2).out

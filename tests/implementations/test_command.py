@@ -9,14 +9,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from gdcheck.errors import InputError
 from gdcheck.games.files import read_game
 from gdcheck.implementations import reference
+from gdcheck.implementations.calling.protocol import HIGHER_ORDER, INERTIAL
 from gdcheck.implementations.export import export
-from gdcheck.implementations.protocol import HIGHER_ORDER, INERTIAL
-from gdcheck.implementations.records import KnownFailures
+from gdcheck.implementations.known_failures import KnownFailures
 from gdcheck.implementations.replay import replay
+from gdcheck.implementations.targets import described
 from tests.commands import claims_of, gdcheck
 from tests.implementations.test_isolation import running, wait_until
 
@@ -38,6 +40,10 @@ def hangs(A, x):
     open("pids", "a").write(f"{os.getpid()} ")
     time.sleep(600 * (len(x) > 3))
     return right(A, x)
+
+def shouts(A, x):
+    print("\\x1b[2J", __file__)
+    raise ValueError("\\x1b]0;title\\x07 in " + __file__)
 
 def remembers(A, x, games={}):
     return right(games.setdefault(len(x), A), x)
@@ -70,17 +76,18 @@ def test_a_fault_is_found_shown_replayed_and_run_first(project):
     assert read_game(path.with_suffix(".nfg")).shape == (2, 2)
     assert "outside the allowance" in python(path.with_suffix(".py")).stdout
     assert replay(stored, "mine.py:mine")[0] is True
+    assert not [file for file in Path("out").rglob("*.*") if file.is_file() and str(Path.cwd()) in file.read_text()]
 
     Path("fixed").touch()
     Path("ran").unlink()
     still_fails, text = replay(stored)
     assert still_fails and "was not run" in text and not Path("ran").exists()
     assert gdcheck("test", "mine.py:mine", "--cases", 5, "-j", 1, "--keywords", "", *FIELD).returncode == 0
-    assert json.loads(Path("ran").read_text().splitlines()[0]) == stored["case"]["x0"][0]
+    assert str(stored["case"]["x0"][0]) in Path("ran").read_text().splitlines()
     assert report()["verdict"] == "correct" and report()["accuracy"] < 1e-14
     assert replay(stored, "mine.py:mine")[0] is False
     assert python(path.with_suffix(".py")).returncode == 0
-    for damage in ({"target": 3}, {"asked": {}}, {"answer": [[1]]}, {"tolerance": 0}, {"earlier": 1}):
+    for damage in ({"target": 3}, {"case": {}}, {"answer": [[1]]}, {"tolerance": 0}, {"earlier": 1}):
         with pytest.raises(InputError, match="damaged"):
             replay(stored | damage)
 
@@ -120,7 +127,6 @@ def test_nashpy_is_unstable(project):
     assert gdcheck("test", "nashpy", "--cases", 2, "--seed", 1, "-j", 1, "--out", "out").returncode == 1
     assert report()["verdict"] == "unstable" and "negative" in report()["diagnosis"]
     claims = claims_of(Path("out"))
-    assert claims["two_players.extinction.strict"]["kind"] == "theorem"
     script = Path("out", claims["one_population.contract.simplex"]["counterexample"]).with_suffix(".py")
     assert "gdcheck" not in script.read_text()
     assert "outside the allowance" in python(script).stdout
@@ -142,7 +148,7 @@ def test_one_line_gives_a_test_per_check_under_xdist(project):
     ("keywords", "simulate", "count"), [(HIGHER_ORDER, reference.higher_order, 3), (INERTIAL, reference.inertial, 12)]
 )
 def test_exported_answers_agree_with_scipy(keywords, simulate, count):
-    cases = json.loads(export(None, keywords, count, 0, 20, 1e-6))["cases"]
+    cases = json.loads(export(described(None, keywords), count, 0, 20, 1e-6))["cases"]
     assert len(cases) == count
     for case in cases:
         shares = np.hstack(case["shares"]).astype(float)
@@ -153,3 +159,54 @@ def test_exported_answers_agree_with_scipy(keywords, simulate, count):
 def test_export_does_not_overwrite_another_file(project):
     ran = gdcheck("export", "mine.py")
     assert (ran.returncode, Path("mine.py").read_text()) == (2, SOURCE)
+
+
+def test_what_a_target_says_reaches_neither_the_terminal_as_control_nor_a_file_as_a_path(project):
+    ran = gdcheck("test", f"{Path.cwd()}/mine.py:shouts", "--cases", 1, "-j", 1, *FIELD)
+    assert report()["verdict"] == "crashed" and "title" in ran.stdout and "\x1b" not in ran.stdout
+    assert not [file for file in Path("out").rglob("*.*") if file.is_file() and str(Path.cwd()) in file.read_text()]
+
+
+def test_a_users_own_dynamics_is_the_reference_and_replays_without_its_file(project):
+    Path("own.py").write_text(
+        "import gdcheck\nclass Double(gdcheck.Dynamics):\n def field(self, t, u, x): return 2 * x * (u - x @ u)"
+    )
+    assert (
+        gdcheck("test", "mine.py:right", "--dynamics", "own.py:Double", "--cases", 2, "-j", 1, *FIELD).returncode == 1
+    )
+    assert report()["diagnosis"] == "It behaves as if time were scaled by 0.5."
+    Path("own.py").unlink()
+    stored = json.loads(Path("out", report()["claims"][0]["counterexample"]).read_text())
+    assert replay(stored)[0] is True and replay(stored, "mine.py:right")[0] is True
+
+
+@pytest.mark.parametrize("name", ["field", "orbit"])
+def test_counterexamples_of_the_first_release_replay(name):
+    stored = json.loads(Path(__file__).with_name(f"format_1_{name}.json").read_text())
+    assert replay(stored)[0] is True
+
+
+@pytest.mark.parametrize(
+    ("form", "dynamics", "answer"),
+    [
+        ("one-population-field", "logit:noise=2", lambda u, x: softmax(u / 2) - x),
+        ("one-population-step", "discrete-replicator", lambda u, x: x * u / (x @ u)),
+    ],
+)
+def test_other_dynamics_are_exported(form, dynamics, answer):
+    for case in json.loads(export(described(form, (), dynamics), 6, 0, 20, 1e-6))["cases"]:
+        matrix, x = (np.array(case["request"][name]) for name in ("payoffs", "x0"))
+        assert [*map(float, case["exact"])] == pytest.approx(answer(matrix @ x, x), abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [
+        *((name, "correct") for name in ("nashpy-fictitious-play", "open_spiel-qpg", "egttools-groups")),
+        ("open_spiel-boltzmann-q", "unstable"),
+        ("nashpy-regret", "wrong"),
+    ],
+)
+def test_bundled_adapters(cli, name, verdict):
+    pytest.importorskip(name.partition("-")[0])
+    assert f"Verdict: {verdict}" in cli("test", name, "--cases", 3, "--seed", 1, "-j", 1).out

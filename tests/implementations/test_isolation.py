@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gdcheck.implementations.protocol import Target
+from gdcheck.implementations.calling.protocol import Target
 from gdcheck.implementations.runner import Runner
 from gdcheck.implementations.targets import open_targets
 from tests.implementations.cases import PENNIES, THREE_PLAYERS
@@ -117,7 +117,7 @@ def program(tmp_path, reply, loop="sys.stdin"):
         f"import json, sys\nfor line in {loop}:\n globals().update(json.loads(line)); still = {STILL}\n"
         f" print({reply}, flush=True)"
     )
-    (target,) = open_targets(command=shlex.join([sys.executable, "-S", str(path)]))
+    (target,) = open_targets(command=shlex.join([sys.executable, "-S", str(path)]), form="orbit")
     return Runner(pickle.loads(pickle.dumps(target)))
 
 

@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
-from gdcheck.cli.motion import motion_options
+from gdcheck.cli.motion import motion_options, named_game
+from gdcheck.cli.waiting import patiently
 from gdcheck.errors import InputError
+from gdcheck.terminal import echo
 
 
 @click.command("check")
@@ -25,14 +27,12 @@ from gdcheck.errors import InputError
 def command(game_name: str, path: str, tolerance: float, atol: float | None, as_json: bool, **motion: Any) -> int:
     """Test an orbit that another program recorded.
 
-    The file has one row per time: the time, then each player's shares. It is tested against the dynamics (order 1
-    unless you say otherwise) and the theorems that apply, allowing for its printed digits. The start is its first row.
+    The file has one row per time: the time, then each player's shares. It is tested against the dynamics (the
+    replicator's unless you say otherwise), allowing for its printed digits. The start is its first row.
 
-    Exit status: 0 it fits; 1 it does not; 3 no row could be decided.
+    Exit status: 0 it is correct; 1 it is wrong, unstable or inexact; 3 no row could be decided.
     """
-    from gdcheck.games.files import load_game
-    from gdcheck.implementations.recordings.checking import HELD, VIOLATED, check
-    from gdcheck.implementations.recordings.uncertainty import Tolerance
+    from gdcheck.implementations.check import check
     from gdcheck.reporting.verdict_text import verdict_text
     from gdcheck.studies.orbit_csv import read_orbit
     from gdcheck.studies.setup import read_setups
@@ -40,18 +40,20 @@ def command(game_name: str, path: str, tolerance: float, atol: float | None, as_
     for option, value in ("--tolerance", tolerance), ("--atol", atol or 0):
         if not 0 <= value <= 0.01:
             raise InputError(f"{option}: must lie between 0 and 0.01, not {value:g}")
-    game = load_game(game_name)
+    game = named_game(game_name)
     setup, *others = read_setups(game, motion)
     if others:
         raise InputError("--order: a recording has one order; if it fits another, the check says so")
     recording = read_orbit(path, game)
+    if recording.remark:
+        echo(f"gdcheck: {path}: {recording.remark}", err=True)
     if setup.x0 is not None and recording.times[0] < 0:
         raise InputError(f"--start: is the state at time 0, but {path} starts before that")
-    verdict = check(setup, recording, Tolerance(tolerance, min(tolerance, 1e-6) if atol is None else atol))
+    checked = patiently(lambda stage: check(setup, recording, tolerance, atol, stage))
     if as_json:
-        fault = verdict.first_fault
-        summary = {"format": 1, "status": verdict.status, "time": fault and fault.time, "line": fault and fault.line}
-        click.echo(json.dumps(summary | dataclasses.asdict(verdict), indent=1))
+        fault = checked.first_fault
+        summary = {"format": 1, "status": checked.status, "time": fault and fault.time, "line": fault and fault.line}
+        echo(json.dumps(summary | dataclasses.asdict(checked), indent=1))
     else:
-        click.echo(verdict_text(verdict, tolerance))
-    return {HELD: 0, VIOLATED: 1}.get(verdict.status, 3)
+        echo(verdict_text(checked, tolerance))
+    return {"correct": 0, "inconclusive": 3}.get(checked.verdict, 1)

@@ -5,6 +5,7 @@ import click
 from gdcheck import limits
 from gdcheck.cli.commands.test import shape_options
 from gdcheck.errors import InputError
+from gdcheck.terminal import echo
 
 
 @click.command("export")
@@ -14,13 +15,21 @@ from gdcheck.errors import InputError
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
 @click.option("--digits", type=click.IntRange(17, limits.DIGITS), default=25, show_default=True, metavar="N")
 def command(
-    file: Path, form: str | None, keywords: list[str] | None, tolerance: float, cases: int, seed: int, digits: int
+    file: Path,
+    dynamics: str | None,
+    form: str | None,
+    keywords: list[str] | None,
+    tolerance: float,
+    cases: int,
+    seed: int,
+    digits: int,
 ) -> int:
     """Write reference cases with high-precision answers to a JSON file.
 
-    They are first-order orbits, unless --form and --keywords say what else your implementation takes.
+    They are orbits of the replicator dynamics, unless --dynamics, --form and --keywords say otherwise.
     """
     from gdcheck.implementations.export import export
+    from gdcheck.implementations.targets import described
     from gdcheck.storage import read_stored, write_atomically
 
     if file.exists():
@@ -30,6 +39,6 @@ def command(
             raise InputError(
                 f"{file} exists and is not an export that this gdcheck wrote; choose another name"
             ) from None
-    write_atomically(file, export(form, keywords or (), cases, seed, digits, tolerance))
-    click.echo(f"Wrote {cases:,} case{'s' * (cases > 1)} to {file}")
+    write_atomically(file, export(described(form, keywords or (), dynamics), cases, seed, digits, tolerance))
+    echo(f"Wrote {cases:,} case{'s' * (cases > 1)} to {file}")
     return 0

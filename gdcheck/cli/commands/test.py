@@ -1,4 +1,5 @@
 import math
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -6,6 +7,7 @@ from typing import Any
 import click
 
 from gdcheck.cli.campaigns import Options, campaign_options, conduct
+from gdcheck.terminal import echo
 
 DEFAULT_SECONDS = 6.0
 
@@ -17,18 +19,25 @@ class Finite(click.FloatRange):
 
 
 def shape_options(command: Callable[..., int]) -> Callable[..., int]:
-    """The options that say what a target takes and promises."""
+    """The options that say what a target solves, takes and promises."""
 
     def split(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
         return None if text is None else text.replace(",", " ").split()
 
-    forms = "orbit, field, one-population-orbit or one-population-field."
+    def once(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> str | None:
+        if len(texts) > 1:
+            raise click.BadParameter("a target has one dynamics for all players")
+        return next(iter(texts), None)
+
+    forms = "orbit, field or step; or one-population-orbit, and so on."
     keywords = "Some of order,rates,derivatives or of power,friction,velocity."
+    dynamics = "What it should solve, such as smith, logit:noise=0.1 or FILE.py:NAME.  [default: replicator]"
     promise = "The rtol and atol that the target promises."
     tolerance = {"type": Finite(1e-12, 1e-2), "default": 1e-6, "show_default": True, "metavar": "TOL"}
     command = click.option("--tolerance", help=promise, **tolerance)(command)  # type: ignore[arg-type]
     command = click.option("--keywords", callback=split, metavar="NAMES", help=keywords)(command)
-    return click.option("--form", metavar="FORM", help=forms)(command)
+    command = click.option("--form", metavar="FORM", help=forms)(command)
+    return click.option("--dynamics", multiple=True, callback=once, metavar="NAME[:P=V,...]", help=dynamics)(command)
 
 
 @click.command("test")
@@ -39,13 +48,14 @@ def shape_options(command: Callable[..., int]) -> Callable[..., int]:
     "--call-time",
     type=Finite(0, min_open=True),
     metavar="SECONDS",
-    help="When a call counts as hung. Default: 5, or more if its earlier calls were slow.",
+    help="When a call counts as hung. Default: 5, or more if earlier calls were slow; the first gets 12 times that.",
 )
 @click.option("--known-failures", type=Path, metavar="FILE", help="Checks that may fail, one per line.")
 @campaign_options
 def command(
     target: str | None,
     program: str | None,
+    dynamics: str | None,
     form: str | None,
     keywords: list[str] | None,
     tolerance: float,
@@ -61,23 +71,34 @@ def command(
     options = Options(**given)
     game = options.load_game()
 
-    from gdcheck.implementations.records import KnownFailures, with_records
-    from gdcheck.implementations.runner import CALL_SECONDS
-    from gdcheck.implementations.setups import Setup
-    from gdcheck.implementations.subject import subjects_for
+    from gdcheck.implementations.calling.signatures import in_words
+    from gdcheck.implementations.checks.contracts import measure
+    from gdcheck.implementations.checks.session import Session, Settings
+    from gdcheck.implementations.known_failures import KnownFailures
+    from gdcheck.implementations.runner import CALL_SECONDS, Runner
     from gdcheck.implementations.targets import open_targets
+    from gdcheck.implementations.task import tasks_for
     from gdcheck.implementations.verdict import conclude
     from gdcheck.reporting.summary import exit_status
 
-    known, seconds = KnownFailures.read(known_failures), call_time or CALL_SECONDS
-    targets = open_targets(target, program, form=form, keywords=keywords, seconds=call_time)
-    for each in targets:
-        takes = f"takes {', '.join(each.keywords)}" if each.keywords else "first order"
-        click.echo(f"gdcheck: {each.name}: {each.form}, {takes}{'; ' * bool(each.note)}{each.note}")
-    setups = [Setup(each, tolerance, seconds) for each in targets]
-    subjects, warnings = with_records(subjects_for(setups, game), options.out, known)
+    known = KnownFailures.read(known_failures)
+    waiting = threading.Timer(3, lambda: echo("gdcheck: waiting for the target's first answer", err=True))
+    waiting.start()
+    try:
+        targets = open_targets(target, program, form=form, keywords=keywords, dynamics=dynamics, seconds=call_time)
+    finally:
+        waiting.cancel()
+    everyone = [Settings(each, tolerance, call_time or CALL_SECONDS) for each in targets]
+    for each, settings in zip(targets, everyone):
+        only = f"{each.actions} actions only" * bool(each.actions)
+        echo("; ".join(filter(None, [f"gdcheck: {each.name}: {in_words(each)}", only, each.note])))
+        with Runner(each) as runner:
+            measure(Session(settings, runner), game)
+    tasks, warnings = tasks_for(everyone, game, options.out, known)
 
     def concluded(report: dict[str, Any]) -> dict[str, Any]:
-        return conclude(report, target or program or "", subjects, known, warnings)
+        return conclude(report, target or program or "", tasks, known, warnings)
 
-    return exit_status(conduct([*subjects], options, game, (None, DEFAULT_SECONDS), concluded)[1])
+    # Each worker starts the target anew.
+    seconds = DEFAULT_SECONDS + math.floor(1.5 * sum(each.startup for each in targets))
+    return exit_status(conduct(tasks, options, game, (None, seconds), concluded)[1])

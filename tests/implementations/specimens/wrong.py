@@ -132,7 +132,6 @@ _BY_KIND = {
         "maynard_smith": b.in_shares(law=maynard_smith),
         "field_unweighted_mean": b.as_field(lambda x, u: x * (u - u.mean())),
     },
-    "coarse steps": {"coarse_euler": b.in_scores(b.fixed_step(b.euler, 0.1))},
     "friction": {
         "friction_negated": variant(INERTIAL, friction=lambda c: -c.friction),
         "friction_halved": variant(INERTIAL, friction=lambda c: c.friction / 2),

@@ -1,0 +1,1 @@
+"""Calling a target in a child process, whatever its signature or language."""

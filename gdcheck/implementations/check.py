@@ -1,0 +1,228 @@
+"""`gdcheck check`: the verdict on one recorded answer."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdcheck.dynamics.payoffs import payoff_vector
+from gdcheck.errors import InputError, SolverError
+from gdcheck.games.wording import action_name
+from gdcheck.implementations.checks.accuracy import LOOSEST, TOLERANCE, Tolerance, fitting_tolerance, unit
+from gdcheck.implementations.checks.questions import PART
+from gdcheck.implementations.checks.recording import Follower, off_simplex
+from gdcheck.implementations.checks.session import Comparison
+from gdcheck.implementations.checks.truth import at_times
+from gdcheck.implementations.diagnosis.fitting import UNEXPLAINED, Fit, fits
+from gdcheck.implementations.diagnosis.known_faults import known_faults
+from gdcheck.implementations.diagnosis.numerical import REPELS
+from gdcheck.orbits.case import Case
+from gdcheck.studies.orbit_csv import Recording
+from gdcheck.studies.setup import Setup
+
+HELD, VIOLATED, UNDECIDED = "held", "violated", "inconclusive"
+
+
+@dataclass(frozen=True)
+class Result:
+    test: str
+    status: str
+    detail: str
+    time: float | None = None  # and line: of the first row that is off
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Checked:
+    verdict: str
+    dynamics: str
+    findings: list[Result]
+    rows: int
+    decided: int  # rows that were compared with the dynamics
+    explanation: str | None
+    fitting_tolerance: float | None = None
+
+    @property
+    def first_fault(self) -> Result | None:
+        return min((f for f in self.findings if f.status == VIOLATED), key=lambda f: f.line or 0, default=None)
+
+    @property
+    def status(self) -> str:
+        return {"correct": HELD, "inconclusive": UNDECIDED}.get(self.verdict, VIOLATED)
+
+
+@dataclass(frozen=True)
+class _Study:
+    setup: Setup
+    case: Case  # with the recording's times
+    recording: Recording
+    atol: float | None
+
+    def tolerance(self, relative: float) -> Tolerance:
+        return Tolerance(relative, min(relative, TOLERANCE) if self.atol is None else self.atol)
+
+    def off_simplex(self, relative: float) -> tuple[int, int, int | None] | None:
+        return off_simplex(self.recording, self.tolerance(relative), self.case.rules[0].escapes)
+
+    def follower(self, relative: float, moving: bool = False) -> Follower | None:
+        """Of the rows before the first that is off the simplex. A file that starts late is caught in mid-flight."""
+        setup, sound = self.setup, slice((self.off_simplex(relative) or [None])[0])
+        if sound.stop == 0:
+            return None
+        told = any(given is not None for given in (setup.x0, self.case.derivatives, self.case.velocity))
+        case, moving = (
+            self.case.replace(times=self.case.times[sound]),
+            moving or (self.case.times[0, 0] != 0 and not told),
+        )
+        return Follower(case, self.recording.rows(sound), self.tolerance(relative), setup.x0 is not None, moving)
+
+    def follow(self, relative: float, moving: bool = False) -> Follower | None:
+        return (follower := self.follower(relative, moving)) and follower.run()
+
+    def fits(self, relative: float, moving: bool = False) -> bool:
+        return not self.off_simplex(relative) and _agrees(self.follow(relative, moving))
+
+
+def _agrees(followed: Follower | None) -> bool:
+    return bool(followed and not followed.miss and followed.decided.any())
+
+
+@np.errstate(all="ignore")
+def check(
+    setup: Setup, recording: Recording, tolerance: float, atol: float | None, stage: Callable[[str], None]
+) -> Checked:
+    study = _Study(setup, at_times(setup.case(), recording.times), recording, atol)
+    if study.case.discrete and (recording.times % 1).any():
+        raise InputError(f"{setup.name} move in steps, so the times must be whole numbers")
+    # Whether the equations are right does not depend on what is promised, so faults are sought at a tight tolerance.
+    tight = min(tolerance, TOLERANCE)
+    stage("following the orbit")
+    followed = study.follow(tight)
+    stage("looking for a cause")
+    met = tight if not (followed and followed.miss) and not study.off_simplex(tight) else _met(study, tight, followed)
+    fault = followed and followed.miss and _known_fault(study, followed, tight, met or LOOSEST)
+    used = tight if fault else tolerance
+    followed = followed if used == tight else study.follow(used)
+    findings = [_simplex(study, used), *([_dynamics(study, followed)] if followed else [])]
+    found = Checked(
+        "wrong", setup.name, findings, len(recording.times), int(followed.decided.sum()) if followed else 0, None
+    )
+    if fault:
+        return replace(found, explanation=f"It behaves as if {fault.words}.")
+    if not (first := found.first_fault):
+        return replace(found, verdict="correct" if found.decided else "inconclusive")
+    if _repels(study, tolerance):
+        return replace(
+            found, verdict="unstable", explanation=f"It leaves the simplex where payoffs are negative. {REPELS}"
+        )
+    others = recording.lines != first.line
+    without = replace(study, case=at_times(study.case, recording.times[others]), recording=recording.rows(others))
+    if others[0] and not (met and met <= 10 * tolerance) and without.fits(tolerance):
+        return replace(found, explanation=f"Without line {first.line}, the recording fits.")
+    if (motion := study.case.rules[0].motion) and study.case.order > 1 and study.fits(tolerance, moving=True):
+        return replace(found, explanation=f"It behaves as if it started with another motion: see --{motion}.")
+    if not met:
+        return found
+    words = f"Its errors are those of a looser solver, and no known fault explains them. It fits --tolerance {met:g}."
+    return replace(found, verdict="inexact", explanation=words, fitting_tolerance=met)
+
+
+def _met(study: _Study, tolerance: float, followed: Follower | None) -> float | None:
+    """The least tolerance at which no row is off, and most rows can still be decided."""
+    looser: float | None = tolerance
+    while looser and (study.off_simplex(looser) or not followed or followed.miss):
+        miss = followed and followed.miss
+        excess = miss.stretch.ratios[:, miss.column].max() if miss else 1
+        looser = fitting_tolerance(unit(looser) * max(excess, 1.01))
+        followed = study.follow(looser) if looser else None
+    return looser if followed and followed.decided.mean() >= 1 / 4 else None
+
+
+def _known_fault(study: _Study, followed: Follower, tight: float, met: float) -> Fit | None:
+    """One that is fitted to the stretch where the orbit goes wrong, and leaves the whole file far smaller errors."""
+    assert followed.miss
+    first, seen, case, moving = followed.miss.row, followed.miss.stretch, study.case, followed.moving
+    finite = np.flatnonzero(np.isfinite(seen.errors + seen.allowance).all(axis=0))
+    rows = np.unique(np.r_[0, finite[:: len(finite) // 30 + 1], finite[-1:]])
+    assert seen.observed is not None
+    shown = at_times(seen.case, seen.case.times[rows, 0])
+    seen = Comparison(shown, seen.right[:, rows], seen.allowance[:, rows], seen.observed[:, rows])
+    takes = {*case.rules[0].parameters, case.rules[0].motion or ""} - {"order"}
+    within, roughly = max(tight, fitting_tolerance(2 * UNEXPLAINED * unit(met)) or tight), None
+
+    def holds(fit: Fit, tolerance: float) -> bool:
+        with contextlib.suppress(InputError, SolverError, ValueError, IndexError):  # if it makes no sense for this game
+            again = replace(study, case=fit.fault.change(case, *fit.c)).follower(tolerance)
+            again = again and again.run(lambda right, case: fit.fault.after(right, case, *fit.c))
+            return bool(again and not again.miss and again.decided[first:].mean() >= 1 / 4)
+        return False
+
+    for fit in fits(known_faults(case, takes, True, recorded=True), [seen] * (len(rows) > 1), True, hidden=moving):
+        # A factor very near 1 is what a solver's error in the phase looks like.
+        is_slight = fit.c and "dynamics" not in fit.words and np.abs(np.log(fit.c)).max() < 3 * PART
+        if not is_slight and holds(fit, tight):
+            return fit
+        if not (is_slight or roughly) and any(holds(fit, each) for each in (within / 10, within) if each > tight):
+            roughly = fit
+    return roughly
+
+
+def _repels(study: _Study, tolerance: float) -> bool:
+    """Whether the sum of some shares goes off, and stays off, after their mean payoff has been negative for long."""
+    if not (off := study.off_simplex(tolerance)) or off[2] is not None or off[0] < 2:
+        return False
+    (row, k, _), shares = off, study.recording.shares
+    x = [own[:row].T[..., None] for own in shares]
+    mean = (x[k] * payoff_vector(study.case.payoffs, k, x)).sum(axis=0)[:, 0]
+    growth = np.cumsum((-mean * np.diff(study.recording.times[: row + 1]))[::-1]).max()
+    drift = np.abs(shares[k][row : row + 2].sum(axis=1) - 1)
+    return bool(growth > 5 and not drift[-1] < drift[0] / 10)
+
+
+def _fault(test: str, recording: Recording, row: int, detail: str) -> Result:
+    return Result(test, VIOLATED, detail, float(recording.times[row]), int(recording.lines[row]))
+
+
+def _simplex(study: _Study, tolerance: float) -> Result:
+    if not (off := study.off_simplex(tolerance)):
+        return Result("simplex", HELD, "no share is negative, and each player's shares sum to 1")
+    row, k, a = off
+    x = study.recording.shares[k][row]
+    detail = f"the shares of player {k + 1} sum to {x.sum():.12g}, not 1"
+    if not np.isfinite(x).all():
+        detail = f"a share of player {k + 1} is not a finite number"
+    elif a is not None:
+        detail = f"the share of {action_name(study.setup.game, k, a)} is negative, {x[a]:.6g}"
+    return _fault("simplex", study.recording, row, detail)
+
+
+def _dynamics(study: _Study, followed: Follower) -> Result:
+    game, recording, decided = study.setup.game, study.recording, followed.decided
+    if miss := followed.miss:
+        seen, entry = miss.stretch, int(miss.stretch.ratios[:, miss.column].argmax())
+        found, (right, allowed) = (
+            followed.x[entry, miss.row],
+            (a[entry, miss.column] for a in (seen.right, seen.allowance)),
+        )
+        digits = int(np.clip(2 - np.log10(allowed + 1e-17), 3, 17))
+        whose = action_name(game, *[(k, a) for k, m in enumerate(game.shape) for a in range(m)][entry])
+        detail = f"the share of {whose} is {found:.{digits}g}, but should be {right:.{digits}g} +/- {allowed:.2g}"
+        if np.isnan(right):
+            detail = "the orbit has reached the boundary and ended by then, but the row is inside the simplex"
+        elif np.isnan(found):
+            detail = "the row has no shares, but the orbit is still far from the boundary"
+        return _fault("dynamics", recording, miss.row, detail)
+    if not decided.any():
+        cause = "the rows are too few, too far apart or too coarsely printed for this tolerance"
+        return Result("dynamics", UNDECIDED, f"no row could be decided: {cause}")
+    detail = (
+        f"{decided.sum():,} of {len(decided):,} rows agree; the largest error is {followed.errors[decided].max():.2g}"
+    )
+    detail += f", and up to {np.nanmax(followed.allowances):.2g} was allowed"
+    if followed.fitted:
+        detail += f"; the motion was fitted, from t = {recording.times[followed.fitted[0]]:.6g} on"
+    open_rows = np.setdiff1d(np.flatnonzero(~decided & ~np.isnan(followed.x[0])), [0, *followed.fitted])
+    if len(open_rows):
+        detail += f"; {len(open_rows):,} could not be decided, the first at t = {recording.times[open_rows[0]]:.6g}"
+    return Result("dynamics", HELD, detail)

@@ -1,0 +1,97 @@
+"""The two questions that are asked of a target: are its equations right, and how accurate is it?
+
+A solver's error vanishes as the time or the step goes to 0. That of a wrong equation stays the same part of the
+motion, however the problem is put. So the first question needs no tolerance.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gdcheck.implementations.calling.protocol import Target
+from gdcheck.implementations.checks.accuracy import expect_orbit, rounding_noise, unit
+from gdcheck.implementations.checks.session import Comparison, Declined, Session
+from gdcheck.implementations.checks.truth import at_times, pace, right_answer, slowed, tables
+from gdcheck.orbits.case import Case
+
+PART = 1e-3  # of the motion, by which right equations may seem to be off
+SHORTER = (1, 2**-4, 2**-8, 2**-12)  # what the payoffs do, against what they do in the whole problem
+
+
+def needs_solver(target: Target, case: Case) -> bool:
+    return target.takes_times and not case.discrete
+
+
+def expect_accuracy(target: Target, case: Case, tolerance: float) -> tuple[Case, np.ndarray, np.ndarray]:
+    """The case, shortened if need be, its right answer and the allowance."""
+    if not target.takes_times:
+        case, right, _ = expect_equations(target, case)
+        size = max(np.abs(right).max(), 0 if case.discrete else np.abs(tables(case)).max())
+        jumps = rounding_noise(case, False) > PART * size
+        return case, right, unit(tolerance) / 8 * size + np.where(jumps, np.inf, 0)
+    if not (expected := expect_orbit(case, tolerance, pace(case, max(case.times.max(), 2)))):
+        raise Declined("none of its cases can be judged at this tolerance")
+    return expected[0], right_answer(expected[0]), expected[1]
+
+
+def accuracy(case: Case, session: Session, tolerance: float) -> Comparison:
+    case, right, allowance = expect_accuracy(session.target, case, tolerance)
+    return Comparison(case, right, allowance + min(session.settings.rounding, 1e-6), *session.ask(case))
+
+
+def expect_equations(target: Target, case: Case) -> tuple[Case, np.ndarray, np.ndarray]:
+    """Each share may be off by a small part of its own motion, or of the others' if that is scaled to its size."""
+    right, x = right_answer(case, target.takes_times), np.concatenate(case.x0)[..., 0]
+    if not np.isfinite(right).all():
+        raise Declined("the dynamics are not defined on its cases")
+    motion = np.abs(right - x * (target.takes_times or case.discrete))
+    noise = 1e-4 * x if needs_solver(target, case) else rounding_noise(case, target.takes_times)
+    return case, right, PART * (motion + x * motion.max()) + noise
+
+
+def equations(case: Case, session: Session) -> Comparison:
+    """The case is a short one. The comparison fails only if no way of putting it makes the error vanish or change."""
+    case, right, allowance = expect_equations(session.target, case)
+    rounding = session.settings.rounding * max(1, np.abs(tables(case)).max() * (session.settings.decimals is None))
+    first = Comparison(case, right, allowance + rounding, *session.ask(case))
+    if not (needs_solver(session.target, case) and first.failed and first.outcome.status in ("ok", "mutated")):
+        return first
+    x, horizon = np.concatenate(case.x0)[..., 0], case.times.max()
+    allowed = allowance[:, -1:] - 1e-4 * x
+    if first.ratios[:, -1].max() <= 1:  # only its first row is off, or it changed its arguments
+        return first
+
+    def ask(problem: Case, part: float) -> Comparison:
+        problem = at_times(problem, [0, problem.times.max() * part ** (1 / case.order)])
+        return Comparison(problem, right_answer(problem), part * allowed + rounding, *session.ask(problem))
+
+    ladder = []
+    for part in (part for part in SHORTER if part == 1 or part * allowed.max() > 4 * rounding):
+        ladder.append(ask(case, part) if part < 1 else first)
+        if ladder[-1].ratio <= 1:
+            return ladder[-1]
+    best = min(ladder, key=lambda rung: rung.ratio)
+    shown = next(rung for rung in ladder if rung.ratio <= 1.5 * best.ratio)  # the longest is the plainest to see
+    if (answer := best.observed) is None or best.ratio == np.inf:
+        return shown
+
+    def changed(times: np.ndarray, row: int) -> Comparison | None:
+        """The answer at the same time among other times, if that is another answer."""
+        observed, outcome = session.ask(at_times(case, best.case.times.max() * times))
+        other = replace(best, observed=observed if observed is None else observed[:, [0, row]], outcome=outcome)
+        return None if replace(other, right=answer).ratio < best.ratio / 4 else other
+
+    if changed(np.arange(2), 1):  # it keeps state, which no solver does
+        return shown
+    others = [changed(np.arange(4), 1), changed(np.linspace(0, 1, 65), 64)]
+    if others[1].ratio > 1 if others[1] else len(ladder) < 3:  # rounding may have cut the ladder short
+        others.append(changed(np.linspace(0, 1, 4097), 4096))
+    # A step of fixed length that ignores the output times goes to 0 only if the game is slowed. Such a program is
+    # right in the slow game, except at short times; one that mistreats large payoffs is right there too.
+    factor = max(2 ** np.ceil(np.log2(8 / horizon)), 8)
+    if not any(other and other.ratio <= 1 for other in others) and (slow := slowed(case, factor)):
+        long = ask(slow, 1)
+        if long.ratio < best.ratio / 4 and ask(slow, factor**-case.order).ratio > max(4 * long.ratio, 0.1):
+            others.append(long)
+    least = min(filter(None, others), key=lambda other: other.ratio, default=None)
+    return shown if least is None else least if least.ratio <= 1 else replace(least, decided=False)

@@ -1,0 +1,201 @@
+"""Following a recorded orbit. It is cut into stretches, and each is compared as a target's answer would be.
+
+A stretch ends when its allowance has grown, and the next starts from the rows themselves; that is how a chaotic orbit
+is checked to its end. What the rows do not show, such as a velocity, is carried on and corrected as in a Kalman filter.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdcheck import limits
+from gdcheck.implementations.checks.accuracy import Doubt, Spread, Tolerance, grid_for, output_error, spread, unit
+from gdcheck.implementations.checks.session import Comparison
+from gdcheck.implementations.checks.truth import OURS, at_times, normalised, pace, right_answer, right_answers
+from gdcheck.orbits.case import Case, Resumed
+from gdcheck.studies.orbit_csv import Recording
+
+WIDEST = 0.1  # of an allowance, for a row to count as decided
+GROWTH = 30  # of the allowance over one stretch
+SAMPLED = 24  # rows of a stretch at which it can end
+UNIQUE = 3  # in units of 1/pace: rows further apart than this may be joined by several orbits
+
+
+@dataclass
+class Miss:
+    row: int
+    stretch: Comparison  # from the row or the state that it starts at
+    column: int  # of the row in it
+
+
+class Follower:
+    """`case` holds the recording's times. If `told`, its x0 is the start at time 0; otherwise the first row is.
+
+    With `moving`, the first row's motion is not the case's, and is found from the rows that follow.
+    """
+
+    def __init__(self, case: Case, recording: Recording, tolerance: Tolerance, told: bool, moving: bool) -> None:
+        self.case, self.times, self.told, self.moving = case, case.times[:, 0], told and not moving, moving
+        self.x, resolution = np.hstack(recording.shares).T, np.hstack(recording.share_resolution).T
+        # An action that is always printed as 0 is left out. What it may hide is one more error in all the others.
+        self.used = (self.x > 0).any(axis=1) | (self.told & (np.concatenate(case.x0)[:, 0, 0] > 0))
+        self.unseen = float(np.nanmax(resolution[~self.used].sum(axis=0)))
+        self.tolerance = tolerance._replace(relative=tolerance.relative + self.unseen / 8)
+        first = self._from_row(0, np.nan_to_num(resolution[:, 0]))
+        self.pace = pace(first, max(self.times[-1] - min(self.times[0], 0), 1e-300))
+        speed = np.nan_to_num(np.abs(np.gradient(self.x, self.times, axis=1))) if len(self.times) > 1 else 0
+        slips = np.where(self.times == 0, 0, recording.time_resolution) * (not case.discrete)
+        self.printing = np.nan_to_num(resolution + slips * np.maximum(2 * speed, self.pace * self.x)) + self.unseen
+        self.noise = self.printing + np.nan_to_num(output_error(self.x, tolerance)) * (self.times != 0) / 3
+        self.size = sum(len(state) for state in OURS(at_times(first, [0])).state)
+        self.layers = -(-self.size // int(self.used.sum())) if self.size > len(self.x) * (not self.used.all()) else 1
+        self.layers = max(self.layers, case.order)
+        limits.require_at_most("state values, in a check", self.size * (self.layers > 1), limits.TRACKED_VALUES)
+        self.copies, self.rng = 16 + 2 * self.size * (self.layers > 1), np.random.default_rng(0)
+        self.allowances = np.full(len(self.times), np.nan)  # of the rows that were decided
+        self.errors = self.allowances.copy()
+        self.fitted: list[int] = []
+        self.miss: Miss | None = None
+
+    @property
+    def decided(self) -> np.ndarray:
+        return np.isfinite(self.allowances)
+
+    @np.errstate(all="ignore")
+    def run(self, edit: Callable[[np.ndarray, Case], np.ndarray] = lambda right, _: right) -> "Follower":
+        """Up to the first wrong row. `edit` changes each stretch's right answer, as `Fault.after` does."""
+        start: tuple[Case, Doubt | None] | None = None
+        row, length, skip = int(not self.told), 8 / self.pace, 1
+        if self.told:
+            start = self.case, None
+        elif not (self.moving and self.layers > 1):
+            start = self._pinned(0)
+        while row < len(self.times) and not self.miss:
+            if not start:
+                row, start = self._found_again(row - 1)
+                continue
+            case, doubt = start
+            now = case.resumed.time.item() if case.resumed else 0
+            end = int(np.clip(self.times.searchsorted(now + length, "right"), row + 1, row + 2e6 // len(self.x) + 1))
+            ahead = self.times[row:end] - now
+            sampled = np.unique(np.linspace(0, len(ahead) - 1, SAMPLED).round().astype(int))
+            grid = grid_for(case, ahead[sampled])
+            errors = spread(at_times(case, grid), self.tolerance, self.pace, doubt)
+            allowance = errors.allowance[grid.searchsorted(ahead)]
+            count = self._judge(at_times(case, np.r_[0, ahead]), row, allowance, edit)
+            tight = (allowance <= min(WIDEST, GROWTH * allowance[0]))[sampled] & (allowance[sampled] > 0)
+            if count == len(ahead) and not allowance[-1]:  # it has ended, and so must all the rows to come
+                length, skip = np.inf, len(self.times)
+                if end == len(self.times):
+                    break
+            elif tight[0]:
+                last = sampled[np.logical_and.accumulate(tight)]
+                start = self._informed(case, errors, grid.searchsorted(ahead[last]), row + last)
+                row, length, skip = row + last[-1] + 1, 2 * ahead[last[-1]] or length, 1
+            else:  # ever further, so that a long file that can be decided nowhere is soon done with
+                row, start, skip, length = row + skip, None, skip + skip // 4 + (skip < 4) * (row > 400), 8 / self.pace
+        self.allowances[self.fitted] = self.allowances[self.times == 0] = np.nan  # these tested no motion
+        return self
+
+    def _judge(self, case: Case, row: int, allowance: np.ndarray, edit: Callable[..., np.ndarray]) -> int:
+        rows = np.r_[max(row - 1, 0), row : row + len(allowance)]
+        observed, right = self.x[:, rows], right_answer(case)
+        allowed = np.r_[np.inf, np.where(allowance <= WIDEST, allowance, np.inf)] + self.printing[:, rows]
+        if self.case.rules[0].escapes:  # rows after an escape are empty or on the boundary, and may be early
+            ended = np.isnan(right[0]) & (observed[self.used] <= 4 * self.noise[self.used][:, rows]).any(axis=0)
+            near = (right <= 2 * allowed)[self.used | (self.unseen > 1e-15)].any(axis=0)
+            observed, allowed = np.where(ended, np.nan, observed), np.where(np.isnan(observed) & near, np.inf, allowed)
+        answers = edit(right, case).reshape(-1, *right.shape)
+        right = answers[0] if len(answers) == 1 else np.clip(observed, answers.min(axis=0), answers.max(axis=0))
+        seen = Comparison(case, right, allowed, observed)
+        wrong, widest = ((seen.ratios > 1) & np.isfinite(allowed)).any(axis=0), allowed.max(axis=0)
+        count = int(wrong.argmax()) if wrong.any() else len(rows)
+        decided = (widest <= WIDEST) & (np.arange(len(rows)) < count)
+        self.allowances[rows[decided]], self.errors[rows[decided]] = widest[decided], seen.errors.max(axis=0)[decided]
+        if wrong.any():
+            self.miss = Miss(int(rows[count]), seen, count)
+            self.allowances[self.miss.row :] = np.nan
+        return count - 1
+
+    def _from_row(self, row: int, noise: np.ndarray) -> Case:
+        """A share that is printed as 0 may be anything below the last digit."""
+        x = np.maximum(self.x[:, row], noise / 2 + 1e-300) * self.used
+        resumed = Resumed(np.array([[self.times[row]]]))
+        return self.case.replace(x0=normalised(self.case, x[:, None, None]), resumed=resumed)
+
+    def _pinned(self, row: int) -> tuple[Case, Doubt]:
+        return self._from_row(row, self.noise[:, row]), Doubt(self.noise[:, row], np.zeros((1, self.copies)))
+
+    def _informed(self, case: Case, errors: Spread, at: np.ndarray, rows: np.ndarray) -> tuple[Case, Doubt]:
+        """The start of the next stretch, at the last of these rows of this one."""
+        x, state = errors.x[:, at[-1], 0], errors.states[:, at[-1], 0]
+        if self.layers == 1:
+            pinned, doubt = self._pinned(rows[-1])
+            if case.rules[0].keeps_faces(2):
+                return pinned, doubt
+            return self._resumed(pinned, state, x), doubt  # beyond a face, a score may go on where the share does not
+        at, rows = at[-8:], rows[-8:]
+        moved, noise = (errors.x[:, at, 1:] - errors.x[:, at, :1]) * errors.weights[at], self.noise[:, rows] + 1e-15
+        linear = np.linalg.norm(moved, axis=-1) < 0.3 * errors.x[:, at, 0]
+        seen, surprise = (moved / noise[..., None])[linear], ((self.x[:, rows] - errors.x[:, at, 0]) / noise)[linear]
+        axes = (errors.states[:, at[-1], 1:] - state[:, None]) * errors.weights[at[-1]]
+        q, r = np.linalg.qr(np.vstack([seen, np.eye(seen.shape[1])]))
+        axes = np.linalg.solve(r.T, axes.T).T
+        x = np.maximum(x, 1e-300) * self.used
+        case = case.replace(x0=normalised(case, x[:, None, None]), resumed=Resumed(np.array([[self.times[rows[-1]]]])))
+        return self._resumed(case, state + axes @ (surprise @ q[: len(seen)]), x), self._doubt(axes)
+
+    def _resumed(self, case: Case, states: np.ndarray, x: np.ndarray) -> Case:
+        assert case.resumed
+        resumed = Resumed(case.resumed.time, states.reshape(self.size, 1, -1), normalised(case, x[:, None, None]))
+        return case.replace(derivatives=None, velocity=None, resumed=resumed)
+
+    def _doubt(self, axes: np.ndarray) -> Doubt:
+        return Doubt(np.zeros(len(self.x)), axes @ self.rng.normal(size=(axes.shape[1], self.copies)))
+
+    def _found_again(self, first: int) -> tuple[int, tuple[Case, Doubt] | None]:
+        """The next row to judge, and a start before it: with memory, the state whose orbit meets a few rows."""
+        n, visible = self.layers, (self.x > 4 * self.noise)[self.used, first:].all(axis=0)
+        if n == 1:
+            return first + 1, self._pinned(first)
+        seen = first + np.flatnonzero(visible)
+        close = (
+            self.times[seen[n - 1 :]] - self.times[seen[: max(len(seen) - n + 1, 0)]]
+        ) * self.pace <= UNIQUE * n / 2
+        if not close.any():
+            return len(self.times), None
+        seen = seen[close.argmax() :]
+        reach = max(n, min(self.times[seen].searchsorted(self.times[seen[0]] + 1 / self.pace), len(seen) // 2))
+        rows = seen[np.linspace(0, reach - 1, n).round().astype(int)]
+        case = self._from_row(rows[0], self.noise[:, rows[0]]).replace(derivatives=None, velocity=None)
+        case, x = at_times(case, self.times[rows] - self.times[rows[0]]), self.x[self.used][:, rows]
+        state, start = np.concatenate(OURS(case).state)[:, 0, 0], np.concatenate(case.x0)[:, 0, 0]
+        in_play = [np.count_nonzero(own) for own in case.x0]
+        layer = np.concatenate([np.arange(len(own)) // m for own, m in zip(OURS(case).state, in_play)])
+        scale = case.times.max() ** -layer
+        for _ in range(12):  # Gauss and Newton
+            tried = self._resumed(case, state[:, None] + np.c_[0 * state, np.diag(1e-6 * scale)], start)
+            misfit = np.log(right_answers(tried)[self.used] / x[..., None]).reshape(x.size, -1)
+            if not np.isfinite(misfit).all():
+                break
+            inverse = scale[:, None] * np.linalg.pinv((misfit[:, 1:] - misfit[:, :1]) / 1e-6, 1e-6)
+            state = state - (step := inverse @ misfit[:, 0])
+            if np.abs(step / scale).max() < 1e-7:
+                self.fitted += rows.tolist()
+                noise = (self.noise[self.used][:, rows] / x).ravel()
+                return rows[0] + 1, (self._resumed(case, state, start), self._doubt(inverse * noise))
+        return rows[-1] + 1, None
+
+
+def off_simplex(recording: Recording, tolerance: Tolerance, can_escape: bool) -> tuple[int, int, int | None] | None:
+    """The first row that is off the simplex, the player, and the action if it is a negative share."""
+    gone = np.isnan(np.hstack(recording.shares)).all(axis=1)
+    escaped = can_escape & np.logical_and.accumulate(gone[::-1])[::-1] & ~gone[0]
+    faults: list[tuple[int, int, int | None]] = []
+    for k, (x, resolution) in enumerate(zip(recording.shares, recording.share_resolution)):
+        error = resolution + output_error(x, tolerance)
+        faults += [(row, k, a) for row, a in np.argwhere(x < -error)[:1].tolist()]
+        off = ~(np.abs(x.sum(axis=1) - 1) <= error.sum(axis=1) + unit(tolerance.relative)) & ~escaped
+        faults += [(row, k, None) for row in np.flatnonzero(off)[:1].tolist()]
+    return min(faults, key=lambda fault: fault[0], default=None)

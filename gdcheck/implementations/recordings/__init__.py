@@ -1,1 +1,0 @@
-"""`gdcheck check`: following a recorded orbit row by row."""
