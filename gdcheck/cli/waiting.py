@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
@@ -16,23 +17,33 @@ QUIET_SECONDS, INTERRUPTED = 2, 130
 
 
 def patiently(work: Callable[[Stage], Result]) -> Result:
-    """`work` runs in a thread, because compiled loops and linear programs see no signal. It must write no file."""
+    """`work` runs in a thread, because linear programs and other compiled code see no signal. It must write no file."""
     stages, future, started = ["reading"], Future[Result](), time.monotonic()
 
+    fractions: deque[float] = deque(maxlen=1)  # of the orbit that is being solved
+
+    def stage(words: str) -> None:
+        stages.append(words)
+        fractions.clear()
+
     def attempt() -> None:
+        from gdcheck.solvers.progress import watching
+
         try:
-            future.set_result(work(stages.append))
+            with watching(fractions.append):
+                future.set_result(work(stage))
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=attempt, daemon=True).start()
     try:
+        threading.Thread(target=attempt, daemon=True).start()
         if not wait([future], QUIET_SECONDS).done and sys.stderr.isatty():
             from gdcheck.reporting.terminal import plain_console
 
             with plain_console(stderr=True).status("") as status:
                 while not wait([future], 0.2).done:
-                    status.update(f"{stages[-1]} ({time.monotonic() - started:.0f} s)")
+                    done = "".join(f", {fraction:.0%} of this pass" for fraction in [*fractions])
+                    status.update(f"{stages[-1]}{done} ({time.monotonic() - started:.0f} s)")
         return future.result()
     except KeyboardInterrupt:
         echo("gdcheck: interrupted", err=True)

@@ -28,7 +28,7 @@ from gdcheck.studies.setup import Setup, pace
 
 ORDERS = (1, 2, 3)
 SHARE = 1e-6
-OBSERVED_WORK, OBSERVED_STEPS = 5_000_000, 3_000  # steps times payoffs, and steps
+OBSERVED_WORK, OBSERVED_STEPS = 200_000_000, 3_000  # steps times payoffs, and steps
 
 
 @dataclass(frozen=True)

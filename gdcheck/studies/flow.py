@@ -1,17 +1,39 @@
 """Any dynamics as a plain function of its own state, in float64, at many states at once."""
 
 import functools
-from collections.abc import Sequence
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 
+from gdcheck.errors import InputError
 from gdcheck.maths.pointwise import Pointwise
 from gdcheck.orbits import regimes
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.equations import Equations, problem_of
 from gdcheck.studies.newton import roots
 
-LATER = 1.0  # the time at which fields are read, since a friction r/t has no value at 0
+LATER = 1.0  # the time at which the dynamics is read, since a friction r/t has no value at 0
+ODD = 0.618  # a flow's times are scaled by this, so as not to hit a zero of its time dependence
+_PACKAGE, _USERS_METHODS = Path(__file__).parents[1], ("start", "shares", "field", "step")
+
+
+@contextmanager
+def _running_users_code() -> Iterator[None]:
+    """A slip in a user's dynamics is bad input, and is told by its line."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except InputError:
+        raise
+    except Exception as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name in _USERS_METHODS]
+        if not (theirs := [frame for frame in frames if not Path(frame.filename).is_relative_to(_PACKAGE)]):
+            raise
+        place = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}"
+        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
 
 
 class Flow:
@@ -21,7 +43,7 @@ class Flow:
         self.case, [(self.regime, _)] = case, regimes.split(case)
         self.equations = Equations(problem_of(case), self.regime, Pointwise)
         self.in_play = np.concatenate(self.regime.supports)
-        with np.errstate(all="ignore"):
+        with _running_users_code():
             self.shapes = [[array.shape for array in self.equations.start(k)] for k in case.players]
 
     @property
@@ -62,23 +84,25 @@ class Flow:
                 own[self.memory] = found
         return z
 
-    @np.errstate(all="ignore")
+    @_running_users_code()
     def start(self, x: np.ndarray) -> np.ndarray:
         x0 = tuple(np.split(x[:, None], np.cumsum(self.case.sizes)[:-1]))
         equations = Equations(problem_of(self.case.replace(x0=x0)), self.regime, Pointwise)
         return _joined([array for k in self.case.players for array in equations.start(k)], x.shape[1])
 
-    @np.errstate(all="ignore")
+    @_running_users_code()
     def shares(self, z: np.ndarray) -> np.ndarray:
         return _joined(self.equations.profile(self._states(z)), z.shape[1])
 
-    @np.errstate(all="ignore")
+    @_running_users_code()
     def advance(self, z: np.ndarray, t: float = LATER) -> np.ndarray:
         """The field or, for a map, the next state."""
-        after = self.equations.advance(Pointwise(np.full((1, 1), t)), self._states(z))
+        after = self.equations.advance(
+            Pointwise(np.full((1, 1), t if self.case.discrete else t * ODD)), self._states(z)
+        )
         return _joined([array for state in after for array in state], z.shape[1])
 
-    @np.errstate(all="ignore")
+    @_running_users_code()
     def steps(self, z: np.ndarray, h: float, t: float = LATER) -> np.ndarray:
         """The shares after each of `depth` steps of the map, or of Euler's method. They stay put only at rest."""
         path = []

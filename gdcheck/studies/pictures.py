@@ -62,7 +62,7 @@ def portrait(run: Run) -> Panel:
 
 
 def _spread_of_starts(shape: tuple[int, ...]) -> list[Shares]:
-    """All over a game's square or triangle, and else at random."""
+    """All over a game's square or triangle, and else at random, unless the game is large."""
     if shape == (2, 2):
         levels = [np.array([share, 1 - share]) for share in np.linspace(0.1, 0.9, 4)]
         return [[x, y] for x in levels for y in levels]
@@ -71,4 +71,4 @@ def _spread_of_starts(shape: tuple[int, ...]) -> list[Shares]:
     if shape == (2,):
         return [[np.array([share, 1 - share])] for share in np.linspace(0.03, 0.97, 12)]
     rng = np.random.default_rng(0)
-    return [[rng.dirichlet([2] * m) for m in shape] for _ in range(4)]
+    return [[rng.dirichlet([2] * m) for m in shape] for _ in range(4 if sum(shape) <= MOST_ACTIONS else 0)]

@@ -115,9 +115,10 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
     orbit, right = accuracy.float_orbit(setup, case, tiny_shares=bool(digits))
     wanted, kept = digits or (FEWEST_DIGITS if only_drawn else USUAL_DIGITS), int(right[-1])
     underflows = any(((log_x < accuracy.LEAST_LOG) & (log_x > -np.inf)).any() for log_x in orbit.log_shares)
+    shares = [np.where(log_x < accuracy.LEAST_LOG, 0, x) for x, log_x in zip(orbit.shares, orbit.log_shares)]
+    orbit = replace(orbit, shares=shares)
     if kept >= wanted and not (digits and underflows):
-        shares = [np.where(log_x < accuracy.LEAST_LOG, 0, x) for x, log_x in zip(orbit.shares, orbit.log_shares)]
-        return Run(setup, replace(orbit, shares=shares), digits or min(kept, MOST_DIGITS))
+        return Run(setup, orbit, digits or min(kept, MOST_DIGITS))
     if digits:
         return _precise_run(setup, times, digits)
     if accuracy.is_quick_in_more_digits(setup, case, right):

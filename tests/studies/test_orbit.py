@@ -135,6 +135,13 @@ def test_any_dynamics(cli, options, log_odds):
     assert np.log(top / bottom) == pytest.approx(log_odds, abs=1e-9)
 
 
+def test_a_slip_in_a_dynamics_is_told_by_its_line(cli):
+    Path("mine.py").write_text(DAMPED.replace("self.friction", "friction"))
+    for command in "orbit", "game":
+        result = cli(command, "fig1", "--dynamics", "mine.py:Damped")
+        assert result.status == 2 and "mine.py, line 11: NameError" in result.err
+
+
 def test_a_map_has_whole_times(cli):
     assert table(cli("orbit", "stag-hunt", "--dynamics", "discrete-replicator", "-T", 3))[:, 0].tolist() == [0, 1, 2, 3]
 
