@@ -13,13 +13,11 @@ import numpy as np
 
 from gdcheck.claims import catalogue
 from gdcheck.claims.bound import Assumption, Bound
-from gdcheck.formulas import payoff_range, push
 from gdcheck.formulas.envelopes import WEAK_ROUND, Envelope, as_eliminations, deadline, envelopes
 from gdcheck.games import dominance
 from gdcheck.games.equilibria import strict_equilibria
 from gdcheck.games.game import Game
 from gdcheck.generators.equilibria import basin_radius
-from gdcheck.maths import Array, spread, taylor
 from gdcheck.orbits.case import Case
 from gdcheck.studies.setup import between_players, pace, restricted
 
@@ -64,20 +62,6 @@ def ceilings(game: Game, case: Case) -> list[Ceiling]:
     for name in theorems & BASINS.keys():
         found += _of_basin(game, case, name)
     return [replace(c, action=int(supports[c.player][c.action])) for c in found if c.player < players]
-
-
-def speed_limits(case: Case) -> list[Ceiling]:
-    """No share grows faster than if it had the whole range of payoffs, and of the initial bias, on its side."""
-
-    def ceiling(k: int, a: int, most_gain: Array) -> Ceiling:
-        def log_share(t: np.ndarray) -> np.ndarray:
-            start = [case.log_x0[k][a], *map(spread, case.jet(k)[1:])]
-            return taylor(start, t[:, None]) + push(case, k, most_gain, t[:, None])
-
-        return Ceiling(k, a, "speed limit", "no payoff could raise it so fast", log_share, lambda _: np.inf)
-
-    gains = [payoff_range(case.payoffs, k) for k in case.players]
-    return [ceiling(k, a, gains[k]) for k, m in enumerate(case.sizes) for a in range(m)]
 
 
 def _of_dominance(game: Game, case: Case) -> list[Ceiling]:

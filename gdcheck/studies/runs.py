@@ -54,7 +54,7 @@ def with_start(setups: Sequence[Setup]) -> tuple[list[Setup], list[str]]:
     if all(np.count_nonzero(x) == 1 and rule.keeps_faces(len(x)) for x, rule in zip(case.x0, case.rules)):
         remark = "a start at a vertex never moves, since a zero share stays zero; try shares such as 0.99,0.01"
         return [*setups], [remark]
-    return [*setups], ["this start never moves: it is a rest point of these dynamics"]
+    return [*setups], ["to within rounding, this start is a rest point of these dynamics, which never moves"]
 
 
 def output_times(setups: Sequence[Setup], horizon: str | None, points: int | None, usual: int) -> list[Fraction]:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from gdcheck.dynamics.names import NAME_OF, Rules, spelling
-from gdcheck.dynamics.parameters import listed  # noqa: F401
 from gdcheck.dynamics.payoffs import OnePopulation, payoff_vector
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
