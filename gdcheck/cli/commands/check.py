@@ -32,8 +32,6 @@ def command(game_name: str, path: str, tolerance: float, atol: float | None, as_
 
     Exit status: 0 it is correct; 1 it is wrong, unstable or inexact; 3 no row could be decided.
     """
-    from gdcheck.implementations.check import check
-    from gdcheck.reporting.verdict_text import verdict_text
     from gdcheck.studies.orbit_csv import read_orbit
     from gdcheck.studies.setup import read_setups
 
@@ -49,6 +47,11 @@ def command(game_name: str, path: str, tolerance: float, atol: float | None, as_
         echo(f"gdcheck: {path}: {recording.remark}", err=True)
     if setup.x0 is not None and recording.times[0] < 0:
         raise InputError(f"--start: is the state at time 0, but {path} starts before that")
+
+    # Only now, so that bad input is refused before the solver is loaded.
+    from gdcheck.implementations.check import check
+    from gdcheck.reporting.verdict_text import verdict_text
+
     checked = patiently(lambda stage: check(setup, recording, tolerance, atol, stage))
     if as_json:
         fault = checked.first_fault
