@@ -37,6 +37,10 @@ class ClaimTask(Task):
         claim = self.claim()
         return counterexample.describe(claim) | ({"sweep": claim.sweep_id, "over": claim.over} if claim.over else {})
 
+    def default_cases(self, usual: int) -> int:
+        """A limit follows each case for some fifty times longer."""
+        return usual // (10 if self.user_claims else 40) if self.claim().states_limits else usual
+
     def identity(self) -> str:
         return self.user_claims.digest if self.user_claims else "catalogue"
 

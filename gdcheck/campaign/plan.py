@@ -36,14 +36,19 @@ class Plan:
         seed = secrets.randbelow(1_000_000) if seed is None else seed
         return cls(tasks, seed, *(budget if any(budget) else default), game, asked)
 
+    def cases_of(self, task: Task) -> int:
+        """Under a budget of cases."""
+        assert self.cases is not None
+        return task.default_cases(self.cases) if self.asked and not self.asked["cases"] else self.cases
+
     def shard(self, task: Task, index: int, attempted: int, seconds_left: float | None) -> Shard | None:
         """The next shard of a claim whose earlier ones were asked for so many cases."""
         size = task.SHARD_CASES
         if self.cases is None:  # small at first, so that even a short run gets round to every claim
             cases = min(max(size // 25, 1) * 2 ** min(index, 7), 4 * size)
             return Shard(task, self.seed, index, cases, min(max(cases // 4, 1), 500), seconds_left, index * STRATA)
-        cases = min(size * (1 if index < 4 else 4), self.cases - attempted)
-        batch = batch_size(self.cases)
+        cases = min(size * (1 if index < 4 else 4), self.cases_of(task) - attempted)
+        batch = batch_size(self.cases_of(task))
         return Shard(task, self.seed, index, cases, batch, None, math.ceil(attempted / batch)) if cases > 0 else None
 
     def to_json(self) -> dict[str, Any]:

@@ -42,7 +42,8 @@ class Campaign:
     def fraction_done(self) -> float:
         if self.plan.cases is None:
             return min(self.seconds / (self.plan.seconds or 1), 1)
-        return sum(1 if p.ended else p.attempted / self.plan.cases for p in self.progress.values()) / len(self.progress)
+        tasks = [(self.progress[task.id], self.plan.cases_of(task)) for task in self.plan.tasks]
+        return sum(1 if progress.ended else progress.attempted / cases for progress, cases in tasks) / len(tasks)
 
     def run(self, workers: Workers, show: Callable[[float, int], None]) -> None:
         """Until the budget is spent, or Ctrl-C. `show` is told the fraction that is done, and the cases so far."""

@@ -47,6 +47,10 @@ class Task(abc.ABC):
     def search(self, shard: "Shard", result: "ShardResult") -> None:
         """Spends the shard's budget, and fills in the result."""
 
+    def default_cases(self, usual: int) -> int:
+        """How many cases it gets when the user has set no budget."""
+        return usual
+
     def merge_notes(self, earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
         """Notes are JSON, and end up in its entry of the report."""
         return earlier | later

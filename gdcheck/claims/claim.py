@@ -56,6 +56,18 @@ class Claim:
         """What its author wrote, under any decorators and fixed arguments."""
         return _unwrapped(self.check)
 
+    @functools.cached_property
+    def states_limits(self) -> bool:
+        """Whether its code names a limit, itself or in a function of its file. That is known without running it."""
+        namespace, waiting, names = getattr(self.function, "__globals__", {}), [self.function], set[str]()
+        while waiting:
+            item = waiting.pop()
+            if inspect.iscode(code := getattr(item, "__code__", item)) and code.co_filename == self.file:
+                named = [namespace.get(name) for name in code.co_names if name not in names]
+                waiting += [*code.co_consts, *filter(inspect.isfunction, named)]
+                names.update(code.co_names)
+        return not names.isdisjoint(("tends_to", "eventually", "repeatedly"))
+
     @property
     def file(self) -> str:
         return getattr(getattr(self.function, "__code__", None), "co_filename", "")

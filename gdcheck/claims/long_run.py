@@ -42,7 +42,7 @@ class Effort(NamedTuple):
     deepest: float = np.inf  # the run ends when a log share falls below minus this
 
 
-EFFORTS = (Effort(256, 16, 10**9), Effort(2_048, 128, 96), Effort(8_192, 512, 16))
+EFFORTS = (Effort(256, 16, 10**9), Effort(1_536, 128, 96), Effort(8_192, 512, 16))
 # Among larger scores, float64 loses the difference between two actions.
 LAST_EFFORT = Effort(65_536, 2_048, 1, deepest=2.0**42)
 # Time is measured from an orbit's first move. Much later than this, payoffs that tie only to rounding tell apart.
@@ -119,13 +119,13 @@ def as_bounds(claim: Claim) -> Claim:
 def follow(claim: Claim, case: Case, solver: Solver, is_wary: bool = True) -> tuple[np.ndarray, np.ndarray]:
     """Each case's verdict, and the time reached. Those that look most doubtful are followed furthest.
 
-    Unless it `is_wary`, a minority of slow cases is left unclear.
+    Unless it `is_wary`, slow cases are left unclear sooner.
     """
     verdicts, horizons, promise = np.full(case.count, UNCLEAR), np.zeros(case.count), np.zeros(case.count)
     for effort in EFFORTS:
         # What was falling fast may yet stop just short, so a few such cases go on as well.
         is_audited = (verdicts == APPROACHED) & (np.cumsum(verdicts == APPROACHED) <= AUDITED) & (effort is EFFORTS[-1])
-        is_worth_it = is_wary or effort is EFFORTS[0] or np.mean(verdicts == UNCLEAR) > 1 / 2
+        is_worth_it = is_wary or effort is EFFORTS[0] or (effort is EFFORTS[1] and np.mean(verdicts == UNCLEAR) > 1 / 2)
         rank = np.select([verdicts > UNCLEAR, is_audited & is_wary, (verdicts == UNCLEAR) & is_worth_it], [0, 1, 2], 3)
         chosen = np.lexsort((-promise, rank))[: min(effort.cases, np.sum(rank < 3))]
         verdicts[verdicts > UNCLEAR] = UNCLEAR

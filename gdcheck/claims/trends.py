@@ -91,7 +91,7 @@ def is_turning(log_x: np.ndarray, times: np.ndarray, length: int, order: int) ->
         derivative, error = terms.sum(axis=1), np.abs(terms).sum(axis=1) * 1e-11
         turning |= is_open & (derivative > error)
         is_open &= np.abs(derivative) <= error
-    return turning.any(axis=0)
+    return np.asarray(turning.any(axis=0))
 
 
 def rarest_share(log_x: np.ndarray, length: int) -> np.ndarray:
