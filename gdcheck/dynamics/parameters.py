@@ -35,7 +35,9 @@ def require(name: str, value: Any, allowed: Callable[[np.ndarray], np.ndarray], 
             require(name, entry, allowed, rule)
         return
     if isinstance(value, np.ndarray) and value.dtype == object:  # lifted from numbers that were checked
-        return value.restrict_to(allowed) if hasattr(value, "restrict_to") else None  # or indeterminates
+        if hasattr(value, "restrict_to"):  # or indeterminates, for which the range is a hypothesis
+            value.restrict_to(allowed)
+        return
     try:
         numbers = np.asarray(value + 0, dtype=float)
     except (TypeError, ValueError):

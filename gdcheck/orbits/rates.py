@@ -10,7 +10,7 @@ import numpy as np
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, is_float, where
+from gdcheck.maths import Array, is_float
 from gdcheck.maths.series import Coefficient, Expansion, Series
 from gdcheck.maths.trees import has_case_axes
 from gdcheck.orbits import regimes
@@ -73,10 +73,8 @@ class _Start:
         if self.discrete:
             return sum((-1) ** (n - j) * math.comb(n, j) * value.dense() for j, value in enumerate(series))
         found = series[0].dense(n) * math.factorial(n)
-        if self.on_face:  # the logarithm of a zero share is constant, but has no rate
-            value = series[0].dense()
-            return where(value == -math.inf, self.lift(math.nan), found + 0 * value) if n else found
-        return found
+        # The logarithm of a zero share is constant, but has no rate.
+        return found + 0 * series[0].dense() if self.on_face and n else found
 
     def _steps(self) -> list[StateView]:
         states, views, constant = self.start, [], self._time(0).coerce

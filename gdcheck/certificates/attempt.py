@@ -1,0 +1,116 @@
+"""Certifying a claim for as many of its generator's structures as time allows."""
+
+import contextlib
+import dataclasses
+import json
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from gdcheck.certificates import stored
+from gdcheck.certificates.free_case import Structure
+from gdcheck.certificates.hints import missing_hypotheses
+from gdcheck.certificates.prover import NotFound, Prover, certify
+from gdcheck.certificates.ring import NotAlgebraic, TooLarge
+from gdcheck.certificates.structures import Structures
+from gdcheck.claims.claim import Claim
+
+SECONDS = 10.0  # of processor time, for one claim
+MOST_STRUCTURES = 200
+_MOST_GIVEN_UP = 3
+_MOST_STORED = 8 * 2**20  # characters, for one claim
+
+
+@dataclass
+class Attempt:
+    """The claim is certified for `covered`, unless there is a `reason`."""
+
+    reason: str | None = None
+    covered: list[Structure] = field(default_factory=list)
+    excluded: list[Structure] = field(default_factory=list)  # no case of these meets the hypotheses
+    given_up: list[str] = field(default_factory=list)
+    is_exhaustive: bool = False  # no other structure was found
+    proofs: list[dict[str, Any]] = field(default_factory=list)
+    shown: dict[str, Any] | None = None
+
+    def sizes(self) -> str:
+        values: dict[str, dict[str, None]] = {}
+        for structure in self.covered:
+            for name, value in structure.features().items():
+                values.setdefault(name, {})["on a face" if name == "start" and structure.face else value] = None
+        listed = "; ".join(f"{name} {', '.join(own)}" for name, own in values.items())
+        if self.is_exhaustive and not self.given_up:
+            return f"every structure that its generator was seen to draw ({len(self.covered)}): {listed}"
+        return f"{len(self.covered)} of the smallest structures of its generator, and not all: among {listed}"
+
+    def summary(self) -> dict[str, Any]:
+        """For report.json."""
+        words = {
+            name: [structure.words() for structure in own]
+            for name, own in (("structures", self.covered), ("excluded", self.excluded))
+        }
+        complete = self.is_exhaustive and not self.given_up
+        return {"sizes": self.sizes(), "complete": complete, **words, "given_up": self.given_up, "shown": self.shown}
+
+
+def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attempt:
+    """It proves nothing about whether the hypotheses can be met: a drawn case must show that."""
+    result, end, stored_size = Attempt(), time.process_time() + seconds, 0
+    structures = Structures(claim)
+    for structure in structures:
+        deadline = min(end, time.process_time() + seconds / 2) if result.covered else time.process_time() + seconds
+        try:
+            provers = [certify(claim, structure, deadline)]
+            if structures.draws_faces or provers[0].needs_faces():
+                structures.add_faces(structure)
+            provers += _with_any_kernel(claim, structure, result, deadline)
+            stored_size += sum(_take_in(result, prover) for prover in provers)
+        except TooLarge as cause:
+            result.given_up.append(f"{structure.words()}: {cause}")
+        except NotAlgebraic as cause:
+            return Attempt(str(cause))
+        except NotFound as cause:
+            missing = missing_hypotheses(claim, structure, time.process_time() + seconds / 2) if hints else []
+            advice = ", ".join(f"assume({condition})" for condition in missing)
+            advice = advice and f"a hypothesis is missing, which its generator plants: {advice}. Without it, "
+            return dataclasses.replace(result, reason=f"{advice}for {structure.words()}: {cause}")
+        tried = len(result.covered) + len(result.excluded) / 10
+        if (
+            time.process_time() > end
+            or tried >= MOST_STRUCTURES
+            or len(result.given_up) == _MOST_GIVEN_UP
+            or stored_size > _MOST_STORED
+        ):
+            break
+    else:
+        result.is_exhaustive = True
+    if not result.covered:
+        nothing = "its hypotheses contradict each other, or it asserts nothing, in every structure that was tried"
+        result.reason = f"it was given up, for {result.given_up[0]}" if result.given_up else nothing
+    return result
+
+
+def _with_any_kernel(claim: Claim, structure: Structure, result: Attempt, deadline: float) -> list[Prover]:
+    """That is more than the generator draws, so it does no harm if it fails."""
+    if structure.face or not all(
+        rule.motion == "velocity" and hasattr(rule, "kernel") for rule in structure.sample.rules
+    ):
+        return []
+    general = dataclasses.replace(structure, any_kernel=True)
+    if not any(other.any_kernel and other.words() == general.words() for other in result.covered):
+        with contextlib.suppress(NotFound, NotAlgebraic, TooLarge):
+            return [certify(claim, general, deadline)]
+    return []
+
+
+def _take_in(result: Attempt, prover: Prover) -> int:
+    """Returns the size of what is stored."""
+    prover.ring.deadline, prover.ring.bytes = math.inf, 0
+    if not any(stored.leaves(prover.proof)):
+        result.excluded.append(prover.structure)
+        return 0
+    proof, result.shown = stored.to_json(prover), result.shown or stored.shown(prover)
+    result.covered.append(prover.structure)
+    result.proofs.append(proof)
+    return len(json.dumps(proof))

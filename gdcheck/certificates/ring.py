@@ -1,0 +1,111 @@
+"""Polynomials with exact rational coefficients, in indeterminates that are added as they are needed."""
+
+import functools
+import re
+import time
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+Polynomial = Any  # an fmpq_mpoly
+Monomial = tuple[int, ...]  # its variables in order, each as often as its exponent
+Terms = dict[Monomial, fmpq]
+
+MOST_BYTES = 400 * 2**20  # of all the products that are made for one structure
+MOST_TERMS = 30_000  # of a polynomial that is taken apart
+_VARIABLE = re.compile(r"v(\d+)")
+
+
+class TooLarge(BaseException):
+    """The structure is given up. Like the two others here, it passes through a claim's own handlers."""
+
+
+class RingFull(BaseException):
+    """Start again with a larger ring."""
+
+
+class NotAlgebraic(BaseException):
+    """The claim does something that indeterminates cannot follow."""
+
+
+class Variable(NamedTuple):
+    name: str  # of an entry of the case, or of a function
+    place: tuple[int, ...] = ()
+    arguments: tuple[tuple[Polynomial, Polynomial], ...] = ()  # of a function: numerators and denominators
+
+
+class Ring:
+    """A later variable has a lower number, and so leads in the lexicographic order."""
+
+    def __init__(self, size: int, deadline: float) -> None:
+        self.context = fmpq_mpoly_ctx.get(("v", size), "lex")
+        self.size, self.deadline, self.bytes = size, deadline, 0
+        self.variables: dict[int, Variable] = {}
+        self._numbers: dict[Hashable, int] = {}
+        self.zero, self.one = self.context.constant(0), self.context.constant(1)
+
+    def number_of(self, variable: Variable) -> int:
+        key = (variable.name, variable.place, *(str(part) for argument in variable.arguments for part in argument))
+        if key not in self._numbers:
+            if len(self._numbers) == self.size:
+                raise RingFull
+            self._numbers[key] = self.size - 1 - len(self._numbers)
+            self.variables[self._numbers[key]] = variable
+        return self._numbers[key]
+
+    def __getitem__(self, number: int) -> Polynomial:
+        return self.context.gen(number)
+
+    def spend(self, terms: int = 0) -> None:
+        self.bytes += terms * (self.size + 16)
+        if self.bytes > MOST_BYTES:
+            raise TooLarge("its polynomials are too large")
+        if time.process_time() > self.deadline:
+            raise TooLarge("it ran out of time")
+
+    def product(self, *factors: Polynomial) -> Polynomial:
+        result = factors[0] if factors else self.one
+        for factor in factors[1:]:
+            if (terms := len(result) * len(factor)) > 100:
+                self.spend(terms)
+            result = result * factor
+        return result
+
+    def monomial(self, variables: Monomial) -> Polynomial:
+        return self.product(*map(self.__getitem__, variables))
+
+
+def variables_in(p: Polynomial) -> set[int]:
+    if len(p) < 20:
+        return {*map(int, _VARIABLE.findall(str(p)))}
+    return {number for number, degree in enumerate(p.degrees()) if degree}
+
+
+def each_term(p: Polynomial) -> Iterator[tuple[Monomial, fmpq]]:
+    """Through the text, which is sparse. The exponent vectors have an entry for every variable of the ring."""
+    if len(p) > MOST_TERMS:
+        raise TooLarge("its polynomials are too large")
+    return zip(map(_monomial, re.findall(r"(?:^-?| [-+] )(?:[\d/]+\*?)?(\S*)", str(p))), p.coeffs())
+
+
+def terms_of(p: Polynomial) -> Terms:
+    return dict(each_term(p))
+
+
+@functools.lru_cache(2**15)
+def _monomial(text: str) -> Monomial:
+    return tuple(int(number) for number, power in re.findall(r"v(\d+)\^?(\d*)", text) for _ in range(int(power or 1)))
+
+
+def up_to_scale(p: Polynomial) -> str:
+    """The same for all positive multiples."""
+    return str(p / abs(p.leading_coefficient())) if len(p) else "0"
+
+
+def factors_of(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
+    """Factoring cannot be interrupted, so a large polynomial loses only its common monomial."""
+    if len(p) <= 3_000 and p.total_degree() <= 40:
+        return p.factor()
+    common = p.term_content()
+    return fmpq(1), [*common.factor()[1], (p / common, 1)]

@@ -1,0 +1,97 @@
+import copy
+import itertools
+import json
+import math
+
+import mpmath
+import numpy as np
+import pytest
+
+from gdcheck import Claim, Solver, conjecture, equal, generators
+from gdcheck.certificates import stored
+from gdcheck.certificates.attempt import attempt
+from gdcheck.certificates.free_case import Structure
+from gdcheck.certificates.prover import certify
+from gdcheck.certificates.structures import Structures
+from gdcheck.claims.catalogue import catalogue
+from gdcheck.claims.evaluation import evaluate
+from gdcheck.maths.trees import take
+from gdcheck.solvers.precise import Digits
+from tests.certificates import false_claims, true_claims
+from tests.certificates.checker import Checker
+
+__gdcheck_test__ = False
+
+
+def claims_of(module):
+    return {name: claim for name, claim in vars(module).items() if isinstance(claim, Claim)}
+
+
+STEPS = {claim.id: claim for claim in catalogue() if "_steps." in claim.id}
+TRUE, FALSE = claims_of(true_claims) | STEPS, claims_of(false_claims)
+
+
+def certificate_of(claim, structure):
+    return json.loads(json.dumps(stored.to_json(certify(claim, structure, math.inf))))
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_claim_has_a_certificate_that_sympy_accepts(name):
+    """Of its second structure, which has an order or a size beyond the least."""
+    *_, structure = itertools.islice(Structures(TRUE[name]), {"bnn_lyapunov": 1}.get(name, 2))
+    checker = Checker(certificate_of(TRUE[name], structure))
+    assert checker.check() > 0
+
+    solver, sample = Solver(Digits(50)), structure.sample
+    least = np.min([x.min(axis=(0, 1)) for x in sample.x0], axis=0)
+    usable = np.flatnonzero(~evaluate(TRUE[name], sample, Solver()).unmet(sample.count) & (least > 1e-3))
+    assert len(usable) or not least.any()
+    for case in (take(sample, [b]) for b in usable[:2]):
+        bounds = [np.broadcast_arrays(b.left, b.right, b.where) for b in evaluate(TRUE[name], case, solver).bounds]
+        with mpmath.workdps(50):
+            assert checker.check_against(Structure(solver.lift(case)).parts(), bounds)
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_claim_is_not_certified(name):
+    assert FALSE[name].statement in (
+        attempt(FALSE[name], hints="assume" in FALSE[name].statement or "==" in FALSE[name].statement).reason
+        or "certified"
+    )
+
+
+def test_the_checker_rejects_a_changed_certificate():
+    claim = true_claims.fisher
+    certificate = certificate_of(claim, next(iter(Structures(claim))))
+    [steps] = [branch["steps"] for branch in certificate["branches"]]
+    for i, key in [(i, key) for i, step in enumerate(steps) for key in ("base", "value") if key in step][-4:]:
+        changed = copy.deepcopy(certificate)
+        changed["branches"][0]["steps"][i][key] = (
+            steps[i][key].removeprefix("0") + " - 1/1000000" if steps[i][key] != "0" else "-1"
+        )
+        with pytest.raises((AssertionError, ValueError)):
+            Checker(changed).check()
+
+
+def test_every_structure_of_a_small_generator_is_covered():
+    found = attempt(true_claims.log_odds)
+    covered = {(structure.sample.sizes, structure.sample.order) for structure in found.covered}
+    assert found.is_exhaustive and covered == set(itertools.product(itertools.product([2, 3], repeat=2), [1, 2]))
+    assert len(attempt(true_claims.replicator_on_faces).covered) == 3 + 7
+
+
+def test_an_inertial_claim_is_also_certified_for_any_kernel():
+    result = attempt(STEPS["inertial_steps.trapped_by_energy"])
+    assert {structure.features()["kernel"] for structure in result.covered} == {"PowerKernel", "LogKernel", "any"}
+    assert Checker(json.loads(json.dumps(result.proofs[1]))).check() and "kernel any" in result.proofs[1]["structure"]
+
+
+def test_a_size_that_is_too_large_is_given_up_and_named():
+    @conjecture(given=lambda draw: generators.one_population(draw, actions=[2, 12], orders=[1]))
+    def explodes(case, solve):
+        power = case.payoffs.matrix.sum(axis=(0, 1)) ** 12
+        return equal(power, power)
+
+    found = attempt(explodes, seconds=1e6)
+    assert [structure.sample.sizes for structure in found.covered] == [(2,)] and "not all" in found.sizes()
+    assert found.given_up[0].startswith("actions 12") and found.given_up[0].endswith("too large")
