@@ -22,6 +22,14 @@ class WrongSolver(Solver):
             orbit.quantities["scores"] = [np.concatenate([jet, 0 * jet[:1]])[: case.order] for jet in orbit.scores]
         return replace(orbit, times=case.times)
 
+    def rate(self, case, f, n=1):
+        return wrong_rate(super().rate, self.mistake, case, f, n)
+
+
+def wrong_rate(rate, mistake, case, f, n=1):
+    """A rate reads no times, so a doubled time is put in as the chain rule has it."""
+    return rate(mistake(case), f, n) * (2**n if mistake is WRONG["time_doubled"] else 1)
+
 
 def mistake(*families):
     def register(change):

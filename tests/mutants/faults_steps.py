@@ -1,0 +1,28 @@
+"""What each certified step must catch when it is sampled."""
+
+FAULTS = {
+    "learning_steps.scores": ["rate_off_by_one_percent", "derivatives_in_reverse_order"],
+    "learning_steps.strict_dominance": ["rate_off_by_one_percent"],
+    "learning_steps.later_round": ["payoffs_minimised"],
+    "learning_steps.weak_dominance": ["rate_ignored"],
+    "learning_steps.persistent_evidence": ["rate_off_by_one_percent"],
+    "learning_steps.rest_points": ["missing_factorial"],
+    "learning_steps.better_reply": ["payoffs_of_the_next_player"],
+    "learning_steps.near_a_vertex": ["rate_applied_twice"],
+    "learning_steps.gibbs_map": ["bias_ignored"],
+    "learning_steps.no_divergence": ["scores_decay"],
+    "learning_steps.no_divergence_of_imitation": ["order_one_too_low"],
+    "learning_steps.aggregate_monotonic": ["response_ignored"],
+    "learning_steps.convex_monotonic": ["response_ignored"],
+    "learning_steps.payoff_monotonic": ["response_ignored"],
+    "inertial_steps.isometry": ["velocity_reversed"],
+    "inertial_steps.equation_of_motion": ["velocity_term_without_its_half"],
+    "inertial_steps.pull_to_the_boundary": ["friction_ignored"],
+    "inertial_steps.bounded_speed": ["friction_with_the_wrong_sign"],
+    "inertial_steps.dissipation": ["friction_doubled"],
+    "inertial_steps.trapped_by_energy": ["payoffs_minimised"],
+    "inertial_steps.heavy_ball": [("self.b - self.friction * v", "self.b")],
+    "open_steps.zero_sum_convexity": ["rate_ignored"],
+    "open_steps.population_energy": ["payoffs_minimised"],
+    "open_steps.population_weak_dominance": ["rate_taken_for_a_temperature"],
+}
