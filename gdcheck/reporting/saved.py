@@ -9,7 +9,7 @@ from gdcheck.errors import InputError
 from gdcheck.reporting.summary import Report
 from gdcheck.storage import read_stored
 
-STATUSES = ("violated", "doubted", "inconclusive", "refuted", "held", "not_applicable")
+STATUSES = ("violated", "doubted", "inconclusive", "refuted", "held", "certified", "not_applicable")
 # What JSON of the wrong shape raises in code that takes it apart.
 DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 _NUMBER = int | float

@@ -8,6 +8,7 @@ _WORDS = {
     "violated": "violated",
     "doubted": "doubted",
     "inconclusive": "inconclusive",
+    "certified": "certified",
     "held": "held",
     "refuted": "failed as expected",
     "doubted as expected": "doubted as expected",

@@ -18,6 +18,7 @@ from gdcheck.terminal import printable, printable_line
 _LIMITED = {"shortened": "cut short by the step budget", "unseen": "more were too faint or too slow to judge"}
 _MANY_CLAIMS = 25
 _COLOURS = {
+    "certified": "bold blue",
     "held": "green",
     "refuted": "cyan",
     "violated": "bold red",
@@ -90,11 +91,13 @@ def _show_claims(claims: list[dict[str, Any]], console: Console) -> None:
     statuses = [Text("status"), *map(_status, claims)]
     names, status_width = ["claim", *(printable_line(claim["id"]) for claim in claims)], max(map(len, statuses))
     room = max(min(max(map(len, names)) + 2, console.width - status_width - sum(widths)), 0)
+    is_survey = len(claims) > _MANY_CLAIMS and any(claim["status"] == "certified" for claim in claims)
     for name, status, row, claim in zip(names, statuses, figures, [None, *claims]):
         start = name.ljust(room) if len(name) < room else f"{name}\n{' ' * room}"
         end = " " * (status_width - len(status)) + "".join(map(str.rjust, row, widths))
         console.print(Text.assemble(start, status, end.rstrip()), style=None if claim else "bold")
-        for line in _coverage_lines(claim, brief=len(claims) > _MANY_CLAIMS) if claim else ():
+        is_told = claim and not (is_survey and claim["status"] == "held")
+        for line in _coverage_lines(claim, brief=len(claims) > _MANY_CLAIMS) if claim and is_told else ():
             console.print(f"  {printable_line(line)}", style="yellow" if "NEVER" in line else "dim")
     console.print()
 
@@ -106,7 +109,10 @@ def _figures(claim: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _coverage_lines(claim: dict[str, Any], brief: bool) -> list[str]:
-    """A claim that held has been tried only so far."""
+    """A claim that held has been tried only so far, and one that is certified only for some sizes."""
+    if certificate := claim.get("certificate"):
+        given_up = [f"given up for {words}" for words in certificate["given_up"]]
+        return [f"for {certificate['sizes']}", *given_up] if not (brief and certificate["complete"]) else []
     if claim["status"] != "held" or not (coverage := claim.get("coverage")):
         return []
     limited = [f"{claim[key]:,} {words}" for key, words in _LIMITED.items() if claim.get(key) and not brief]
