@@ -48,7 +48,7 @@ def near_minimiser(draw: Draw) -> Case:
     }
     kernels = KERNELS if all(support) else WELL_POSED
     case = inertial_case(
-        draw, payoffs, kernels=kernels, x0=[q], moving=False, frictionless=False, pace=np.sqrt(mu), reach=32, **facts
+        draw, payoffs, kernels=kernels, x0=[q], moving=False, frictionless=False, pace=np.sqrt(mu), **facts
     )
     rim, towards = mu * radius**2 / 2, draw_shares(draw, m, near_faces=False) - q
     height = rim * draw.pick("height", (1 / 2, 1 / 2, 1 / 16))

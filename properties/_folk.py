@@ -149,13 +149,13 @@ def footnote_game(draw: Draw) -> Case:
     payoffs = np.stack([np.eye(2), np.zeros((2, 2))])[..., None, None] * draw_unit(draw)
     stray, tilt = 2 ** -draw.integers("stray", 2, 40), draw.pick("tilt", (0, 1 / 8, 1 / 64, -1 / 64, 2.0**-10))
     x0 = np.stack([1 - stray, stray]), np.stack([1 / 2 - tilt, 1 / 2 + tilt])
-    return higher_order_case(draw, payoffs, x0=x0, biased=False, reach=10_000)
+    return higher_order_case(draw, payoffs, x0=x0, biased=False)
 
 
 def bias_limit(case: Case, k: int, r: int) -> Array:
-    """delta_r: a bound on z_k^(r)(0) that depends on the game alone. Up to order 4 it lifts z by less than log 2."""
+    """delta_r: a bound on z_k^(r)(0) that depends on the game alone. Up to order 6 it lifts z by less than log 2."""
     pull = case.rates[k] * basin_losses(case.payoffs, case.equilibrium, k, case.eps)
-    return root(pull, case.order) ** r / 5
+    return root(pull, case.order) ** r / max(5, case.order**2 // 3)
 
 
 def near_minus_infinity(draw: Draw) -> Case:
@@ -178,7 +178,7 @@ def thrown_from_strict_equilibrium(draw: Draw) -> Case:
     k, n = draw.choice("player", choosers(case)), case.order
     a = case.equilibrium[k]
     b = draw.choice("deviation", opponents(range(case.sizes[k]), a))
-    stray = 2 ** -draw.integers("stray", 20, 200)
+    stray = 2 ** -draw.integers("stray", max(20, 10 * (n - 2)), 200)
     weights = [np.where(pure(action, m), 1, stray) for action, m in zip(case.equilibrium, case.sizes)]
     pull = case.rates[k] * payoff_range(case.payoffs, k)
     t = coarse((factorial(n) / pull) ** (1 / n))

@@ -132,7 +132,7 @@ def in_basin(draw: Draw) -> Case:
     eps = halved_until(
         lambda e: smallest(np.concatenate([basin_pull(case, k, e) for k in choosers])) > 0, coarse(widest)
     )
-    x0, velocity = list(vertex), [0 * x for x in vertex]
+    x0, velocity, halving = list(vertex), [0 * x for x in vertex], []
     for k in choosers:
         kernel, action, c = case.kernels[k], profile[k], basin_pull(case, k, eps)
         x = eps * draw.pick("deviation", (1 / 2, 63 / 64, 1 / 16)) * draw_shares(draw, len(c))
@@ -141,4 +141,8 @@ def in_basin(draw: Draw) -> Case:
         climb = (metric(kernel, x) * other_actions(v, action) ** 2 / (2 * c)).sum(axis=0)
         spare = (eps - x.sum(axis=0)) * draw.pick("kinetic energy", (0, 1 / 2, 63 / 64, 1 / 16))
         velocity[k] = v * np.sqrt(spare / np.maximum(climb, 1 / largest(c) / 16))
-    return case.replace(x0=tuple(x0), velocity=tuple(velocity), eps=eps)
+        halving.append(largest(np.sqrt(metric(kernel, x) * x / c) * (x == largest(x))))
+    # Near a vertex everything is slow, so the times and the friction are set by how long a deviation takes to halve.
+    slower = coarse(np.clip(smallest(stack(halving)) * np.sqrt(strongest_pull(game.payoffs)), 1, 2**20), 1)
+    motion = {"x0": tuple(x0), "velocity": tuple(velocity), "friction": case.dynamics.friction / slower}
+    return case.replace(times=case.times * slower, eps=eps, **motion)

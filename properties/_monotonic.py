@@ -1,4 +1,4 @@
-"""One nonlinear response from each monotonic class, and generators that give cases the fact `slope`.
+"""Three families of responses from each monotonic class, and generators that give cases their parameters.
 
 For the pairs of strategies that its class compares, each response passes on a payoff gap multiplied by something
 between `slope` and 1. As the slope tends to 1, it becomes the replicator's.
@@ -13,6 +13,7 @@ from gdcheck import Case, Draw, NotApplicable, Response
 from gdcheck.generators import (
     draw_entries,
     draw_mixture,
+    draw_parameter,
     higher_order,
     higher_order_case,
     random_game,
@@ -23,40 +24,57 @@ from gdcheck.maths import Array, dot
 from gdcheck_properties import _folk
 from gdcheck_properties._folk import span
 
+# w, from payoffs v scaled to [0, 1], own shares x, the slope s, and a number c from 0 to 1 that bends it.
+Shape = Callable[[Array, Array, Array, Array], Array]
+
 
 class Monotonicity(NamedTuple):
     name: str
     mixed_q: bool  # whether the worse strategy of a pair may be mixed
     mixed_p: bool  # whether the better one may
     latex: str
-    shape: Callable[[Array, Array, Array], Array]  # w from payoffs v scaled to [0, 1], own shares x and the slope s
+    families: tuple[Shape, ...]
 
 
-def _aggregate(v: Array, x: Array, s: Array) -> Array:
-    return (v + s / (1 - s)) / (1 + (1 / s - 1) * dot(x, v))  # Maynard Smith's, with a background fitness
+def _mirrored(shape: Shape) -> Shape:
+    return lambda v, *others: -shape(1 - v, *others)
 
 
+def _ramp(v: Array, c: Array) -> Array:
+    """Its slope rises from 0 to 1 around v = c."""
+    return (v - c + np.sqrt((v - c) ** 2 + 1 / 64)) / 2
+
+
+_AGGREGATE: tuple[Shape, ...] = (
+    lambda v, x, s, c: (v + s / (1 - s)) / (1 + (1 / s - 1) * dot(x, v)),  # Maynard Smith's, with a background fitness
+    lambda v, x, s, c: v * (s + (1 - s) * (c * dot(x, x) + (1 - c) * x[0])),
+    lambda v, x, s, c: v * (s + (1 - s) * np.sin(4 * (dot(x, v) + c)) ** 2),
+)
+_CONVEX: tuple[Shape, ...] = (
+    lambda v, x, s, c: -np.exp(np.log(s) * (1 - v)) / np.log(s),
+    lambda v, x, s, c: s * v + (1 - s) * (c * v**2 / 2 + (1 - c) * v**4 / 4),
+    lambda v, x, s, c: s * v + (1 - s) * _ramp(v, c),
+)
+_PAYOFF: tuple[Shape, ...] = (
+    lambda v, x, s, c: (1 + s) * v / 2 + (1 - s) * np.sin(8 * (v + c)) / 16,
+    lambda v, x, s, c: s * v + (1 - s) * np.tanh(4 * (v - c)) / 4,
+    lambda v, x, s, c: s * v + (1 - s) * (v - c) ** 3 / 3,
+)
 CLASSES = {
     kind.name: kind
     for kind in (
-        Monotonicity("aggregate", True, True, r"(c + u_a)/(c + x \cdot u)", _aggregate),
-        Monotonicity("convex", False, True, r"e^{c u_a}", lambda v, _, s: -np.exp(np.log(s) * (1 - v)) / np.log(s)),
-        Monotonicity("concave", True, False, r"-e^{-c u_a}", lambda v, _, s: np.exp(np.log(s) * v) / np.log(s)),
-        Monotonicity(
-            "payoff",
-            False,
-            False,
-            r"u_a + b \sin c u_a",
-            lambda v, _, s: (1 + s) * v / 2 + (1 - s) * np.sin(8 * v) / 16,
-        ),
+        Monotonicity("aggregate", True, True, r"w_a = b(x) + c(x) u_a", _AGGREGATE),
+        Monotonicity("convex", False, True, r"w_a = f(u_a), \ f'' \geq 0", _CONVEX),
+        Monotonicity("concave", True, False, r"w_a = f(u_a), \ f'' \leq 0", tuple(map(_mirrored, _CONVEX))),
+        Monotonicity("payoff", False, False, r"w_a = f(u_a)", _PAYOFF),
     )
 }
 
 
 def response(case: Case) -> Response:
     """For payoffs that are counted from each player's least."""
-    width, shape = span(case), CLASSES[case.monotonicity].shape
-    return lambda u, x: width * shape(u / width, x, case.slope)
+    width, shape = span(case), CLASSES[case.monotonicity].families[case.family]
+    return lambda u, x: width * shape(u / width, x, case.slope, case.bend)
 
 
 def monotonic(case: Case) -> Case:
@@ -66,7 +84,12 @@ def monotonic(case: Case) -> Case:
 
 def draw_class(draw: Draw, kind: Monotonicity | None = None) -> dict[str, Any]:
     name = kind.name if kind else draw.choice("class", list(CLASSES))
-    return {"monotonicity": name, "slope": draw.pick("slope", (1 / 2, 1 / 8, 7 / 8, 63 / 64))}
+    return {
+        "monotonicity": name,
+        "family": draw.choice("family", range(3)),
+        "slope": draw_parameter(draw, "slope", (1 / 2, 1 / 8, 7 / 8, 63 / 64), 1 / 64, 63 / 64),
+        "bend": draw.uniform("bend", 0, 1),
+    }
 
 
 def dominated(draw: Draw, given: Callable[..., Case], kind: Monotonicity) -> Case:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdcheck import Case, Draw, HigherOrder, Inertial, NotApplicable, OnePopulation, opponents, own_axis_first
 from gdcheck.generators import (
-    ACTIONS,
+    ORDERS,
     WELL_POSED,
     coarse,
     draw_entries,
@@ -37,6 +37,14 @@ OVERSHOOTING_STEPS = fixed(
     HigherOrder(3, rates=(1 / 2, 4)),
     q=([1 / 8, 7 / 8], [1 / 8, 7 / 8]),
 )
+_STAKES = np.outer([7, 448, -135], [11, -5]) / 256
+LATE_COMEBACK = fixed(
+    np.stack([_STAKES, -_STAKES]),
+    [[1 - 2**-13, 2**-64, 2**-13], [3 / 8, 5 / 8]],
+    [0, 2, 4, 6, 8, 8.75, 9],
+    HigherOrder(5),
+    q=([7 / 16, 1 / 8, 7 / 16], [5 / 16, 11 / 16]),
+)
 OVERTAKEN = fixed([[513, 512, 0]], [[1 / 8, 1 / 16, 13 / 16]], until(1.75), Inertial(BURG, friction=1 / 16))
 
 
@@ -49,7 +57,7 @@ def against_pure_opponents(draw: Draw) -> Case:
     """Player 1 starts at rest, and each of the others at a pure action, which they never leave."""
     game = random_game(draw)
     x0 = [draw_shares(draw, game.sizes[0]), *(pure(draw.choice("action", range(m)), m) for m in game.sizes[1:])]
-    return higher_order_case(draw, game.payoffs, x0=x0, biased=False, reach=4000)
+    return higher_order_case(draw, game.payoffs, x0=x0, biased=False)
 
 
 def draw_equilibrium(draw: Draw, m: int) -> Array:
@@ -72,39 +80,42 @@ def draw_near(draw: Draw, q: Array) -> Array:
 def symmetric_stable_population(draw: Draw) -> Case:
     """One population at rest, at order 2, with a symmetric matrix and an interior evolutionarily stable state q."""
     own_games_only(draw)
-    [m] = draw_sizes(draw, (1,), ACTIONS)
+    [m] = draw_sizes(draw, 1)
     q, root = draw_equilibrium(draw, m), draw.integers("root", -3, 3, (m, m))
     matrix = -np.einsum("ac...,bc...->ab...", root, root) - np.eye(m)[..., None, None] * draw_gaps(draw, "ridge", (m,))
     payoffs = OnePopulation(centred(matrix, q, q) * draw_unit(draw))
-    return higher_order_case(draw, payoffs, orders=(2,), x0=[draw_near(draw, q)], biased=False, reach=200, q=q)
+    return higher_order_case(draw, payoffs, orders=(2,), x0=[draw_near(draw, q)], biased=False, q=q)
 
 
 def weakly_dominated_in_population(draw: Draw) -> Case:
     """One population at rest, whose last action q is weakly dominated by p."""
     own_games_only(draw)
-    [m] = draw_sizes(draw, (1,), ACTIONS)
+    [m] = draw_sizes(draw, 1)
     matrix, p = draw_entries(draw, "payoffs", (m, m)), draw_mixture(draw, range(m - 1), m)
     positive = draw.chance("positive gap", 0.5, (m,))
     tie = draw.choice("tie", range(m))
     positive[tie], positive[draw.choice("evidence", opponents(range(m), tie))] = False, True
     matrix[-1] = dot(p, matrix) - draw_gaps(draw, "gaps", (m,)) * positive
     payoffs = OnePopulation(matrix * draw_unit(draw))
-    return higher_order_case(draw, payoffs, orders=(2, 3, 4), biased=False, p=p, q=pure(m - 1, m))
+    return higher_order_case(draw, payoffs, orders=ORDERS[1:], biased=False, p=p, q=pure(m - 1, m))
 
 
-def zero_sum_with_interior_equilibrium(draw: Draw) -> Case:
+def zero_sum_with_interior_equilibrium(
+    draw: Draw, orders: Sequence[int] = ORDERS[1:], reach: float | None = None
+) -> Case:
     """Two players at rest. The fact q is the equilibrium."""
     own_games_only(draw)
-    q = tuple(draw_equilibrium(draw, m) for m in draw_sizes(draw, (2,), ACTIONS))
+    q = tuple(draw_equilibrium(draw, m) for m in draw_sizes(draw, 2))
     matrix = centred(draw_entries(draw, "payoffs", [len(mix) for mix in q]), *q) * draw_unit(draw)
     x0 = [draw_near(draw, mix) for mix in q]
-    return higher_order_case(draw, np.stack([matrix, -matrix]), orders=(2, 3, 4), x0=x0, biased=False, reach=4000, q=q)
+    return higher_order_case(draw, np.stack([matrix, -matrix]), orders=orders, x0=x0, biased=False, reach=reach, q=q)
 
 
 def zero_sum_in_steps(draw: Draw) -> Case:
     """The times are 24 equal steps, from much shorter than the game's own time scale to several times as long."""
-    case = zero_sum_with_interior_equilibrium(draw)
-    return case.replace(times=np.arange(25)[:, None] * case.times[1] * draw.pick("step", (1, 1 / 2, 1 / 4, 1 / 16, 2)))
+    case = zero_sum_with_interior_equilibrium(draw, reach=4000)
+    step = case.times[-1] * draw.pick("step", (1 / 8, 1 / 16, 1 / 32, 1 / 128, 1 / 4))
+    return case.replace(times=np.arange(25)[:, None] * step)
 
 
 def exit_losses(payoffs: Array, inside: Sequence[int], k: int) -> tuple[Array, Array]:
@@ -145,6 +156,6 @@ def dominant_action(draw: Draw) -> Case:
     table = game.payoffs[0]
     table[0] = table[1:].max(axis=0) + game.unit * draw.pick("lead", (1, 1 / 16, 1 / 1024, 1 / 1024))
     x0 = [softmax(draw.uniform("scores", -3, 3, (m,))) for m in game.sizes]
-    case = inertial_case(draw, game.payoffs, kernels=WELL_POSED, x0=x0, frictionless=False, reach=128)
+    case = inertial_case(draw, game.payoffs, kernels=WELL_POSED, x0=x0, frictionless=False)
     friction = case.dynamics.friction * draw.pick("less friction", (1, 1 / 8, 1 / 64))
     return case.replace(dynamics=replace(case.dynamics, friction=friction))

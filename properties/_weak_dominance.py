@@ -17,6 +17,7 @@ from gdcheck.games.equilibria import best_replies
 from gdcheck.generators import (
     ORDERS,
     DrawnGame,
+    coarse,
     draw_gaps,
     draw_profile,
     draw_rates,
@@ -25,6 +26,7 @@ from gdcheck.generators import (
     plant_dominance,
     pure,
     random_game,
+    strongest_pull,
     weakly_dominated,
 )
 from gdcheck.generators.dominated import find_dominance
@@ -73,13 +75,29 @@ def _with_top_bias(case: Case, wanted: Array) -> Case:
     return case.replace(derivatives=tuple(derivatives))
 
 
+def until_felt(draw: Draw, **options: Any) -> Case:
+    """A weak domination, on a run that is stretched towards the time by which Theorem 4.3 promises a gain of 1.
+
+    Near a face, the evidence against q may be as rare as 1e-60, and no run is long enough for it to be felt.
+    """
+    case = weakly_dominated(draw, near_faces=draw.choice("near faces", (False, True), (5, 1)), **options)
+    n, pace = case.order, strongest_pull(case.payoffs, case.rates) ** (1 / case.order)
+    due = (factorial(n - 1) / np.maximum(least_impulse(case), 1e-200)) ** (1 / (n - 1))
+    longest = 2 ** (16 / n) if len(case.times) < 16 else 1  # the others are long already, or meant to be short
+    return case.replace(times=case.times * coarse(np.clip(due * pace, 1, longest), 1))
+
+
 def slightly_biased(draw: Draw) -> Case:
     """k starts out towards q, with up to 63/64 of the bias that Theorem 4.3 is sure to overcome."""
     case = weakly_dominated(draw)
     case = _with_top_bias(
         case, -draw.pick("part of the threshold", (1 / 2, 7 / 8, 63 / 64, 1 / 8)) * least_impulse(case)
     )
-    return case.replace(times=even_times(lifetime(case, case.k, first_gap(case)) * root(np.float64(12), case.order)))
+    return case.replace(
+        times=even_times(
+            lifetime(case, case.k, first_gap(case)) * root(np.float64(max(12, 4 * case.order)), case.order)
+        )
+    )
 
 
 def wandering_opponents(draw: Draw) -> Case:

@@ -32,7 +32,8 @@ def squared_speeds(state: Any) -> list[Array]:
 
 
 def power_and_squared_speed(state: Any) -> list[Array]:
-    return [term for u, v, w in zip(state.u, state.v, state.w) for term in (dot(u, v), dot(w, w))]
+    advantages = [u - dot(x, u) for x, u in zip(state.x, state.u)]  # a velocity sums to 0, but only to rounding
+    return [term for u, v, w in zip(advantages, state.v, state.w) for term in (dot(u, v), dot(w, w))]
 
 
 @theorem(

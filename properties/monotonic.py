@@ -1,6 +1,6 @@
 """Propositions 6.1 and 6.2 of *Higher Order Game Dynamics*: the results carry over to monotonic dynamics.
 
-Each class is tried with one nonlinear response, which multiplies a payoff gap by between sigma = `case.slope` and 1.
+Each class is tried with three families of responses, which multiply a payoff gap by between sigma = `case.slope` and 1.
 As in Hofbauer and Weibull, "convex" lets the better strategy of a pair be mixed, and "concave" the worse one; the paper
 prints the two definitions the other way round.
 """
@@ -25,12 +25,13 @@ from gdcheck import (
 from gdcheck.formulas import against_action, drift, gaps, push
 from gdcheck.formulas.envelopes import envelopes
 from gdcheck.formulas.weak import lasting_fraction
-from gdcheck.generators import strictly_dominated, weakly_dominated
+from gdcheck.generators import strictly_dominated
 from gdcheck.maths import Array, dot, entropy, kl_divergence, largest, minimum, smallest, spread, taylor
 from gdcheck_properties import _monotonic, folk
 from gdcheck_properties._extinction import above_envelopes
 from gdcheck_properties._folk import span
 from gdcheck_properties._monotonic import CLASSES, Monotonicity, monotonic
+from gdcheck_properties._weak_dominance import until_felt
 
 
 def comparable(case: Case, p: Array, q: Array) -> Bounds:
@@ -84,7 +85,7 @@ def for_each_class(
         worse, better = ("any" if mixed else "a pure" for mixed in (kind.mixed_q, kind.mixed_p))
         own.__name__ = f"{kind.name}_{name}"
         own.__doc__ = str(check.__doc__).format(name=kind.name, worse=worse, better=better.replace("any", "a mixed"))
-        latex = rf"w_a \propto {kind.latex}: \quad {formula}"
+        latex = rf"{kind.latex}: \quad {formula}"
         return theorem(given=partial(given, kind=kind), source=source, formula=latex)(own)
 
     return [claim(kind) for kind in CLASSES.values()]
@@ -100,7 +101,7 @@ aggregate_extinction, convex_extinction, concave_extinction, payoff_extinction =
 aggregate_weak_extinction, convex_weak_extinction, concave_weak_extinction, payoff_weak_extinction = for_each_class(
     "weak_extinction",
     weak_extinction,
-    given=partial(_monotonic.dominated, given=weakly_dominated),
+    given=partial(_monotonic.dominated, given=until_felt),
     source="Higher Order Game Dynamics, Proposition 6.1 (weak dominance)",
     formula=r"D_{KL}(q \| x_k(t)) \geq H(p) - H(q) + P(t) + \sigma \lambda_k D(x(0))"
     r" \int_0^t \frac{(t-s)^{n-1}}{(n-1)!} e^{-\Lambda s^n/n!} ds",
@@ -133,7 +134,7 @@ def iterated(case: Case, solve: Solver) -> Bounds:
     formula=r"(p - q) \cdot w \geq \min(\sigma \, (p - q) \cdot u, \ (p - q) \cdot u)",
 )
 def classes(case: Case, solve: Solver) -> Bounds:
-    """The four responses are aggregate-, convex-, concave- and payoff-monotonic. For the pairs that its class compares,
+    """The responses are aggregate-, convex-, concave- and payoff-monotonic. For the pairs that its class compares,
     each passes on at least the part sigma of a gain, and at most the whole of a loss.
     """
     yield from comparable(case, case.p, case.q)

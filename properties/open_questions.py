@@ -4,6 +4,7 @@ None of them is the authors' claim. One that fell is kept as a refuted claim, be
 """
 
 from collections.abc import Sequence
+from functools import partial
 from math import factorial
 
 import numpy as np
@@ -30,6 +31,8 @@ INERTIAL_LIMITS = "Inertial Game Dynamics, An Inertial Folk Theorem (open: Nash 
 REGRET = r"\int_0^t (u_{ka} - x_k \cdot u_k) \leq R_k \left(\frac{n! (1 - \log x_{ka}(0))}{\lambda_k R_k}\right)^{1/n}"
 STAYS_CLOSE = r"D_{KL}(q \| x(t)) \leq D_{KL}(q \| x(0))"
 DISTANCE = r", \quad H = \sum_k D_{KL}(q_k \| x_k) / \lambda_k"
+FROM_REST = "Higher Order Game Dynamics, Theorem 5.5 (open: orbits that start at rest)"
+MOVES_AWAY = rf"H(t) \geq H(s), \quad t \geq s{DISTANCE}"
 
 
 def regret_is_bounded(case: Case, solve: Solver) -> Bounds:
@@ -158,15 +161,32 @@ def never_falls(values: Array, label: str) -> Bounds:
     yield at_least(values, np.concatenate([values[:1], values[:-1]]), f"{label}, against its previous value")
 
 
-@conjecture(
-    given=cases.zero_sum_with_interior_equilibrium,
-    source="Higher Order Game Dynamics, Theorem 5.5 (open: orbits that start at rest)",
-    formula=rf"H(t) \geq H(s), \quad t \geq s{DISTANCE}",
-)
-def zero_sum_repels(case: Case, solve: Solver) -> Bounds:
-    """In a zero-sum game, an orbit of order 2 or more moves from rest ever away from an interior equilibrium."""
+def zero_sum_moves_away(case: Case, solve: Solver) -> Bounds:
     yield from zero_sum_from_rest(case)
     yield from never_falls(distance(case, solve(case).log_x), "divergence from equilibrium")
+
+
+@refuted(
+    witness=cases.LATE_COMEBACK,
+    source=FROM_REST,
+    formula=MOVES_AWAY,
+    corrected="open_questions.zero_sum_repels_at_low_orders",
+)
+def zero_sum_repels(case: Case, solve: Solver) -> Bounds:
+    """In a zero-sum game, an orbit of order 2 or more moves from rest ever away from an interior equilibrium.
+
+    Our conjecture, which fails at order 5.
+    """
+    return zero_sum_moves_away(case, solve)
+
+
+@conjecture(
+    given=partial(cases.zero_sum_with_interior_equilibrium, orders=(2, 3, 4)), source=FROM_REST, formula=MOVES_AWAY
+)
+def zero_sum_repels_at_low_orders(case: Case, solve: Solver) -> Bounds:
+    """In a zero-sum game, an orbit of order 2, 3 or 4 moves from rest ever away from an interior equilibrium."""
+    yield assume(2 <= case.order <= 4)
+    yield from zero_sum_moves_away(case, solve)
 
 
 @refuted(

@@ -27,7 +27,6 @@ from gdcheck import (
 from gdcheck.formulas import drift, gaps, push
 from gdcheck.formulas.envelopes import WEAK_ROUND, deadline, envelopes
 from gdcheck.formulas.weak import flight, lasting_fraction, lifetime
-from gdcheck.generators import weakly_dominated
 from gdcheck.generators.ladders import ladder
 from gdcheck.maths import (
     Array,
@@ -74,7 +73,7 @@ def banked(case: Case, moved: Callable[[Array], Array]) -> Array:
 
 
 @theorem(
-    given=weakly_dominated,
+    given=games.until_felt,
     source=f"{PAPER}, Theorem 4.3",
     formula=r"(p - q) \cdot \log x_k(t) \geq P(t) + \lambda_k D(x(0))"
     r" \int_0^t \frac{(t-s)^{n-1}}{(n-1)!} e^{-\Lambda s^n/n!} ds",
@@ -88,7 +87,7 @@ def rate(case: Case, solve: Solver) -> Bounds:
 
 
 @theorem(
-    given=partial(weakly_dominated, biased=False),
+    given=partial(games.until_felt, biased=False),
     source=f"{PAPER}, Theorem 4.3, (4.10)",
     formula=r"D_{KL}(q \| x_k(t)) \geq D_{KL}(q \| x_k(0)) - D_{KL}(p \| x_k(0))"
     r" + \lambda_k c \frac{(t - \tau)_+^{n-1}}{(n-1)!}, \quad c = D(x(0)) \tau / e",
@@ -108,7 +107,7 @@ def divergence(case: Case, solve: Solver) -> Bounds:
 
 
 @theorem(
-    given=weakly_dominated,
+    given=games.until_felt,
     source=f"{PAPER}, proof of Theorem 4.3, (4.11) to (4.13)",
     formula=r"L^{(n-1)}(t) \geq L^{(n-1)}(0) + \lambda_k D(x(0)) \int_0^t e^{-\Lambda s^n/n!} ds,"
     r" \quad L = (p - q) \cdot \log x_k",
@@ -146,7 +145,7 @@ def any_opponent_play(case: Case, solve: Solver) -> Bounds:
 
 
 @theorem(
-    given=partial(weakly_dominated, biased=True),
+    given=partial(games.until_felt, biased=True),
     source=f"{PAPER}, Remarks 1 and 2 after Theorem 4.3",
     formula=r"(p - q) \cdot \log x_k(t) \geq P(t) + \lambda_k D(x(0)) \int_0^t \frac{(t-s)^{n-1}}{(n-1)!}"
     r" e^{-\Lambda s^n/n! - \sum_{l \neq k} \sum_{r>0} \mathrm{osc}\, s_l^{(r)}(0) s^r/r!} ds",

@@ -1,7 +1,8 @@
 """How a shard's budget is spent: in bulk, with Hypothesis, and by climbing."""
 
-import itertools
 import json
+import math
+from functools import partial
 
 import numpy as np
 
@@ -9,68 +10,116 @@ from gdcheck.campaign import counterexample
 from gdcheck.campaign.shard import Shard, ShardResult
 from gdcheck.claims.batches import BatchChecker, CheckedBatch
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.climb import climb
+from gdcheck.claims.climb import climb, height
+from gdcheck.claims.effort import affordable, check_within_budget
+from gdcheck.claims.judge import UNSEEN
 from gdcheck.claims.misuse import require_separate
-from gdcheck.claims.search import with_hypothesis
-from gdcheck.generators.draw import RandomDraw
+from gdcheck.claims.search import in_bulk, with_hypothesis
+from gdcheck.generators.draw import Draw, RandomDraw
+from gdcheck.generators.given import require_repeatable, require_sound
+
+SEARCHES = BULK, HYPOTHESIS, CLIMBING = "bulk", "Hypothesis", "climbing"
 
 
 class ShardSearch:
     def __init__(self, claim: Claim, is_users: bool, shard: Shard, result: ShardResult) -> None:
         self.shard, self.result, self.rng = shard, result, shard.rng()
         self.claim, self.is_users, self.game = claim, is_users, shard.task.game
-        self.checker = BatchChecker(self.claim, self.game)
-        self.batches = itertools.count(shard.first_batch)
-        self.tightest: CheckedBatch | None = None
+        self.checker = BatchChecker(self.claim, self.game, spot_checks=1 if shard.index else 2)
+        self.batches = 0
+        self.too_slow = 0  # cases of a limit that were followed in vain, which is too dear to do again for others
+        self.late = shard.index % 2 == 1  # which kind of climb
+        self.tightest: tuple[float, CheckedBatch] | None = None
+        # What is not known to be true gets more structures, more patterns, and climbing.
+        self.is_open = is_users or claim.kind != "theorem"
 
     @property
     def ended(self) -> bool:
         return bool(self.result.counterexample or self.result.exhausted)
 
-    def run(self) -> None:
-        shard, claim, is_users = self.shard, self.claim, self.is_users
-        if is_users and shard.index == 0:
+    @property
+    def missing(self) -> int:
+        tally = self.result.tally
+        return self.shard.cases - tally.cases - tally.inconclusive - self.too_slow
+
+    def run(self, searches: tuple[str, ...] = SEARCHES) -> None:
+        shard, claim = self.shard, self.claim
+        if self.is_users and shard.index == 0:
             for attempt in range(4):
-                require_separate(claim, claim.generate(RandomDraw(np.random.default_rng(attempt), 16, self.game)))
-        # Hypothesis costs a hundred times more per case, so it gets a few examples now and then.
-        its_turn = shard.index % 8 == (0 if shard.seconds is None else 3)  # a short --time must get round first
-        examples = min(max(shard.cases // 200, 12), shard.cases // 4) if its_turn else 0
-        self._fill(shard.cases - examples)
+                rng = np.random.default_rng(attempt)
+                require_repeatable(claim.generate, RandomDraw(rng, 2, self.game))
+                draw = RandomDraw(rng, 17, self.game, sceptical=False)
+                require_sound(case := claim.generate(draw), draw.count)
+                require_separate(claim, case)
+        examples, count = self._patterns() if HYPOTHESIS in searches else (0, 0)
+        if BULK in searches:
+            self._fill(leaving=examples * count)
         if examples and not self.ended:
-            with_hypothesis(self.checker, int(self.rng.integers(2**62)), examples, self._take_in)
-        self._fill(shard.cases)
-        if (is_users or claim.kind != "theorem") and self.tightest and not self.ended:
-            generations = shard.cases // (25 if is_users else 250)
-            climb(self.checker, self.rng, self.tightest, generations, self._take_in_climbed)
+            seed = int(self.rng.integers(2**62))
+            with_hypothesis(claim, self.game, seed, examples, count, self._attempt_pattern)
+        if BULK in searches:
+            self._fill()
+        if CLIMBING in searches and self.is_open and self.tightest and not self.ended:
+            generations = shard.cases // (50 if self.is_users else 250)
+            start, check = self.tightest[1], partial(self._check, search=CLIMBING)
+            climb(check, self.rng, start, generations, affordable(start.case, 192), self.game, self.late)
 
-    def _fill(self, cases: int) -> None:
-        """In bulk, up to so many cases. Unmet and repeated ones are drawn again, within reason."""
-        shard, tally, drawn = self.shard, self.result.tally, 0
-        while (missing := cases - tally.cases - tally.inconclusive) > 0 and drawn < 4 * cases + 20 and not self.ended:
-            turn = (shard.seed ^ shard.key, next(self.batches))
-            draw = RandomDraw(self.rng, min(shard.batch, missing), self.game, turn)
-            self._take_in(batch := self.checker.check(draw))
-            drawn += max(draw.count, shard.batch // 8)
-            self.result.exhausted = not (batch.choices.structure or batch.choices.numbers)
-            self.tightest = min(self.tightest or batch, batch, key=_least_margin)
+    def _patterns(self) -> tuple[int, int]:
+        """How many batches Hypothesis supplies, and of how many cases."""
+        shard = self.shard
+        if shard.examples is not None:
+            return min(shard.examples, shard.cases), max(shard.cases // 4 // max(shard.examples, 1), 1)
+        if shard.index % 4 != (0 if shard.seconds is None else 3):  # a short --time must get round to every claim first
+            return 0, 0
+        cases = shard.cases // (2 if self.is_open else 4)
+        examples = min(math.isqrt(cases) // (1 if self.is_open else 2), cases)
+        return examples, cases // max(examples, 1)
 
-    def _take_in(self, batch: CheckedBatch) -> None:
-        result = self.result
-        result.count(batch)
+    def _fill(self, leaving: int = 0) -> None:
+        """In bulk. Cases that are unmet or repeated are drawn again, within reason."""
+        shard, drawn = self.shard, 0
+        size = min(shard.batch, 128) if self.is_open and shard.index < 4 else shard.batch
+        while self.missing > leaving and drawn < 4 * shard.cases + 20 and not self.ended:
+            # The shards take turns in one series of structures, and each has its own for any further batches.
+            is_shared = self.batches < shard.cases / shard.batch
+            turn = (shard.seed ^ shard.key) + (0 if is_shared else shard.index + 1), shard.first_batch + self.batches
+            draw = in_bulk(self.claim, RandomDraw(self.rng, 1, self.game, turn), size, self.missing - leaving)
+            self._check(draw, BULK)
+            self.batches, drawn = self.batches + 1, drawn + max(draw.count, size // 8)
+            self.result.exhausted = not (draw.choices.structure or draw.choices.numbers)
+
+    def _attempt_pattern(self, draw: Draw) -> float | None:
+        if draw.count > self.missing:
+            return None
+        batches = self._check(draw, HYPOTHESIS)
+        return None if self.ended else min(_least(batch.objective) for batch in batches)
+
+    def _check(self, draw: Draw, search: str) -> list[CheckedBatch]:
+        result, batches = self.result, check_within_budget(self.checker, draw)
         result.trouble = result.trouble or self.checker.trouble
-        if batch.violation:
-            result.counterexample = counterexample.with_evidence(self.claim, batch.violation, self.game)
+        for batch in batches:
+            if self.is_users:
+                require_sound(batch.case, len(batch.outcomes))
+            if search == CLIMBING and not batch.violation:  # these are not independent draws, so they are counted apart
+                result.tally.climbed += len(batch.outcomes)
+                result.tally.note_margins(batch)
+                continue
+            before = result.tally.cases
+            self.too_slow += 0 if batch.has_slope else int(np.sum(batch.outcomes == UNSEEN))
+            result.count(batch)
+            result.tally.shortened += (result.tally.cases - before) * (batch is not batches[0])
+            if self.is_open and batch.has_slope:
+                least = _least(height(batch, self.late))
+                self.tightest = (least, batch) if not self.tightest or least < self.tightest[0] else self.tightest
+        if violation := batches[-1].violation:
+            result.counterexample = counterexample.with_evidence(self.claim, violation, self.game)
+            result.notes["found_by"] = search
             if why := json.loads(result.counterexample[".json"]).get("no_script"):
                 result.notes["reason"] = f"there is no script, since {why}"
-
-    def _take_in_climbed(self, batch: CheckedBatch) -> None:
-        """These are not independent draws, so they are counted apart."""
-        if batch.violation:
-            self._take_in(batch)
         else:
-            self.result.tally.climbed += len(batch.outcomes)
-            self.result.tally.note_margins(batch)
+            result.stop_if_late()
+        return batches
 
 
-def _least_margin(batch: CheckedBatch) -> float:
-    return np.fmin.reduce(batch.objective, initial=np.inf)
+def _least(values: np.ndarray) -> float:
+    return float(np.fmin.reduce(values, initial=np.inf))

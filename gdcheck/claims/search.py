@@ -1,35 +1,33 @@
-"""Ways of looking for a violation. Each reports its batches as it goes, and stops at the first violation."""
+"""Ways of drawing a batch in which to look for a violation."""
 
+import math
 from collections.abc import Callable
 
-import numpy as np
+from gdcheck.claims.claim import Claim
+from gdcheck.claims.effort import affordable
+from gdcheck.games.game import Game
+from gdcheck.generators.draw import Draw, RandomDraw, ReplayDraw
 
-from gdcheck.claims.batches import BatchChecker, CheckedBatch
-from gdcheck.generators.draw import RandomDraw
-
-Report = Callable[[CheckedBatch], None]
-
-
-def in_bulk(checker: BatchChecker, rng: np.random.Generator, cases: int, batch: int, report: Report) -> None:
-    """Independent random cases. Those of one batch share their structure: sizes, order, kernel family."""
-    for start in range(0, cases, batch):
-        checked = checker.check(RandomDraw(rng, min(batch, cases - start), checker.game))
-        report(checked)
-        if checked.violation:
-            return
+Attempt = Callable[[Draw], float | None]  # checks a batch, and gives its least margin, or None to end the search
 
 
-def with_hypothesis(checker: BatchChecker, seed: int, examples: int, report: Report) -> None:
-    """Hypothesis's edge cases, and its targeted search for the worst margin."""
+def in_bulk(claim: Claim, probe: RandomDraw, count: int, most: int) -> Draw:
+    """Independent cases with the structure of one, the probe: `count` of them, or fewer if that structure is costly."""
+    count = min(affordable(claim.generate(probe), count), most)
+    return ReplayDraw(probe.choices, count, probe.game, probe.rng)
+
+
+def with_hypothesis(claim: Claim, game: Game | None, seed: int, examples: int, count: int, attempt: Attempt) -> None:
+    """Each example is a batch with a pattern of coincidences, and Hypothesis steers towards the least margin."""
     import hypothesis
     from hypothesis import strategies as st
 
-    from gdcheck.generators.hypothesis_draw import HypothesisDraw
+    from gdcheck.generators.hypothesis_draw import PatternProbe
 
     class Stop(BaseException):
-        """Passes through Hypothesis, which would otherwise run the case again and again to shrink it."""
+        """Passes through Hypothesis, which would otherwise run the batch again and again to shrink it."""
 
-    errors: list[Exception] = []
+    errors: list[BaseException] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -44,15 +42,17 @@ def with_hypothesis(checker: BatchChecker, seed: int, examples: int, report: Rep
     @hypothesis.given(st.data())
     def search(data: st.DataObject) -> None:
         try:
-            checked = checker.check(HypothesisDraw(data.draw, checker.game))
-        except Exception as error:
+            probe = PatternProbe(data.draw, game)
+            margin = attempt(probe.batch(affordable(claim.generate(probe), count)))
+        except hypothesis.errors.StopTest:
+            raise
+        except BaseException as error:
             errors.append(error)
             raise Stop from None
-        report(checked)
-        if checked.violation:
+        if margin is None:
             raise Stop
-        if np.isfinite(checked.objective[0]):
-            hypothesis.target(-float(checked.objective[0]))
+        if math.isfinite(margin):
+            hypothesis.target(-margin)
 
     try:
         search()

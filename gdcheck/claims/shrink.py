@@ -9,6 +9,7 @@ import numpy as np
 from gdcheck.claims.claim import Claim
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, Numbers, ReplayDraw
+from gdcheck.generators.times import OPEN_HORIZON, OUTPUTS, PER_DOUBLING, SPAN
 from gdcheck.maths.trees import flatten, take
 from gdcheck.orbits.case import Case
 
@@ -21,7 +22,7 @@ class Shrinker:
     fails: Callable[[Case], np.ndarray]  # which cases of a batch still fail clearly
     game: Game | None = None
     fresh: int = 256  # random cases tried at each smaller size
-    budget: int = 60_000  # cases in all
+    budget: int = 60_000  # usual cases in all
     restarts: int = 2  # from other failing cases of the final size, since greedy edits end in local minima
 
     def shrink(self, choices: Choices) -> Case:
@@ -35,19 +36,28 @@ class Shrinker:
         return min(found, key=_complexity)
 
     def _descend(self) -> Case:
+        self._shorten()
         while self._simplify_structure():
-            pass
+            self._shorten()
         while self._simplify_numbers() | self._simplify_structure():
             pass
+        self._shorten()
         return take(self.claim.generate(ReplayDraw(self.best, 1, self.game)), [0])
+
+    def _shorten(self) -> None:
+        """A long run makes every other attempt costly, and so too its confirmation. It is halved while it will go."""
+        for name, numbers in self.best.numbers.items():
+            if name.startswith(OPEN_HORIZON) and (now := numbers.values.item()) > 0:
+                shorter = np.arange((now - 1) // PER_DOUBLING, -1, -1)[:, None] * PER_DOUBLING
+                self._attempt(self._edited(self.best, [(name, slice(None), h) for h in shorter], together=False))
 
     def _attempt(self, draw: ReplayDraw) -> np.ndarray:
         """The failing cases of a batch; the last of them, or the plainest of fresh ones, becomes the best."""
         if self.budget <= 0:
             return np.empty(0, int)
-        self.budget -= draw.count
         try:
             case = self.claim.generate(draw)
+            self.budget -= draw.count * _length(draw.choices) * len(case.times) // (OUTPUTS + 1) + 32
             failing = np.flatnonzero(np.broadcast_to(self.fails(case), draw.count))
         except Exception:  # a claim that cannot cope with a degenerate case must not lose the failure in hand
             return np.empty(0, int)
@@ -56,8 +66,8 @@ class Shrinker:
         return failing
 
     def _simplify_structure(self) -> bool:
-        """Fewer players or actions, a lower order: with the same numbers if they still fail, or else with new ones."""
-        for name, index in self.best.structure.items():
+        """Fewer times, players or actions, a lower order: with the same numbers if they still fail, or new ones."""
+        for name, index in sorted(self.best.structure.items(), key=lambda item: not item[0].startswith(SPAN)):
             for lower in sorted({0, 1, 2, 3, index - 1} & set(range(index))):
                 smaller = self.best._replace(structure=self.best.structure | {name: lower})
                 cropped = ReplayDraw(smaller, 1, self.game)
@@ -107,6 +117,12 @@ class Shrinker:
         return ReplayDraw(Choices(start.structure, numbers), len(edits), self.game)
 
 
+def _length(choices: Choices) -> int:
+    """Of the runs, in units of a usual one."""
+    horizons = [n.values for name, n in choices.numbers.items() if name.startswith(OPEN_HORIZON)]
+    return max([1, *(int(np.exp2(values / PER_DOUBLING - 6).mean()) for values in horizons)])
+
+
 def _oddities(draw: ReplayDraw) -> np.ndarray:
     """How many of each case's switches, such as the kind of its game, are on. No small edit turns one off."""
     switches = [n for n in draw.choices.numbers.values() if n.values.ndim == 1 and n.high - n.low < 64]
@@ -129,6 +145,8 @@ def _complexity(case: Case) -> tuple[int, int, int, int, float]:
 def _edits(choices: Choices, move: Callable[[np.ndarray, Numbers], np.ndarray], whole_arrays: bool) -> Iterator[Edit]:
     """Every move leaves a number fewer binary digits, or as many and a smaller size, so shrinking ends."""
     for name, numbers in choices.numbers.items():
+        if name.startswith(OPEN_HORIZON) and numbers.values.item() > 0 and move not in (_to_simplest, _halved):
+            continue
         offsets = numbers.values.ravel() - numbers.simplest
         moved = numbers.simplest + np.sign(offsets) * move(np.abs(offsets), numbers)
         moved = np.where((numbers.low <= moved) & (moved <= numbers.high), moved, numbers.values.ravel())

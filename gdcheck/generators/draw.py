@@ -187,10 +187,15 @@ class RandomDraw(Draw):
     """
 
     def __init__(
-        self, rng: np.random.Generator, count: int, game: Game | None = None, turn: tuple[int, int] | None = None
+        self,
+        rng: np.random.Generator,
+        count: int,
+        game: Game | None = None,
+        turn: tuple[int, int] | None = None,
+        sceptical: bool = True,
     ) -> None:
         super().__init__(count, game)
-        self.rng, self.turn = rng, turn
+        self.rng, self.turn, self.sceptical = rng, turn, sceptical
 
     def _index(self, name: str, options: int, weights: Sequence[float] | None) -> int:
         fraction = self.rng.random()
@@ -210,6 +215,8 @@ class ReplayDraw(Draw):
 
     With `rng`, only the structure is replayed, and the numbers are fresh.
     """
+
+    sceptical = True
 
     def __init__(
         self, recorded: Choices, count: int, game: Game | None = None, rng: np.random.Generator | None = None

@@ -1,7 +1,6 @@
 """How long a run lasts, and when it is looked at."""
 
 import functools
-from math import factorial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +9,9 @@ from gdcheck.generators.draw import Draw
 from gdcheck.generators.starts import coarse
 from gdcheck.maths import Array
 
-OUTPUTS = 8
+OUTPUTS, SPAN = 8, "span"
 # The drawn number that sets a horizon which nobody asked for, in eighths of a doubling. A search may lower it.
 OPEN_HORIZON, PER_DOUBLING = "open horizon", 8
-# Past this move of a score, float64 cannot tell when one action overtakes another.
-_FARTHEST_MOVE = 2.0**40
 
 
 class Span(NamedTuple):
@@ -40,7 +37,7 @@ def draw_times(
     They are even in some cases, and in others geometric, or geometric at first. With `most_steps`, they are whole.
     """
     spans = list(_SPANS)[: None if draw.sceptical else 1]
-    span = draw.choice("span", spans, [_SPANS[span] for span in spans])
+    span = draw.choice(SPAN, spans, [_SPANS[span] for span in spans])
     if horizon is None:
         horizon = _open_horizon(draw, span, order) / pace
     layouts = _layouts(span.outputs, order)
@@ -56,8 +53,9 @@ def draw_times(
 def _open_horizon(draw: Draw, span: Span, order: int) -> Array:
     """Scores move like t^order, so the higher the order, the narrower the range."""
     usual = span.shortest * PER_DOUBLING, (span.longest + 2 * (order == 1)) * PER_DOUBLING
-    doublings = draw.integers(OPEN_HORIZON, -24 * PER_DOUBLING, 24 * PER_DOUBLING, usual=usual) / PER_DOUBLING
-    return np.minimum(2 * np.exp2(doublings * min(3 / order, 1)), (factorial(order) * _FARTHEST_MOVE) ** (1 / order))
+    longest = (20 if order == 1 else 13) * PER_DOUBLING  # past that, float64 cannot tell when a score overtakes another
+    doublings = draw.integers(OPEN_HORIZON, -20 * PER_DOUBLING, longest, usual=usual) / PER_DOUBLING
+    return 2 * np.exp2(doublings * min(3 / order, 1))
 
 
 @functools.cache

@@ -136,5 +136,5 @@ def test_the_catalogue_page_is_current():
 def test_a_default_run_draws_every_order_and_number_of_players(tmp_path):
     assert gdcheck("run", "extinction.strict", "--out", tmp_path).returncode == 0
     drawn = claims_of(tmp_path)["extinction.strict"]["drawn"]
-    assert list(drawn["players"]) == ["2", "3", "4"]
-    assert all(1500 < drawn["order"][order] < 3500 for order in "1234")
+    assert {"2", "3", "4"} < set(drawn["players"])
+    assert all(drawn["order"][order] > 200 for order in "123456")

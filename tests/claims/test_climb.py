@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -7,18 +8,25 @@ import pytest
 import gdcheck
 from gdcheck import at_least, at_most, conjecture, generators
 from gdcheck.claims.batches import BatchChecker
-from gdcheck.claims.climb import CHILDREN, climb
+from gdcheck.claims.climb import climb
 from gdcheck.claims.judge import HELD
 from gdcheck.generators.draw import RandomDraw
 from tests import commands
 from tests.claims.rare_failure import speed_limit
+
+CHILDREN = 192
 
 
 def climbed(claim, seed, generations=100):
     rng, checker, batches = np.random.default_rng(seed), BatchChecker(claim), []
     start = checker.check(RandomDraw(rng, 250))
     assert (start.outcomes == HELD).all()
-    climb(checker, rng, start, generations, batches.append)
+
+    def check(draw):
+        batches.append(checker.check(draw))
+        return batches[-1:]
+
+    climb(check, rng, start, generations, CHILDREN, None)
     return batches
 
 
@@ -42,7 +50,9 @@ def test_a_needle_in_a_narrow_valley():
     wanted = np.array(gdcheck.solve(game, x0, times, gdcheck.HigherOrder(1)).shares)[..., :1]
 
     def given(draw):
-        case = generators.higher_order_case(draw, draw.uniform("payoffs", -1, 1, (2, 2, 2)), orders=[1], rates=1)
+        case = generators.higher_order_case(
+            draw, draw.uniform("payoffs", -1, 1, (2, 2, 2)), orders=[1], rates=1, times=[0]
+        )
         return case.replace(x0=tuple(x0[..., None, None]), times=np.array(times)[:, None])
 
     @conjecture(given=given)
@@ -53,7 +63,7 @@ def test_a_needle_in_a_narrow_valley():
 
 
 def test_a_true_claim_is_left_soon_and_unharmed():
-    @conjecture(given=generators.strictly_dominated)
+    @conjecture(given=partial(generators.strictly_dominated, reach=100))
     def shares_are_at_most_one(case, solve):
         return at_most(solve(case).x[0], 1)
 

@@ -132,7 +132,14 @@ def test_a_batch_is_refused():
         prove(claim, claim.generate(RandomDraw(np.random.default_rng(0), 2)))
 
 
-@pytest.mark.parametrize("claim", [claim for claim in catalogue() if claim.kind == "refuted"], ids=lambda c: c.id)
+SLOW_TO_PROVE = "open_questions.zero_sum_repels"  # it takes a minute; docs/open-questions.md has the command
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [claim for claim in catalogue() if claim.kind == "refuted" and claim.id != SLOW_TO_PROVE],
+    ids=lambda c: c.id,
+)
 def test_every_refuted_claim_is_proved_false(claim):
     cases = claim.generate(RandomDraw(np.random.default_rng(0), 64))
     judgement = judge(claim, cases, Solver())

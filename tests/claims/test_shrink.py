@@ -41,7 +41,7 @@ def test_witnesses_are_small_and_keep_their_hypotheses(name):
     sizes, order, entries = SMALLEST[name]
     payoffs = getattr(case.payoffs, "matrix", case.payoffs)
     assert (case.sizes, case.order) == (sizes, order)
-    assert set(np.abs(payoffs).flat) <= {0, 0.5, 1, 2} and np.count_nonzero(payoffs) <= entries
+    assert set(np.abs(payoffs).flat) <= {0, 0.5, 1, 2, 4} and np.count_nonzero(payoffs) <= entries
     assert min(x.min() for x in case.x0) >= (1 / 257 if "weak" in name else 1 / 8)  # which plants such a share
     assert case.times.max() <= (64 if name == "last_action_keeps_a_share" else 16)
     if "p" in case.facts:

@@ -113,8 +113,8 @@ def assert_drawn(cases, **kinds):
 @plenty
 def test_games_and_starts_have_the_advertised_variety(source):
     cases = source(generators.higher_order)
-    assert {len(case.x0) for case in cases} == {2, 3, 4} and {case.order for case in cases} == {1, 2, 3, 4}
-    assert {m for case in cases for m in case.sizes} == {2, 3, 4, 5, 6}
+    assert {len(case.x0) for case in cases} >= {2, 3, 4} and {case.order for case in cases} >= {1, 2, 3, 4}
+    assert {m for case in cases for m in case.sizes} >= {2, 3, 4, 5, 6}
     assert np.mean([np.ptp(case.payoffs) == 0 for case in cases]) < 0.25
     assert_drawn(
         cases,

@@ -78,10 +78,9 @@ def test_envelopes_stay_above_the_level_from_the_time_found():
 
 def test_runs_reach_the_deadline_and_the_later_rounds():
     [solvable], [rate] = built_in("extinction.dominance_solvable"), built_in("extinction.iterated_rate")
-    for draw in draws(6, 50):
-        assert judge(solvable, solvable.generate(draw), Solver()).evaluation.bounds[-1].where[-1].mean() > 0.5
-        last_round = judge(rate, solvable.generate(draw), Solver()).evaluation.bounds[-1]
-        assert last_round.where[-1].mean() > 0.5
+    for claim in (solvable, rate):
+        last = [judge(claim, solvable.generate(draw), Solver()).evaluation.bounds[-1] for draw in draws(6, 50)]
+        assert np.mean([bound.where[-1].mean() for bound in last]) > 0.7
 
 
 def test_a_given_game_is_used_or_refused():

@@ -16,10 +16,11 @@ def strategies(rng, mixed):
 @pytest.mark.parametrize("kind", CLASSES.values(), ids=CLASSES)
 @pytest.mark.parametrize("mixed_p", [False, True])
 @pytest.mark.parametrize("mixed_q", [False, True])
-def test_a_response_keeps_the_order_of_exactly_the_pairs_of_its_class(kind, mixed_p, mixed_q):
+@pytest.mark.parametrize("family", range(3))
+def test_a_response_keeps_the_order_of_exactly_the_pairs_of_its_class(kind, family, mixed_p, mixed_q):
     rng = np.random.default_rng(0)
     u, d = rng.random((3, 4000)), strategies(rng, mixed_p) - strategies(rng, mixed_q)
-    w = kind.shape(u, strategies(rng, True), 1 / 8)
+    w = kind.families[family](u, strategies(rng, True), 1 / 8, rng.random(4000))
     keeps_order = ((d * w).sum(axis=0) > 0)[(d * u).sum(axis=0) > 0].all()
     assert keeps_order == (mixed_p <= kind.mixed_p and mixed_q <= kind.mixed_q)
 

@@ -1,0 +1,77 @@
+"""Which of the false conjectures each search catches, by seed, and whether any true twin raises an alarm.
+
+python -m benchmarks.conjectures_table [--seeds 10] [--ablation] [NAME...]
+"""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from benchmarks.conjectures import PAIRS
+from gdcheck import Claim
+from gdcheck.campaign.claim_task import DEFAULT_CASES
+from gdcheck.campaign.plan import Plan
+from gdcheck.campaign.shard import Shard, ShardResult, Task
+from gdcheck.campaign.shard_search import BULK, CLIMBING, HYPOTHESIS, SEARCHES, ShardSearch
+
+ABLATION = {"bulk alone": (BULK,), "with Hypothesis": (BULK, HYPOTHESIS), "with climbing": (BULK, CLIMBING)}
+
+
+@dataclass(frozen=True)
+class _Named(Task):
+    """Gives the shards the seeds that they have in a campaign."""
+
+    def describe(self) -> dict[str, Any]:
+        return {}
+
+    def identity(self) -> str:
+        return self.id
+
+    def search(self, shard: Shard, result: ShardResult) -> None:
+        raise NotImplementedError
+
+
+def outcome(claim: Claim, seed: int, searches: tuple[str, ...] = SEARCHES, cases: int = DEFAULT_CASES) -> str:
+    """The search that broke the claim, or else "held" or "inconclusive", as `gdcheck run` would have it."""
+    task, index, attempted, undecided, unconfirmed = _Named(claim.id), 0, 0, 0, 0
+    while shard := Plan([task], seed, cases, None).shard(task, index, attempted, None):
+        ShardSearch(claim, True, shard, result := ShardResult()).run(searches)
+        if result.counterexample:
+            return result.notes["found_by"]
+        index, attempted = index + 1, attempted + shard.cases
+        undecided, unconfirmed = undecided + result.tally.inconclusive, unconfirmed + result.tally.unconfirmed
+    return "inconclusive" if unconfirmed or undecided > cases / 100 else "held"
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--seeds", default=10, help="For each false conjecture: 1 to this.")
+@click.option("--twin-seeds", default=2, help="For each true twin.")
+@click.option("--ablation", is_flag=True, help="Also with some of the searches left out.")
+def main(names: tuple[str, ...], seeds: int, twin_seeds: int, ablation: bool) -> None:
+    variants = ABLATION if ablation else {}
+    head = ["conjecture", "needs", "grade", "caught", "first by", *variants, "twin", "CPU s"]
+    print(f"| {' | '.join(head)} |\n{'|---' * len(head)}|")
+    for pair in (pair for pair in PAIRS if not names or {pair.name, pair.needs} & {*names}):
+        start, tried = time.process_time(), range(1, seeds + 1)
+        found = Counter(outcome(pair.false, seed) for seed in tried)
+        caught = [sum(outcome(pair.false, seed, some) in SEARCHES for seed in tried) for some in variants.values()]
+        twin = Counter(outcome(pair.true, seed) for seed in range(1, twin_seeds + 1))
+        first, verdicts = (", ".join(f"{name} {n}" for name, n in count.most_common()) for count in (found, twin))
+        row = [
+            pair.name,
+            pair.needs,
+            pair.grade,
+            f"{sum(found[s] for s in SEARCHES)}/{seeds}",
+            first,
+            *caught,
+            verdicts,
+        ]
+        print(f"| {' | '.join(map(str, row))} | {time.process_time() - start:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

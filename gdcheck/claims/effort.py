@@ -1,0 +1,73 @@
+"""What a search spends on a case: long and large ones come in smaller batches, and no orbit may stall a run."""
+
+import math
+
+import numpy as np
+
+from gdcheck.claims.batches import BatchChecker, CheckedBatch
+from gdcheck.claims.judge import SKIPPED, UNDECIDED
+from gdcheck.generators.draw import Choices, Draw, ReplayDraw
+from gdcheck.generators.times import OPEN_HORIZON, OUTPUTS, PER_DOUBLING
+from gdcheck.orbits.case import Case
+from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.arithmetic import Float64
+
+STEPS = 4096  # of an orbit whose horizon was drawn: some hundreds of oscillations
+_CUTS = (3, 4, 8)  # how often such a horizon is halved, at each further attempt
+_USUAL_ENTRIES, _MOST_ENTRIES = 100, 2**21  # of a case's payoffs, and of a batch's
+_LANES = 16  # fewer cases than this cost the solver no less
+
+
+def _entries(case: Case) -> int:
+    return len(case.sizes) * math.prod(case.sizes) if len(case.sizes) > 1 else case.sizes[0] ** 2
+
+
+def affordable(case: Case, count: int) -> int:
+    """How many cases like these to check at once, in place of `count` usual ones."""
+    cost = max(len(case.times) / (OUTPUTS + 1), 1) ** (2 / 3) * max(_entries(case) / _USUAL_ENTRIES, 1)
+    return min(count, max(round(count / cost), _LANES), max(_MOST_ENTRIES // _entries(case), 1))
+
+
+def steps_taken(batch: CheckedBatch) -> int:
+    orbits = batch.screening.evaluation.orbits if batch.screening else []
+    return sum(int(orbit.steps.sum()) for orbit in orbits if orbit.steps is not None)
+
+
+def open_horizons(choices: Choices) -> list[str]:
+    return [name for name in choices.numbers if name.startswith(OPEN_HORIZON)]
+
+
+def check_within_budget(checker: BatchChecker, draw: Draw) -> list[CheckedBatch]:
+    """The batch as drawn, and then those of its cases that had to be shortened, which are SKIPPED where they were long.
+
+    Where float64 cannot follow a case to a horizon that nobody asked for, the case is generated again with a shorter
+    one. So a claim always sees whole orbits, and what is stored or counted is the case that was really checked.
+    """
+    case = checker.claim.generate(draw)
+    if not open_horizons(draw.choices):
+        return [checker.settle(checker.screen(case, draw.choices))]
+    steps = min(max(STEPS * 4 * _USUAL_ENTRIES // _entries(case), STEPS // 16), STEPS)
+    solver = Solver(Float64(steps=steps))
+    batches = [checker.screen(case, draw.choices, solver)]
+    for halvings in _CUTS:
+        last = batches[-1]
+        if not len(cut := np.flatnonzero((last.outcomes == UNDECIDED) & ~last.unsettled)):
+            break
+        again = ReplayDraw(_shortened(last.choices.of_cases(cut), halvings), len(cut), draw.game)
+        shorter = checker.claim.generate(again)
+        if last is batches[0] and np.all(shorter.times[-1] >= np.broadcast_to(case.times[-1], draw.count)[cut]):
+            return [checker.settle(checker.screen(case, draw.choices))]  # the generator set times of its own
+        last.outcomes[cut] = SKIPPED
+        batches.append(checker.screen(shorter, again.choices, solver))
+    for i, batch in enumerate(batches):
+        if checker.settle(batch).violation:
+            return batches[: i + 1]
+    return batches
+
+
+def _shortened(choices: Choices, halvings: int) -> Choices:
+    lowered = {
+        name: (n := choices.numbers[name])._replace(values=np.maximum(n.values - halvings * PER_DOUBLING, n.low))
+        for name in open_horizons(choices)
+    }
+    return choices._replace(numbers=choices.numbers | lowered)
