@@ -21,7 +21,7 @@ def printable_line(text: object) -> str:
 
 
 def echo(text: object, *, err: bool = False, nl: bool = True) -> None:
-    click.echo(printable(text), err=err, nl=nl)
+    click.echo(printable(text), err=err, nl=nl)  # noqa: TID251
 
 
 class _Outlet(io.FileIO):
