@@ -34,7 +34,7 @@ def test_coverage_is_of_the_orbits_that_were_solved_and_of_each_bound():
     assert coverage["bounds"]["level"] == pytest.approx({"asserted": 200, "tight": 40}, abs=30)
     for words in ("t up to 12 (median 8+), orders 3", "loose: asserted in 100%, nearly tight in 0%", "idle: NEVER"):
         assert words in str(report)
-    assert "nearly tight in" in (report.folder / "report.html").read_text()
+    assert "What was covered" in (report.folder / "report.html").read_text()
 
 
 @pytest.mark.parametrize(
