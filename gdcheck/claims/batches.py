@@ -47,7 +47,9 @@ class BatchChecker:
 
     def screen(self, case: Case, choices: Choices, solver: Solver | None = None) -> CheckedBatch:
         """All the work in float64. A case that is written out is about that very orbit, however chaotic."""
-        judgement = judge(self.claim, case, solver or self.solver, trust_orbits=bool(choices.numbers))
+        judgement = judge(
+            self.claim, case, solver or self.solver, trust_orbits=bool(choices.numbers), widen=self.is_wary
+        )
         retimed = {}
         if choices.open_times is not None and np.array_equal(choices.open_times, case.times):
             retimed = look_between(self.claim, case, judgement, solver or self.solver, REFINED)

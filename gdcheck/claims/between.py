@@ -19,8 +19,9 @@ def look_between(claim: Claim, case: Case, judgement: Judgement, solver: Any, mo
     if any(leaf.shape[-2] > 1 for leaf in leaves):  # a fact that is given for these times alone
         return {}
     failing, places, latest = dict[int, Case](), np.arange(case.count), judgement
+    is_falling = np.full(case.count, most > 0)
     for _ in range(ROUNDS):
-        chosen, rows = _dips(latest, len(case.times), most)
+        chosen, rows = _dips(latest, len(case.times), is_falling, most)
         if not len(chosen):
             break
         case, places = take(case, chosen), places[chosen]
@@ -30,13 +31,14 @@ def look_between(claim: Claim, case: Case, judgement: Judgement, solver: Any, mo
         case = case.replace(times=np.sort(np.concatenate([times, added]), axis=0))
         latest = judge(claim, case, solver)
         is_lower = (latest.outcomes <= FAILED) & (latest.margins < judgement.margins[places])
+        is_falling = latest.margins < 0.9 * judgement.margins[places]
         judgement.outcomes[places[is_lower]] = latest.outcomes[is_lower]
         judgement.margins[places[is_lower]] = latest.margins[is_lower]
         failing |= {int(places[b]): take(case, [int(b)]) for b in np.flatnonzero(latest.outcomes == FAILED)}
     return failing
 
 
-def _dips(judgement: Judgement, rows: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+def _dips(judgement: Judgement, rows: int, wanted: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The cases with the lowest dips that are steep enough to reach 0, and the row of each."""
     lowest, at = np.full(len(judgement.outcomes), np.inf), np.zeros(len(judgement.outcomes), int)
     for margins in judgement.by_time:
@@ -46,6 +48,6 @@ def _dips(judgement: Judgement, rows: int, most: int) -> tuple[np.ndarray, np.nd
             dips = np.where(is_dip & (np.maximum(*sides) < np.inf), middle, np.inf)
             at = np.where(dips.min(axis=0) < lowest, dips.argmin(axis=0) + 1 + rows - len(margins), at)
             lowest = np.minimum(lowest, dips.min(axis=0))
-    lowest[judgement.outcomes != HELD] = np.inf
+    lowest[(judgement.outcomes != HELD) | ~wanted] = np.inf
     chosen = np.argsort(lowest)[: min(most, np.sum(lowest < np.inf))]
     return chosen, at[chosen]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gdcheck.claims.bound import Bound
-from gdcheck.claims.noise import UNDERFLOW
+from gdcheck.claims.noise import underflow
 from gdcheck.maths import Array
 
 # A number is resolved if its estimated error is below this part of it. Estimates are about a thousand times too large,
@@ -89,12 +89,16 @@ class Entries:
         faint = self.later & (self.error > self.size * RESOLVED) & (self.room < self.error)
         return faint & (self.bound.error is None) & ~self.unknown
 
+    @property
+    def underflows(self) -> np.ndarray:
+        return self.faint & (self.room.dtype.kind == "f" and self.error < underflow(self.room.dtype))
+
     @functools.cached_property
     def blind(self) -> np.ndarray:
         """The faint entries that are about something too small to see: it underflows, or the other side drowns it."""
         if not self.faint.any():
             return self.faint
-        blind = self.error < UNDERFLOW if self.room.dtype != object else np.zeros_like(self.faint)
+        blind = self.underflows
         for index, side in enumerate(sides(self.bound)):
             own = sum(distance(sides(rerun)[index], side, 0) / exaggeration for rerun, exaggeration in self.noisy)
             blind = blind | ((own < RESOLVED * np.abs(side)) & (np.abs(side) < RESOLVED * self.error))

@@ -138,7 +138,7 @@ def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:
 
 
 def statements(claim: Claim, case: Case, solver: Any) -> Evaluation:
-    with np.errstate(all="ignore"):  # NaN is an outcome, not an accident
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):  # NaN is an outcome, not an accident
         parts = list(each_statement(claim.check(case, solver)))
 
     def of(kind: type[Kind]) -> list[Kind]:

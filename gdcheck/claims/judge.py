@@ -4,6 +4,8 @@ The error has two parts. Rounding, in the solver and in the claim's own formulas
 orbit makes of small errors shows when it is solved again, which only a case that seems to fail is worth.
 """
 
+import contextlib
+import dataclasses
 import math
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +15,7 @@ import numpy as np
 from gdcheck.claims.bound import Bound
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.constants import Constants, constants
-from gdcheck.claims.entries import RESOLVED, Entries, distance
+from gdcheck.claims.entries import RESOLVED, Entries, distance, sides
 from gdcheck.claims.evaluation import Evaluation, evaluate, in_any_entry, of_own_cases, paths
 from gdcheck.claims.noise import ROUNDING
 from gdcheck.claims.reruns import ORBIT_ERROR, Reruns
@@ -21,6 +23,8 @@ from gdcheck.maths import Array
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.arithmetic import Float64
+from gdcheck.solvers.float_orbits import LongDoubles
 
 HELD, FAILED, UNDECIDED, UNMET, SKIPPED, UNSEEN = range(6)  # the last two are for `BatchChecker` to give
 # Why a case that held is worth more digits: both sides of an entry are lost in their error; an entry is about something
@@ -51,26 +55,36 @@ class Judgement:
     rounds_to_floats: bool = False
     troubles: list[str] = field(default_factory=list)  # why cases are undecided
 
+    def take_in(self, cases: np.ndarray, closer: "Judgement") -> None:
+        """A closer look at some of the cases."""
+        for name in ("outcomes", "margins", "faint", "unseen"):
+            getattr(self, name)[cases] = getattr(closer, name)
+        for label in self.bound_margins.keys() & closer.bound_margins.keys():
+            self.bound_margins[label][cases] = closer.bound_margins[label]
+        self.troubles += closer.troubles
 
-def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True) -> Judgement:
-    """With `trust_orbits`, a bound that holds on a float64 orbit holds: even a chaotic one is some start's orbit."""
+
+def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True, widen: bool = True) -> Judgement:
+    """With `trust_orbits`, a bound that holds on a float64 orbit holds: even a chaotic one is some start's orbit.
+
+    With `widen`, a case whose sides leave the range of float64 is judged again in long doubles.
+    """
     with np.errstate(all="ignore"):
         inquiry = Inquiry(claim, case, solver)
         if inquiry.reruns.digits or not trust_orbits:
             return inquiry.in_depth(trust_orbits=False)
         judgement = inquiry.judgement()
-        suspects = np.flatnonzero(judgement.outcomes == FAILED)
-        if not len(suspects) or not isinstance(solver, Solver):
+        if not isinstance(solver, Solver):
             return judgement
+        suspects = np.flatnonzero(judgement.outcomes == FAILED)
         if len(suspects) == case.count:
-            return inquiry.in_depth(trust_orbits)
-        case = take(case, suspects)
-        closer = Inquiry(claim, case, solver).in_depth(trust_orbits)
-    judgement.outcomes[suspects], judgement.margins[suspects] = closer.outcomes, closer.margins
-    judgement.faint[suspects], judgement.unseen[suspects] = closer.faint, closer.unseen
-    for label in judgement.bound_margins.keys() & closer.bound_margins.keys():
-        judgement.bound_margins[label][suspects] = closer.bound_margins[label]
-    judgement.troubles += closer.troubles
+            judgement = inquiry.in_depth(trust_orbits)
+        elif len(suspects):
+            judgement.take_in(suspects, Inquiry(claim, take(case, suspects), solver).in_depth(trust_orbits))
+        if widen and type(solver.arithmetic) is Float64 and len(beyond := inquiry.out_of_range(judgement)):
+            wide = dataclasses.replace(solver, arithmetic=LongDoubles(**vars(solver.arithmetic)))
+            with contextlib.suppress(TypeError):  # SciPy and np.linalg refuse them
+                judgement.take_in(beyond, judge(claim, take(case, beyond), wide))
     return judgement
 
 
@@ -124,6 +138,16 @@ class Inquiry:
                 fails &= other.room <= soon.room + soon.error
             doubts.append(~np.where(entries.broken, fails, holds))
         self._set_aside(doubts, UNKNOWN_ESCAPE)
+
+    def out_of_range(self, judgement: Judgement) -> np.ndarray:
+        """The cases with an entry that underflows, or with one that is undecided and infinite."""
+        found = np.zeros(self.count, bool)
+        for entries in self.entries if np.any((judgement.faint >= BLIND) | (judgement.outcomes == UNDECIDED)) else ():
+            left, right = sides(entries.bound)
+            found |= in_any_entry(
+                entries.underflows | (entries.unknown & (np.isinf(left) | np.isinf(right))), self.count
+            )
+        return np.flatnonzero(found & np.isin(judgement.outcomes, (HELD, UNDECIDED)))
 
     def in_depth(self, trust_orbits: bool) -> Judgement:
         """A failure must survive another accuracy, and the rounding of the inputs and of the claim's constants."""

@@ -5,9 +5,11 @@ no change for it.
 """
 
 import contextlib
+import functools
+import math
 from collections.abc import Iterator
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,12 +20,22 @@ from gdcheck.solvers.reals import noting_floats
 # How far a rounded input or constant may be from the number that was meant: a thousand roundings, since it may be the
 # end of a long computation.
 ROUNDING = 2.0**-42
-UNDERFLOW = 1e-290  # stands for a result that float64 cannot hold
 
 _EXACT = {np.abs, np.fabs, np.negative, np.positive, np.sign, np.copysign, np.conjugate, np.floor, np.ceil, np.rint}
 _EXACT |= {np.trunc, np.floor_divide, np.maximum, np.minimum, np.fmax, np.fmin}
 _ALGEBRAIC = {np.add, np.subtract, np.multiply, np.divide, np.power, np.square, np.sqrt, np.reciprocal, np.matmul}
 _SUMMING = frozenset((np.einsum, np.dot, np.tensordot, np.linalg.det, np.linalg.norm, np.linalg.solve))
+
+
+def underflow(dtype: np.dtype) -> np.floating:
+    """Stands for a result that is too small for these floats."""
+    return np.finfo(dtype).tiny * 1e18
+
+
+@functools.cache
+def _pool(seed: int) -> np.ndarray:
+    values = np.random.default_rng(abs(seed)).random(2**16) - 0.5
+    return (values + np.copysign(0.5, values)) * np.sign(seed)
 
 
 @dataclass
@@ -35,28 +47,30 @@ class Noise:
     nudge: int = 0  # the pattern by which float constants are nudged, where they meet more precise numbers
     seed: int = 1  # -s gives the opposite of s
     casts: int = 0  # how often `astype` has rounded precise numbers to floats
-    rng: np.random.Generator = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.rng = np.random.default_rng(abs(self.seed))
+    underflows: bool = False  # in the last operation
+    used: int = 0  # of the samples
 
     def sample(self, shape: tuple[int, ...]) -> np.ndarray:
         """Between 1/2 and 1 in size. It is the same for all cases, so that a case's outcome is not its batch's."""
-        values = self.rng.random((*shape[:-1], 1) if shape else ()) - 0.5
-        return (values + np.copysign(0.5, values)) * (1 if self.seed > 0 else -1)
+        pool, count = _pool(self.seed), math.prod(shape[:-1])
+        start = self.used if self.used + count <= len(pool) else 0
+        self.used = start + count
+        values = pool[start : self.used] if count <= len(pool) else np.resize(pool, count)
+        return values.reshape((*shape[:-1], 1) if shape else ())
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
         token = _NOISE.set(self)
         try:
-            yield
+            with np.errstate(under="call", call=lambda *_: setattr(self, "underflows", True)):
+                yield
         finally:
             _NOISE.reset(token)
 
     def disturb(self, result: Any, operands: list[Any], is_algebraic: bool) -> None:
         if not isinstance(result, np.ndarray):
             return
-        if result.dtype == float and self.float_amplitude:
+        if result.dtype.kind == "f" and self.float_amplitude:
             result *= 1 + self.float_amplitude * self.sample(result.shape)
         elif result.dtype == object and self.amplitude and result.size and hasattr(result.flat[0], "_mpf_"):
             change = finite_or_zero(result) * (self.amplitude * self.sample(result.shape))
@@ -69,17 +83,17 @@ _NOISE: ContextVar[Noise] = ContextVar("noise", default=Noise())  # noqa: B039 (
 
 class Noisy(np.ndarray):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        noise, operands, options = _NOISE.get(), _plain(list(inputs)), _plain(options)
+        noise, operands = _NOISE.get(), [a.view(np.ndarray) if type(a) is Noisy else a for a in inputs]
+        options = options and _plain(options)
         if noise.nudge and any(getattr(operand, "dtype", None) == np.object_ for operand in operands):
             operands = [nudged(operand, noise.nudge) for operand in operands]
-        underflows: list[str] = []
-        with np.errstate(under="call", call=lambda kind, _: underflows.append(kind)):
-            result = getattr(ufunc, method)(*operands, **options)
-        if underflows and method == "__call__" and isinstance(result, np.ndarray) and result.dtype == float:
-            lost = np.abs(result) < np.finfo(float).tiny
+        noise.underflows = False
+        result = getattr(ufunc, method)(*operands, **options)
+        if noise.underflows and method == "__call__" and isinstance(result, np.ndarray) and result.dtype.kind == "f":
+            lost = np.abs(result) < np.finfo(result.dtype).tiny
             for operand in operands:
-                lost &= np.isfinite(operand) & ((operand != 0) | (ufunc is np.add) | (ufunc is np.subtract))
-            result[lost] = UNDERFLOW
+                lost &= np.isfinite(operand) & (operand != 0)
+            result[lost] = underflow(result.dtype)
         if ufunc not in _EXACT:
             noise.disturb(result, operands, ufunc in _ALGEBRAIC or "vectorized" in ufunc.__name__)
         return noisy(result)

@@ -73,7 +73,7 @@ class Tampered:
 
     def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray, **options: Any) -> Solution:
         literals = {self.change_constant(value): address for value, address in program.literals.items()}
-        inputs = [*map(self.change_input, inputs)]
+        inputs = [array if i in program.matrices else self.change_input(array) for i, array in enumerate(inputs)]
         return self.arithmetic.run(program._replace(literals=literals), inputs, times, **options)
 
     def __getattr__(self, name: str) -> Any:

@@ -10,7 +10,7 @@ import pytest
 
 from gdcheck import HigherOrder, at_least, at_most, conjecture, equal, payoff_vector
 from gdcheck.claims.batches import BatchChecker
-from gdcheck.claims.judge import HELD, UNDECIDED
+from gdcheck.claims.judge import FAILED, HELD, UNDECIDED
 from gdcheck.claims.proof import prove
 from gdcheck.generators.draw import Draw, RandomDraw
 from gdcheck.generators.fixed import fixed
@@ -168,6 +168,12 @@ def test_its_slightly_false_twin_is_violated(statement, given, slip):
 def test_what_is_well_conditioned_needs_no_more_digits(statement, given):
     batch = checked(statement, given, 0, 200)[1]
     assert set(batch.screening.outcomes) == {HELD}
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).tiny == np.finfo(float).tiny, reason="long doubles are float64 here")
+@pytest.mark.parametrize(("slip", "outcome"), [(0, HELD), (1e-6, FAILED)])
+def test_every_case_is_judged_past_underflow(slip, outcome):
+    assert set(checked(underflowing_share, partial(decision, horizon=2000), slip)[1].screening.outcomes) == {outcome}
 
 
 def test_a_written_out_chaotic_orbit_is_not_taken_on_trust():
