@@ -25,6 +25,7 @@ class Section:
     title: str = ""
     result: Result | None = None
     claims: list[Entry] = field(default_factory=list)
+    shared: list[Entry] = field(default_factory=list)  # steps of its proof that stand under an earlier result
 
 
 def sections(claims: list[Entry]) -> dict[str, list[Section]]:
@@ -35,7 +36,9 @@ def sections(claims: list[Entry]) -> dict[str, list[Section]]:
     for claim in claims:
         family = family_of(claim) or "other"
         if results := _results_of(claim):
-            section = found[results[0].work][results[0].id]
+            section, *later = (found[result.work][result.id] for result in results)
+            for other in later:
+                other.shared.append(claim)
         else:
             ours = work_of(claim) or (family in _FAMILIES and claim.get("source"))
             section = Section(
@@ -43,7 +46,9 @@ def sections(claims: list[Entry]) -> dict[str, list[Section]]:
             )
             section = found["Beside the numbered results" if ours else ""].setdefault(family, section)
         section.claims.append(claim)
-    filled = {heading: [each for each in group.values() if each.claims] for heading, group in found.items()}
+    filled = {
+        heading: [each for each in group.values() if each.claims or each.shared] for heading, group in found.items()
+    }
     return {heading: group for heading, group in filled.items() if group}
 
 

@@ -99,6 +99,16 @@ def test_claims_stand_under_the_results_of_the_works_and_a_users_come_first(tmp_
     ]
 
 
+def test_each_result_says_what_is_certified_what_is_sampled_and_what_remains_on_paper(tmp_path):
+    steps = {step for result in RESULTS for step in result.steps}
+    certified = [task.describe() | {"status": "certified"} for task in select((), None) if task.id in steps]
+    rows = text_of(with_claims(tmp_path, *certified)).split("All claims")[1]
+    for result in (result for result in RESULTS if result.steps):
+        section, _, rest = rows.partition(f"{result.name} {result.title}")[2].partition("Remains on paper: ")
+        assert all(step in section for step in result.steps)
+        assert rest.startswith(f"{result.on_paper} Only sampled, by gdcheck run : {result.sampled[0]}")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
