@@ -41,6 +41,9 @@ class ClaimTask(Task):
         """A limit follows each case for some fifty times longer."""
         return usual // (10 if self.user_claims else 40) if self.claim().states_limits else usual
 
+    def growth(self) -> int:
+        return 32 if self.claim().takes_only_rates else 1
+
     def identity(self) -> str:
         return self.user_claims.digest if self.user_claims else "catalogue"
 

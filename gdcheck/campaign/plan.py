@@ -45,11 +45,15 @@ class Plan:
         """The next shard of a claim whose earlier ones were asked for so many cases."""
         size = task.SHARD_CASES
         if self.cases is None:  # small at first, so that even a short run gets round to every claim
+            growth = min(2 ** min(max(index - 7, 0), 10), task.growth())
             cases = min(max(size // 25, 1) * 2 ** min(index, 7), 4 * size)
-            return Shard(task, self.seed, index, cases, min(max(cases // 4, 1), 500), seconds_left, index * STRATA)
-        cases = min(size * (1 if index < 4 else 4), self.cases_of(task) - attempted)
+            batch = min(max(cases // 4, 1), 500)
+            return Shard(task, self.seed, index, cases * growth, batch * growth, seconds_left, index * STRATA)
+        growth = min(2 ** min(max(index - 4, 0), 10), task.growth())
+        cases = min(size * (1 if index < 4 else 4) * growth, self.cases_of(task) - attempted)
         batch = batch_size(self.cases_of(task))
-        return Shard(task, self.seed, index, cases, batch, None, math.ceil(attempted / batch)) if cases > 0 else None
+        first_batch = math.ceil(attempted / batch)
+        return Shard(task, self.seed, index, cases, batch * growth, None, first_batch) if cases > 0 else None
 
     def to_json(self) -> dict[str, Any]:
         payoffs = self.game and hashlib.sha256(repr(self.game.shape).encode() + self.game.payoffs.tobytes()).hexdigest()

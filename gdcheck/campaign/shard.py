@@ -51,6 +51,10 @@ class Task(abc.ABC):
         """How many cases it gets when the user has set no budget."""
         return usual
 
+    def growth(self) -> int:
+        """How many times larger than usual its shards and batches become in a long run, since its cases are cheap."""
+        return 1
+
     def merge_notes(self, earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
         """Notes are JSON, and end up in its entry of the report."""
         return earlier | later
@@ -106,7 +110,7 @@ class ShardResult:
     """Any of counterexample, not_applicable, error, lost and exhausted ends the claim."""
 
     tally: Tally = field(default_factory=Tally)
-    fingerprints: set[int] = field(default_factory=set)
+    fingerprints: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))  # in order
     decided: list[int] = field(default_factory=list)  # the fingerprints of the cases in `tally.cases`
     counterexample: dict[str, str] | None = None  # file ending: text
     not_applicable: str | None = None
@@ -124,12 +128,13 @@ class ShardResult:
             raise OutOfTime
 
     def count(self, batch: CheckedBatch) -> None:
-        new = np.zeros(len(batch.outcomes), bool)
-        prints = np.broadcast_to(fingerprints(batch.case), len(new))
-        for b, fingerprint in enumerate(prints.tolist()):
-            if fingerprint not in self.fingerprints:
-                self.fingerprints.add(fingerprint)
-                new[b] = True
+        prints = np.broadcast_to(fingerprints(batch.case), len(batch.outcomes))
+        known, (distinct, firsts) = self.fingerprints, np.unique(prints, return_index=True)
+        places = np.searchsorted(known, distinct)
+        is_new = known[places.clip(max=len(known) - 1)] != distinct if len(known) else np.ones(len(distinct), bool)
+        self.fingerprints = np.insert(known, places[is_new], distinct[is_new])
+        new = np.zeros(len(prints), bool)
+        new[firsts[is_new]] = True
         self.decided += prints[new & (batch.outcomes <= FAILED)].tolist()
         self.tally.count(batch, new)
 
@@ -148,6 +153,6 @@ def run_shard(shard: Shard) -> ShardResult:
     except BaseException as error:  # such as sys.exit or pytest.fail, in a claim
         result.error = shard.task.explain(error)
     result.tally.seconds = time.perf_counter() - start
-    result.fingerprints = set()
+    result.fingerprints = result.fingerprints[:0].copy()
     result.trouble = result.trouble and without_folders(result.trouble)
     return result

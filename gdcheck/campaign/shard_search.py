@@ -60,7 +60,7 @@ class ShardSearch:
         if BULK in searches:
             self._fill()
         if CLIMBING in searches and self.is_open and self.tightest and not self.ended:
-            generations = shard.cases // (50 if self.is_users else 250)
+            generations = min(shard.cases, 10_000) // (50 if self.is_users else 250)
             start, check = self.tightest[1], partial(self._check, search=CLIMBING)
             climb(check, self.rng, start, generations, affordable(start.case, 192), self.game, self.late)
 
@@ -72,7 +72,7 @@ class ShardSearch:
         if shard.index % 4 != (0 if shard.seconds is None else 3):  # a short --time must get round to every claim first
             return 0, 0
         cases = shard.cases // (2 if self.is_open else 4)
-        examples = min(math.isqrt(cases) // (1 if self.is_open else 2), cases)
+        examples = min(math.isqrt(min(cases, 5_000)) // (1 if self.is_open else 2), cases)
         return examples, cases // max(examples, 1)
 
     def _fill(self, leaving: int = 0) -> None:

@@ -2,11 +2,13 @@
 
 import functools
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import CodeType
 from typing import Any, overload
 
 import numpy as np
@@ -57,16 +59,28 @@ class Claim:
         return _unwrapped(self.check)
 
     @functools.cached_property
-    def states_limits(self) -> bool:
-        """Whether its code names a limit, itself or in a function of its file. That is known without running it."""
-        namespace, waiting, names = getattr(self.function, "__globals__", {}), [self.function], set[str]()
+    def _code(self) -> list[CodeType]:
+        """Its own, and that of the functions of its file which it names. It tells something without being run."""
+        namespace, waiting, found = getattr(self.function, "__globals__", {}), [self.function], list[CodeType]()
         while waiting:
-            item = waiting.pop()
-            if inspect.iscode(code := getattr(item, "__code__", item)) and code.co_filename == self.file:
-                named = [namespace.get(name) for name in code.co_names if name not in names]
-                waiting += [*code.co_consts, *filter(inspect.isfunction, named)]
-                names.update(code.co_names)
-        return not names.isdisjoint(("tends_to", "eventually", "repeatedly"))
+            code = getattr(item := waiting.pop(), "__code__", item)
+            if inspect.iscode(code) and code.co_filename == self.file and code not in found:
+                found.append(code)
+                waiting += [*code.co_consts, *filter(inspect.isfunction, map(namespace.get, code.co_names))]
+        return found
+
+    @property
+    def states_limits(self) -> bool:
+        return any(name in code.co_names for code in self._code for name in ("tends_to", "eventually", "repeatedly"))
+
+    @functools.cached_property
+    def takes_only_rates(self) -> bool:
+        """As far as its text shows. Only the size of its batches depends on this."""
+        try:
+            text = "".join(map(inspect.getsource, self._code))
+        except OSError:
+            return False
+        return "solve.rate(" in text and not re.search(r"\bsolve(\.ode)?\(", text)
 
     @property
     def file(self) -> str:

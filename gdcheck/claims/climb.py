@@ -52,7 +52,8 @@ def climb(
         generations -= 1 + sum(map(steps_taken, batches)) // STEPS_PER_GENERATION
         born, their_margins = _population(batches, late)
         # Below 1e-12 a gain is rounding error, which a tight theorem has plenty of.
-        stalled = 0 if np.any(their_margins < margins[0] - 1e-12 - abs(margins[0]) / 1000) else stalled + 1
+        gain = 1e-12 + abs(margins[0]) / 1000 if np.isfinite(margins[0]) else 0
+        stalled = 0 if np.any(their_margins < margins[0] - gain) else stalled + 1
         if stalled == PATIENCE:
             return
         # Children come first, so that they replace parents of equal margin and the search drifts across plateaus.

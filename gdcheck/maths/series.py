@@ -131,7 +131,7 @@ class Series(Symbolic):
             return None if mean is None else self.dense(j) - mean.sum(axis=0)
 
         logarithm = self._with(log_share)
-        shares = self._with(lambda j: _integral(logarithm, shares, j) if j else maths.softmax(self.dense()))
+        shares = self._with(lambda j: _integral(logarithm, shares, j) if j else np.exp(logarithm.dense()))
         shares._logarithm = logarithm
         return shares
 

@@ -1,6 +1,8 @@
 """solve.rate, against the orbit that the Taylor solver follows."""
 
 import math
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import mpmath
@@ -8,6 +10,8 @@ import numpy as np
 import pytest
 
 from gdcheck import Dynamics, HigherOrder, Inertial, InputError, LogKernel, PowerKernel, Solver, generators
+from gdcheck.campaign.claim_task import select
+from gdcheck.campaign.plan import Plan
 from gdcheck.dynamics.names import BUILT_IN, named
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.generators.fixed import fixed
@@ -102,3 +106,37 @@ class Vanishing(Dynamics):
 def test_misuse_is_refused(dynamics, arguments, cause):
     with pytest.raises(InputError, match=cause):
         Solver().rate(case_of(dynamics), *arguments)
+
+
+CLAIMS = """
+from functools import partial
+from gdcheck import at_least, at_most, conjecture, generators
+
+def curvature(case, solve):
+    return solve.rate(case, lambda state: state.x[0].max(), 2)
+
+@conjecture(given=partial(generators.one_population, actions=[3], dynamics="smith"))
+def convex(case, solve):
+    return at_least(curvature(case, solve), 0)
+
+@conjecture(given=partial(generators.one_population, actions=[2]))
+def with_an_orbit(case, solve):
+    return at_most(solve(case).x[0], 1 + abs(curvature(case, solve)))
+"""
+
+
+def test_a_false_claim_about_kinks_has_a_script_and_a_proof(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(CLAIMS)
+    assert cli("run", "mine.py:convex", "--cases", 100, "--seed", 1, "-j", 1, "--out", "out").status == 1
+    stem = tmp_path / "out/counterexamples/mine.convex"
+    (tmp_path / "mine.py").unlink()
+    replayed = cli("replay", f"{stem}.json", "--prove")
+    assert replayed.status == 1 and "as recorded in this file" in replayed.out
+    assert subprocess.run([sys.executable, f"{stem}.py"], capture_output=True).returncode == 1
+
+
+def test_only_a_claim_without_orbits_gets_large_batches(tmp_path):
+    (tmp_path / "mine.py").write_text(CLAIMS)
+    tasks = select([str(tmp_path / "mine.py")], None)
+    plan = Plan.of(tasks, None, 1, (10**7, None), (None, None))
+    assert [plan.shard(task, 12, 0, None).batch for task in tasks] == [16_000, 500]
