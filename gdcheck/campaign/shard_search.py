@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from functools import partial
 
 import numpy as np
@@ -51,6 +52,8 @@ class ShardSearch:
                 draw = RandomDraw(rng, 17, self.game, sceptical=False)
                 require_sound(case := claim.generate(draw), draw.count)
                 require_separate(claim, case)
+                if shard.seconds and self.result.deadline - time.monotonic() < 0.75 * shard.seconds:
+                    break  # a slow claim's --time is for its cases
         examples, count = self._patterns() if HYPOTHESIS in searches else (0, 0)
         if BULK in searches:
             self._fill(leaving=examples * count)
