@@ -1,10 +1,12 @@
 """Orbits whose digits are right at the last time too. An unstable orbit loses some, and is solved with more."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from gdcheck.errors import SolverError
 from gdcheck.maths import approximately, maximum
-from gdcheck.maths.trees import map_arrays
+from gdcheck.maths.trees import flatten, map_arrays
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 from gdcheck.orbits.trajectory import Trajectory
@@ -20,7 +22,7 @@ def right_digits(case: Case, digits: int, steps: int, shares_only: bool = True) 
     """Each orbit is compared with the one before, which had fewer digits. The gap shows how many an orbit loses."""
     rough = Solver(Float64(steps=steps))
     before, had = rough(map_arrays(approximately, case), shares_only=shares_only), 12
-    working = max(digits, had) + _GUARD
+    working = max(digits, had, min(_finest_detail(case), MOST_LOST)) + _GUARD
     while True:
         solver = Solver(Digits(working, steps))
         orbit = solver(solver.lift(case), shares_only=shares_only)
@@ -39,6 +41,17 @@ def right_digits(case: Case, digits: int, steps: int, shares_only: bool = True) 
             )
         more = digits - right.min() + 2 if right.min() > 0 else max(working - digits, 2 * _GUARD)
         before, had, working = orbit, working, min(working + max(int(more), 4), digits + MOST_LOST)
+
+
+def _finest_detail(case: Case) -> int:
+    """The digits that it takes to see all of the input. With fewer, two precisions could lose it alike, and agree."""
+    arrays: list[np.ndarray] = []
+    flatten((case.payoffs, case.dynamics), arrays)
+    sizes = np.abs(np.concatenate([approximately(array).ravel() for array in [*arrays, np.ones(1)]]))
+    flatten((case.x0, case.derivatives, case.velocity), arrays)
+    exact = [value for array in arrays if array.dtype == object for value in array.flat]
+    bits = [value._mpf_[3] if hasattr(value, "_mpf_") else Fraction(value).numerator.bit_length() for value in exact]
+    return int(max(np.ptp(np.log10(sizes[sizes > 0])), max(bits, default=0) * np.log10(2)))
 
 
 @np.errstate(all="ignore")

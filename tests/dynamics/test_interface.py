@@ -169,3 +169,9 @@ def test_digits_are_right_at_the_end_of_an_unstable_orbit():
     with mpmath.workdps(99):
         z = 2 * mpmath.asinh(mpmath.sinh(mpmath.atanh(2 * mpmath.mpf(10) ** -40)) * mpmath.exp(92))
         assert abs(orbit.shares[0][0, 0] * (1 + mpmath.exp(-z)) - 1) < 1e-12
+
+
+@pytest.mark.parametrize("first_row", [[1 + Fraction(1, 10**60), 0], [1, 1e-60]])
+def test_digits_see_a_tiny_tilt_of_a_saddle(first_row):
+    orbit = solve(gdcheck.OnePopulation([first_row, [0, 1]]), [0.5, 0.5], [400], digits=8)
+    assert abs(orbit.shares[0][0, 0] - 1) < 1e-8
