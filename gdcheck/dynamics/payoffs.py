@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gdcheck.maths.dual import gradient
 from gdcheck.maths.pointwise import Pointwise
 from gdcheck.maths.symbolic import Symbolic
 
+Value = TypeVar("Value")
 Response = Callable[[Array, Array], Array]
 
 
@@ -97,7 +99,8 @@ def _outer(a: Array, b: Array) -> Array:
     return product.reshape(len(a) * len(b), *product.shape[2:])
 
 
-def opponents(values: Sequence[Array], k: int) -> list[Array]:
+def opponents(values: Sequence[Value], k: int) -> list[Value]:
+    """All but player k's."""
     return [value for player, value in enumerate(values) if player != k]
 
 

@@ -148,10 +148,6 @@ class Case:
         return self._everybodys[0].discrete
 
     @property
-    def is_inertial(self) -> bool:
-        return self._everybodys[0].motion == "velocity"
-
-    @property
     def rates(self) -> list[Array]:
         return [rule.rates for rule in self.rules]
 
