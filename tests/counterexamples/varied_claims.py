@@ -181,3 +181,8 @@ def tolls(draw):
 def population_game(case, solve):
     u = payoff_vector(case.payoffs, 0, solve(case).x)
     return at_most(u[0, 1:], u[0, :-1])
+
+
+@conjecture(given=generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 50], "smith"))
+def tiny_share_as_its_own_state(case, solve):
+    return at_least(solve(case).log_x[0][1], -45)
