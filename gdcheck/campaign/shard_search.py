@@ -1,5 +1,6 @@
 """How a shard's budget is spent: in bulk, with Hypothesis, and by climbing."""
 
+import itertools
 import json
 import math
 import time
@@ -13,10 +14,10 @@ from gdcheck.claims.batches import BatchChecker, CheckedBatch
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.climb import climb, height
 from gdcheck.claims.effort import affordable, check_within_budget
-from gdcheck.claims.judge import UNSEEN
+from gdcheck.claims.judge import HELD, SKIPPED, UNDECIDED, UNSEEN
 from gdcheck.claims.misuse import require_separate
 from gdcheck.claims.search import in_bulk, with_hypothesis
-from gdcheck.generators.draw import Draw, RandomDraw
+from gdcheck.generators.draw import STRATA, Draw, RandomDraw
 from gdcheck.generators.given import require_repeatable, require_sound
 
 SEARCHES = BULK, HYPOTHESIS, CLIMBING = "bulk", "Hypothesis", "climbing"
@@ -27,7 +28,7 @@ class ShardSearch:
         self.shard, self.result, self.rng = shard, result, shard.rng()
         self.claim, self.is_users, self.game = claim, is_users, shard.task.game
         self.checker = BatchChecker(self.claim, self.game, spot_checks=1 if shard.index else 2)
-        self.batches = 0
+        self.turns, self.checked = itertools.count(), itertools.count(shard.index)
         self.too_slow = 0  # cases of a limit that were followed in vain, which is too dear to do again for others
         self.late = shard.index % 2 == 1  # which kind of climb
         self.tightest: tuple[float, CheckedBatch] | None = None
@@ -60,7 +61,7 @@ class ShardSearch:
         if examples and not self.ended:
             seed = int(self.rng.integers(2**62))
             with_hypothesis(claim, self.game, seed, examples, count, self._attempt_pattern)
-        if BULK in searches:
+        if BULK in searches and not self.ended:
             self._fill()
         if CLIMBING in searches and self.is_open and self.tightest and not self.ended:
             generations = min(shard.cases, 10_000) // (50 if self.is_users else 250)
@@ -74,31 +75,38 @@ class ShardSearch:
             return min(shard.examples, shard.cases), max(shard.cases // 4 // max(shard.examples, 1), 1)
         if shard.index % 4 != (0 if shard.seconds is None else 3):  # a short --time must get round to every claim first
             return 0, 0
-        cases = shard.cases // (2 if self.is_open else 4)
-        examples = min(math.isqrt(min(cases, 5_000)) // (1 if self.is_open else 2), cases)
+        cases = shard.cases // (2 if self.is_open else 3)
+        examples = math.isqrt(min(cases, 5_000) // (1 if self.is_open else 32))
         return examples, cases // max(examples, 1)
 
     def _fill(self, leaving: int = 0) -> None:
         """In bulk. Cases that are unmet or repeated are drawn again, within reason."""
         shard, drawn = self.shard, 0
-        size = min(shard.batch, 128) if self.is_open and shard.index < 4 else shard.batch
-        while self.missing > leaving and drawn < 4 * shard.cases + 20 and not self.ended:
-            # The shards take turns in one series of structures, and each has its own for any further batches.
-            is_shared = self.batches < shard.cases / shard.batch
-            turn = (shard.seed ^ shard.key) + (0 if is_shared else shard.index + 1), shard.first_batch + self.batches
-            draw = in_bulk(self.claim, RandomDraw(self.rng, 1, self.game, turn), size, self.missing - leaving)
-            self._check(draw, BULK)
-            self.batches, drawn = self.batches + 1, drawn + max(draw.count, size // 8)
-            self.result.exhausted = not (draw.choices.structure or draw.choices.numbers)
+        size = min(shard.batch, 96) if self.is_open and shard.index < 4 else shard.batch
+        while (wanted := self.missing - leaving) > leaving // 4 and drawn < 4 * shard.cases + 20:
+            if self.result.tally.unmet and not leaving:  # a few cases to spare cost less than yet another batch
+                wanted += wanted // 2 + min(shard.cases // 64, 16)
+            probes = [self._probe() for _ in range(min(math.ceil(wanted / size), STRATA))]
+            for draw in in_bulk(self.claim, probes, min(wanted, size * STRATA)):
+                self._check(draw, BULK)
+                drawn += max(draw.count, size // 8 if wanted < size else 1)
+                self.result.exhausted = not (draw.choices.structure or draw.choices.numbers)
+                if self.ended or self.missing <= 0:
+                    return
+
+    def _probe(self) -> RandomDraw:
+        """The shards take turns in one series of structures, and each has its own for any further batches."""
+        shard, turn = self.shard, next(self.turns)
+        series = (shard.seed ^ shard.key) + (0 if turn < shard.cases / shard.batch else shard.index + 1)
+        return RandomDraw(self.rng, 1, self.game, (series, shard.first_batch + turn))
 
     def _attempt_pattern(self, draw: Draw) -> float | None:
-        if draw.count > self.missing:
-            return None
         batches = self._check(draw, HYPOTHESIS)
-        return None if self.ended else min(_least(batch.objective) for batch in batches)
+        return None if self.ended or self.missing <= 0 else min(_least(batch.objective) for batch in batches)
 
     def _check(self, draw: Draw, search: str) -> list[CheckedBatch]:
-        result, batches = self.result, check_within_budget(self.checker, draw)
+        between = self.is_open or next(self.checked) % 4 == 0  # it costs as much again
+        result, batches = self.result, check_within_budget(self.checker, draw, between)
         result.trouble = result.trouble or self.checker.trouble
         for batch in batches:
             if self.is_users:
@@ -107,7 +115,8 @@ class ShardSearch:
                 result.tally.climbed += len(batch.outcomes)
                 result.tally.note_margins(batch)
                 continue
-            before = result.tally.cases
+            before, room = result.tally.cases, max(self.missing - np.sum(batch.outcomes == UNDECIDED), 0)
+            batch.outcomes[np.flatnonzero(batch.outcomes == HELD)[room:]] = SKIPPED
             self.too_slow += 0 if batch.has_slope else int(np.sum(batch.outcomes == UNSEEN))
             result.count(batch)
             result.tally.shortened += (result.tally.cases - before) * (batch is not batches[0])

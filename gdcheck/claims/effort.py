@@ -14,7 +14,8 @@ from gdcheck.solvers.arithmetic import Float64
 
 STEPS = 4096  # of an orbit whose horizon was drawn: some hundreds of oscillations
 _CUTS = (3, 4, 8)  # how often such a horizon is halved, at each further attempt
-_USUAL_ENTRIES, _MOST_ENTRIES = 100, 2**21  # of a case's payoffs, and of a batch's
+_USUAL_ENTRIES = 100  # of a case's payoffs
+_MOST_VALUES = 2**21  # in the payoffs and orbits of a batch
 _LANES = 16  # fewer cases than this cost the solver no less
 
 
@@ -22,10 +23,20 @@ def _entries(case: Case) -> int:
     return len(case.sizes) * math.prod(case.sizes) if len(case.sizes) > 1 else case.sizes[0] ** 2
 
 
+def cost(case: Case) -> float:
+    """Of checking one case like these, in usual ones. Cases with many times are mostly long too."""
+    return max(len(case.times) / (OUTPUTS + 1), 1) * max(_entries(case) * case.order / _USUAL_ENTRIES, 1)
+
+
+def fitting(case: Case, count: int) -> int:
+    """As many of `count` cases like these as there is memory for."""
+    values = _entries(case) + len(case.times) * sum(case.sizes) * case.order
+    return min(count, max(_MOST_VALUES // values, 1))
+
+
 def affordable(case: Case, count: int) -> int:
     """How many cases like these to check at once, in place of `count` usual ones."""
-    cost = max(len(case.times) / (OUTPUTS + 1), 1) ** (2 / 3) * max(_entries(case) / _USUAL_ENTRIES, 1)
-    return min(count, max(round(count / cost), _LANES), max(_MOST_ENTRIES // _entries(case), 1))
+    return fitting(case, min(count, max(round(count / cost(case)), _LANES)))
 
 
 def steps_taken(batch: CheckedBatch) -> int:
@@ -37,13 +48,17 @@ def open_horizons(choices: Choices) -> list[str]:
     return [name for name in choices.numbers if name.startswith(OPEN_HORIZON)]
 
 
-def check_within_budget(checker: BatchChecker, draw: Draw) -> list[CheckedBatch]:
+def check_within_budget(checker: BatchChecker, draw: Draw, between: bool = True) -> list[CheckedBatch]:
     """The batch as drawn, and then those of its cases that had to be shortened, which are SKIPPED where they were long.
 
     Where float64 cannot follow a case to a horizon that nobody asked for, the case is generated again with a shorter
     one. So a claim always sees whole orbits, and what is stored or counted is the case that was really checked.
+
+    between: whether to look between the outputs too, where that is allowed.
     """
     case = checker.claim.generate(draw)
+    if not between:
+        draw.choices = draw.choices._replace(open_times=None)
     if not open_horizons(draw.choices):
         return [checker.settle(checker.screen(case, draw.choices))]
     steps = min(max(STEPS * 4 * _USUAL_ENTRIES // _entries(case), STEPS // 16), STEPS)
@@ -58,7 +73,7 @@ def check_within_budget(checker: BatchChecker, draw: Draw) -> list[CheckedBatch]
         if last is batches[0] and np.all(shorter.times[-1] >= np.broadcast_to(case.times[-1], draw.count)[cut]):
             return [checker.settle(checker.screen(case, draw.choices))]  # the generator set times of its own
         last.outcomes[cut] = SKIPPED
-        batches.append(checker.screen(shorter, again.choices, solver))
+        batches.append(checker.screen(shorter, again.choices._replace(open_times=None), solver))
     for i, batch in enumerate(batches):
         if checker.settle(batch).violation:
             return batches[: i + 1]

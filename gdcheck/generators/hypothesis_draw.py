@@ -58,14 +58,14 @@ class PatternProbe(HypothesisDraw):
 
     def batch(self, count: int) -> "PatternDraw":
         seed, order, digits, special = (self._up_to(most) for most in (2**30, 6, 5, FINENESS))
-        return PatternDraw(self, count, np.random.default_rng(seed), (7 - order) / 8, 1 + digits, special / FINENESS)
+        return PatternDraw(self, count, np.random.default_rng(seed), (7 - order) / 8, 5 + digits, special / FINENESS)
 
 
 class PatternDraw(ReplayDraw):
     """A batch full of coincidences, which independent numbers would never give.
 
-    Each array of each case has a pattern with probability `order`. It is then round, to so many binary `digits`; made
-    of special values; constant; or a copy of an earlier array, as it is, mirrored or negated.
+    Each array of each case has a pattern with probability `order`. It is then round, to at most so many binary
+    `digits`; made of special values; constant; or a copy of an earlier array, as it is, mirrored or negated.
     """
 
     def __init__(self, probe: Draw, count: int, rng: np.random.Generator, order: float, digits: int, special: float):
@@ -78,13 +78,14 @@ class PatternDraw(ReplayDraw):
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
         rng, simplest = self.rng, min(max(0, low), high)
         free = rng.integers(low, high, shape, endpoint=True)
-        grain = 1 << max((high - low).bit_length() - self.digits, 0)
+        grain = 1 << np.maximum((high - low).bit_length() - rng.integers(1, self.digits + 1, self.count), 0)
         special = low + np.rint(self.special * (high - low)).astype(np.int64)
         scattered = special[rng.integers(len(special), size=shape), np.arange(self.count)]
-        copy = self.earlier.get((low, high, shape), scattered)
+        rounded = (simplest + (free - simplest + grain // 2) // grain * grain).clip(low, high)
+        copy = self.earlier.get((low, high, shape), rounded)
         is_square = len(shape) > 2 and shape[-2] == shape[-3]
         patterns = [
-            (simplest + (free - simplest + grain // 2) // grain * grain).clip(low, high),
+            rounded,
             simplest,
             scattered,
             special[rng.integers(len(special), size=self.count), np.arange(self.count)],

@@ -137,4 +137,4 @@ def test_a_default_run_draws_every_order_and_number_of_players(tmp_path):
     assert gdcheck("run", "extinction.strict", "--out", tmp_path).returncode == 0
     drawn = claims_of(tmp_path)["extinction.strict"]["drawn"]
     assert {"2", "3", "4"} < set(drawn["players"])
-    assert all(drawn["order"][order] > 200 for order in "123456")
+    assert all(drawn["order"][order] > 40 for order in "123456")

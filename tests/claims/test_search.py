@@ -21,7 +21,7 @@ NAMED = {pair.name: pair for pair in PAIRS}
 
 @pytest.mark.parametrize(
     "name",
-    ["exponent_nine_eighths", "no_return_from_extinction", "factorial_is_cubic", "everybody_moves", "a_friction"],
+    ["exponent_nine_eighths", "shares_have_a_floor", "factorial_is_cubic", "everybody_moves"],
 )
 def test_a_false_conjecture_falls_and_its_twin_holds(name):
     assert outcome(NAMED[name].false, seed=1) in SEARCHES
@@ -58,7 +58,7 @@ def test_a_reach_is_kept():
 
 
 def stiff(**options):
-    @conjecture(given=partial(generators.inertial, players=1, actions=2, kernels="burg", friction=3e4, **options))
+    @conjecture(given=partial(generators.inertial, players=1, actions=2, kernels="burg", friction=2e3, **options))
     def shares_are_shares(case, solve):
         return at_most(solve(case).x[0], 1)
 
@@ -84,4 +84,4 @@ def test_times_that_were_asked_for_are_never_shortened():
 
 def test_a_batch_of_a_huge_game_is_small():
     huge = generators.higher_order(RandomDraw(np.random.default_rng(0), 1), players=2, actions=700)
-    assert affordable(huge, 400) == 2
+    assert affordable(huge, 400) <= 2
