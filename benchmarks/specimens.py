@@ -23,7 +23,7 @@ ACCEPTED = {"RIGHT": {"correct"}, "LOOSE": {"inexact"}, "FRAGILE": {"unstable", 
 
 
 def specimens() -> Iterator[tuple[ModuleType, str, str]]:
-    for file in ("right", "wrong", "held_out"):
+    for file in ("right", "wrong", "held_out", "fresh"):
         module = importlib.import_module(f"tests.implementations.specimens.{file}")
         yield from ((module, label, name) for label in ACCEPTED for name in getattr(module, label, ()))
 

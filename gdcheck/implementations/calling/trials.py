@@ -21,7 +21,7 @@ For one population, take (matrix, x0, times) and return one array. For a field o
 
 def trial(runner: Runner, target: Target, actions: int = 3) -> Outcome:
     """With 2 players and 5 times, no two forms' answers look alike."""
-    matrix, x = 1 + np.arange(actions**2).reshape(actions, -1) ** 2 % 7 / 4, np.arange(2.0, actions + 2)
+    matrix, x = (4 + np.arange(actions**2).reshape(actions, -1) ** 2 % 7) / 8, np.arange(2.0, actions + 2)
     other, y = (matrix.T, x) if target.one_population else (matrix[::-1] ** 2, x[::-1] ** 2)
     runner.target = target
     return runner([matrix, other], [x / x.sum(), y / y.sum()], np.arange(5) / (1 if target.discrete else 16))

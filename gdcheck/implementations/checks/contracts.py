@@ -51,7 +51,9 @@ class Check:
         if speed > FASTEST and not own_game:
             case = with_tables(case, tables(case) / 2 ** (case.order * np.ceil(np.log2(speed / FASTEST))))
             speed = pace(case, 128)
-        return case.replace(times=case.times / case.times.max() * coarse(min(case.times.max() / speed, longest)))
+        return case.replace(
+            times=case.times / case.times.max() * coarse(min(case.order * case.times.max() / speed, longest))
+        )
 
     def tolerance(self, settings: Settings) -> float:
         return (settings.met or LOOSEST) if self.question == STABILITY else settings.tolerance
@@ -77,7 +79,12 @@ LEVELS = (16, -16, 64, -64, 128, 1024, -1024, 10_000, -4096)
 _CHECKS = {
     "agreement.short": ("Short orbits should follow the equations.", EQUATIONS, 5, Problems()),
     "agreement.field": ("The field, or the step, should be that of the equations.", EQUATIONS, 5, Problems()),
-    "agreement.accuracy": ("Errors on easy problems should be within the tolerance.", ACCURACY, 2, Problems()),
+    "agreement.accuracy": (
+        "Errors on easy problems should be within the tolerance.",
+        ACCURACY,
+        2,
+        Problems((1, 2, 4, 8), 4),
+    ),
     "contract.faces": ("The equations should hold where shares are zero.", EQUATIONS, 1, Problems(depths=(0, 0, 400))),
     "contract.tiny_shares": (
         *("A tiny share should be neither raised to a floor nor rounded to zero.", EQUATIONS, 1),
@@ -145,11 +152,14 @@ def measure(session: Session, game: Game | None = None, cases: int = 32) -> None
     found = [(seen, choices) for seen, choices in found if seen.error < np.inf]
     if len(found) < 2:
         return
+    with contextlib.suppress(Declined):
+        solved = [seen.case for seen, _ in found[:5] if questions.needs_solver(settings.target, seen.case)]
+        settings.has_hidden_step = sum(questions.has_hidden_step(case, session) for case in solved) > len(solved) / 2
     numbers = np.concatenate([seen.observed.ravel() for seen, _ in found if seen.observed is not None])
     rounded = (d for d in range(3, 14) if np.allclose(numbers.round(d), numbers, 2e-16, 0, equal_nan=True))
     settings.decimals = next(rounded, None)
     slack = min(settings.rounding, 1e-6)
     ratios = [(np.maximum(seen.errors - slack, 0) / seen.allowance).max() for seen, _ in found]
-    if sorted(ratios)[-2] > 1:  # error control is now and then fooled by one step
-        settings.met = fitting_tolerance(MARGIN * unit(settings.tolerance) * max(ratios))
-        settings.roughest = found[int(np.argmax(ratios))][1]
+    if (second := sorted(ratios)[-2]) > 1:  # error control is now and then fooled by one step
+        settings.met = fitting_tolerance(MARGIN * unit(settings.tolerance) * min(max(ratios), 4 * second))
+        settings.roughest = found[ratios.index(second)][1]

@@ -15,6 +15,7 @@ from gdcheck.implementations.checks.truth import at_times, pace, right_answer, s
 from gdcheck.orbits.case import Case
 
 PART = 1e-3  # of the motion, by which right equations may seem to be off
+SLACK = 1e-4  # of a share: an error that is no sign of anything, however little the share moves
 SHORTER = (1, 2**-4, 2**-8, 2**-12)  # what the payoffs do, against what they do in the whole problem
 
 
@@ -45,7 +46,8 @@ def expect_equations(target: Target, case: Case) -> tuple[Case, np.ndarray, np.n
     if not np.isfinite(right).all():
         raise Declined("the dynamics are not defined on its cases")
     motion = np.abs(right - x * (target.takes_times or case.discrete))
-    noise = 1e-4 * x if needs_solver(target, case) else rounding_noise(case, target.takes_times)
+    unseen = SLACK * x + (x < 1e-6) * x / 4  # error control does not see a tiny share
+    noise = unseen if needs_solver(target, case) else rounding_noise(case, target.takes_times)
     return case, right, PART * (motion + x * motion.max()) + noise
 
 
@@ -57,7 +59,7 @@ def equations(case: Case, session: Session) -> Comparison:
     if not (needs_solver(session.target, case) and first.failed and first.outcome.status in ("ok", "mutated")):
         return first
     x, horizon = np.concatenate(case.x0)[..., 0], case.times.max()
-    allowed = allowance[:, -1:] - 1e-4 * x
+    allowed = allowance[:, -1:] - SLACK * x
     if first.ratios[:, -1].max() <= 1:  # only its first row is off, or it changed its arguments
         return first
 
@@ -86,12 +88,19 @@ def equations(case: Case, session: Session) -> Comparison:
     others = [changed(np.arange(4), 1), changed(np.linspace(0, 1, 65), 64)]
     if others[1].ratio > 1 if others[1] else len(ladder) < 3:  # rounding may have cut the ladder short
         others.append(changed(np.linspace(0, 1, 4097), 4096))
-    # A step of fixed length that ignores the output times goes to 0 only if the game is slowed. Such a program is
-    # right in the slow game, except at short times; one that mistreats large payoffs is right there too.
-    factor = max(2 ** np.ceil(np.log2(8 / horizon)), 8)
-    if not any(other and other.ratio <= 1 for other in others) and (slow := slowed(case, factor)):
-        long = ask(slow, 1)
-        if long.ratio < best.ratio / 4 and ask(slow, factor**-case.order).ratio > max(4 * long.ratio, 0.1):
-            others.append(long)
+    # A step that ignores the output times goes to 0 only if the game is slowed.
+    if session.settings.has_hidden_step and not any(other and other.ratio <= 1 for other in others):
+        slow = slowed(case, max(2 ** np.ceil(np.log2(8 / horizon)), 8))
+        if slow and (again := ask(slow, 1)).ratio < best.ratio / 4:
+            others.append(again)
+        elif not slow and ladder[-1].ratio > 1.5 * best.ratio:  # no limit is to be seen
+            others.append(best)
     least = min(filter(None, others), key=lambda other: other.ratio, default=None)
     return shown if least is None else least if least.ratio <= 1 else replace(least, decided=False)
+
+
+def has_hidden_step(case: Case, session: Session) -> bool:
+    """Whether it draws a straight line, or none, over a time that is shorter than any usual step."""
+    case = at_times(case, [0, 2**-11, 2**-10])
+    answer, bend = session.ask(case)[0], np.diff(right_answer(case), 2)
+    return answer is not None and np.abs(np.diff(answer, 2)).max() < np.abs(bend).max() / 10 > 1e-12

@@ -125,7 +125,7 @@ class Follower:
         return self.case.replace(x0=normalised(self.case, x[:, None, None]), resumed=resumed)
 
     def _pinned(self, row: int) -> tuple[Case, Doubt]:
-        return self._from_row(row, self.noise[:, row]), Doubt(self.noise[:, row], np.zeros((1, self.copies)))
+        return self._from_row(row, self.printing[:, row]), Doubt(self.noise[:, row], np.zeros((1, self.copies)))
 
     def _informed(self, case: Case, errors: Spread, at: np.ndarray, rows: np.ndarray) -> tuple[Case, Doubt]:
         """The start of the next stretch, at the last of these rows of this one."""

@@ -115,6 +115,7 @@ class Settings:
     met: float | None = None  # the promise, or the tolerance that it meets in its place; None if it meets none
     roughest: Choices | None = None  # the problem on which it broke its promise most
     decimals: int | None = None  # to which it rounds its answers
+    has_hidden_step: bool = False  # it steps past the output times by a fixed length
     found: dict[str, str] = field(default_factory=dict)  # verdict: the check that gave it first
     key: str = field(default_factory=secrets.token_hex)
 

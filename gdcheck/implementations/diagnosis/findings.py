@@ -90,7 +90,7 @@ class Inquiry:
         if is_orbit and suspect and (cause := numerical.instability(seen, session)):
             return Finding(seen, "unstable", cause)
         is_plain = seen.error > max(questions.PART, 2 * settings.rounding)
-        if is_orbit and is_plain and not numerical.is_the_solvers(seen, session, 1 / 4 if is_gross else 1e-3):
+        if is_orbit and is_plain and not numerical.is_the_solvers(seen, session, is_gross):
             return Finding(seen, "wrong")
         is_measured = self.check.question == ACCURACY and settings.roughest
         return Finding(seen, "inexact", None, settings.met if is_measured else fitting_tolerance(MARGIN * needed))
@@ -120,14 +120,15 @@ class Inquiry:
             finding = first if small is first.seen else self.classify(small)
             if first.verdict == "inexact" or finding.verdict == "inexact":
                 finding = replace(first, seen=small) if finding.verdict == first.verdict else first
-        if finding.verdict == "unstable" or finding.seen.outcome.status not in ("ok", "raised", "mutated"):
+        is_explained = finding.verdict == "unstable" and not numerical.is_on_simplex(finding.seen)
+        if is_explained or finding.seen.outcome.status not in ("ok", "raised", "mutated"):
             return finding
         if finding.verdict != "inexact" and not self._fails_after([], finding.seen):
             for found, earlier in ((finding, near_misses(finding.seen.case)), (first, history)):
                 if self._fails_after(earlier, found.seen):
                     return replace(found, diagnosis="Its answer depends on earlier calls.", earlier=earlier)
             return replace(first, diagnosis="The same call does not always give the same answer.")
-        if finding.verdict == "wrong" or (finding.verdict == "inexact" and self.check.question == ACCURACY):
+        if finding.verdict in ("wrong", "unstable") or (finding.verdict, self.check.question) == ("inexact", ACCURACY):
             session.deadline = time.monotonic() + seconds
             if fault := self._known_fault(finding.seen, choices or Choices({}, {})):
                 return Finding(finding.seen, "wrong", fault)

@@ -43,7 +43,7 @@ def fits(
     faults: Iterable[Fault], failures: Sequence[Comparison], takes_times: bool, hidden: bool = False
 ) -> Iterator[Fit]:
     """If the motion at the start is `hidden`, or there is nothing to go by, no fault without constants is ruled out."""
-    for fault in faults:
+    for fault in sorted(faults, key=lambda fault: fault.grid is not None):
         if fault.grid is not None:
             yield from _fitted(fault, failures, takes_times) if failures else ()
         elif hidden or all(Fit(fault).explains(seen, takes_times) for seen in failures):

@@ -53,7 +53,7 @@ def instability(failure: Comparison, session: Session) -> str | None:
         return f"{symptom(failure)}, with the warning: {warned[0]}"
     if _off(_on_finer_grid(case, session), failure.right) < error / 16:
         return f"{symptom(failure)}, and not with more output times: it gives up between two far apart."
-    if failure.error == np.inf or _off_simplex(failure):
+    if not is_on_simplex(failure):
         return f"{symptom(failure)}, although it is right over short times."
     rng = np.random.default_rng(0)
     for _ in range(6):  # each has about an even chance to fall on the other side of a saddle
@@ -62,15 +62,17 @@ def instability(failure: Comparison, session: Session) -> str | None:
     return None
 
 
-def is_the_solvers(failure: Comparison, session: Session, part: float) -> bool:
-    """Whether other steps change the answer by this part of its error. Wrong equations give the same answer."""
+def is_the_solvers(failure: Comparison, session: Session, is_gross: bool) -> bool:
+    """Whether other steps change the answer by some part of its error. Wrong equations give the same answer."""
     case, times, error = failure.case, failure.case.times[:, 0], min(failure.error, 1)
+    part = 0.02 if is_gross else 0.001
     longer = session.ask(at_times(case, np.r_[times, 2 * times[-1] - times[-2]]))[0]
     for answer in _on_finer_grid(case, session), None if longer is None else longer[:, :-1]:
         if _off(answer, failure.observed) > part * error:
             return True
-    slow = slowed(case, 8) if times[-1] <= 16 else None
-    answer = session.ask(slow)[0] if slow else failure.observed  # far worse, if its equations depend on the time
+    if not (slow := slowed(case, 8 if times[-1] <= 16 else 2)):
+        return not (is_gross or case.discrete)  # the other two change little for a solver with error control
+    answer = session.ask(slow)[0]  # far worse, if its equations depend on the time
     return _off(answer, failure.observed) > part * error and (case.order > 1 or _off(answer, failure.right) < 4 * error)
 
 
@@ -86,11 +88,11 @@ def _on_finer_grid(case: Case, session: Session) -> np.ndarray | None:
     return None if answer is None else answer[:, ::split]
 
 
-def _off_simplex(failure: Comparison) -> bool:
-    if failure.observed is None or len(failure.case.times) == 1:
+def is_on_simplex(failure: Comparison) -> bool:
+    if failure.observed is None:
         return False
     sums = np.array([x.sum(axis=0) for x in truth.by_player(failure.case, failure.observed)])
-    return not max(np.abs(sums - 1).max(), -failure.observed.min()) <= failure.allowance.max()
+    return bool(max(np.abs(sums - 1).max(), -failure.observed.min()) <= failure.allowance.max())
 
 
 def symptom(failure: Comparison) -> str:
@@ -98,5 +100,5 @@ def symptom(failure: Comparison) -> str:
         return f"Its equations are right, but it breaks down ({failure.outcome.message})"
     if failure.error == np.inf:
         return "Its equations are right, but it returns NaN or infinite numbers"
-    leaves = "leaves the simplex and " * _off_simplex(failure)
+    leaves = "leaves the simplex and " * (not is_on_simplex(failure))
     return f"Its equations are right, but it {leaves}errs by {failure.error:.2g}"
