@@ -40,7 +40,7 @@ class Checked:
     findings: list[Result]
     rows: int
     decided: int  # rows that were compared with the dynamics
-    explanation: str | None
+    explanation: str | None = None
     fitting_tolerance: float | None = None
 
     @property
@@ -71,21 +71,15 @@ class _Study:
         if sound.stop == 0:
             return None
         told = any(given is not None for given in (setup.x0, self.case.derivatives, self.case.velocity))
-        case, moving = (
-            self.case.replace(times=self.case.times[sound]),
-            moving or (self.case.times[0, 0] != 0 and not told),
-        )
+        case, moving = at_times(self.case, times := self.case.times[sound, 0]), moving or (times[0] != 0 and not told)
         return Follower(case, self.recording.rows(sound), self.tolerance(relative), setup.x0 is not None, moving)
 
     def follow(self, relative: float, moving: bool = False) -> Follower | None:
         return (follower := self.follower(relative, moving)) and follower.run()
 
     def fits(self, relative: float, moving: bool = False) -> bool:
-        return not self.off_simplex(relative) and _agrees(self.follow(relative, moving))
-
-
-def _agrees(followed: Follower | None) -> bool:
-    return bool(followed and not followed.miss and followed.decided.any())
+        followed = None if self.off_simplex(relative) else self.follow(relative, moving)
+        return bool(followed and not followed.miss and followed.decided.any())
 
 
 @np.errstate(all="ignore")
@@ -94,7 +88,7 @@ def check(
 ) -> Checked:
     study = _Study(setup, at_times(setup.case(), recording.times), recording, atol)
     if study.case.discrete and (recording.times % 1).any():
-        raise InputError(f"{setup.name} move in steps, so the times must be whole numbers")
+        raise InputError(f"{setup.name} is a map, so the times must be whole numbers")
     # Whether the equations are right does not depend on what is promised, so faults are sought at a tight tolerance.
     tight = min(tolerance, TOLERANCE)
     stage("following the orbit")
@@ -105,17 +99,15 @@ def check(
     used = tight if fault else tolerance
     followed = followed if used == tight else study.follow(used)
     findings = [_simplex(study, used), *([_dynamics(study, followed)] if followed else [])]
-    found = Checked(
-        "wrong", setup.name, findings, len(recording.times), int(followed.decided.sum()) if followed else 0, None
-    )
+    decided = int(followed.decided.sum()) if followed else 0
+    found = Checked("wrong", setup.name, findings, len(recording.times), decided)
     if fault:
         return replace(found, explanation=f"It behaves as if {fault.words}.")
     if not (first := found.first_fault):
-        return replace(found, verdict="correct" if found.decided else "inconclusive")
+        # A tolerance so loose that it leaves most rows undecided does not excuse the rows that are off.
+        return replace(found, verdict="correct" if decided and met else "inconclusive")
     if _repels(study, tolerance):
-        return replace(
-            found, verdict="unstable", explanation=f"It leaves the simplex where payoffs are negative. {REPELS}"
-        )
+        return replace(found, verdict="unstable", explanation=f"It leaves the simplex. {REPELS}")
     others = recording.lines != first.line
     without = replace(study, case=at_times(study.case, recording.times[others]), recording=recording.rows(others))
     if others[0] and not (met and met <= 10 * tolerance) and without.fits(tolerance):
@@ -129,7 +121,7 @@ def check(
 
 
 def _met(study: _Study, tolerance: float, followed: Follower | None) -> float | None:
-    """The least tolerance at which no row is off, and most rows can still be decided."""
+    """The least tolerance at which no row is off, and a fair part of the rows can still be decided."""
     looser: float | None = tolerance
     while looser and (study.off_simplex(looser) or not followed or followed.miss):
         miss = followed and followed.miss
@@ -201,10 +193,8 @@ def _dynamics(study: _Study, followed: Follower) -> Result:
     game, recording, decided = study.setup.game, study.recording, followed.decided
     if miss := followed.miss:
         seen, entry = miss.stretch, int(miss.stretch.ratios[:, miss.column].argmax())
-        found, (right, allowed) = (
-            followed.x[entry, miss.row],
-            (a[entry, miss.column] for a in (seen.right, seen.allowance)),
-        )
+        found = followed.x[entry, miss.row]
+        right, allowed = seen.right[entry, miss.column], seen.allowance[entry, miss.column]
         digits = int(np.clip(2 - np.log10(allowed + 1e-17), 3, 17))
         whose = action_name(game, *[(k, a) for k, m in enumerate(game.shape) for a in range(m)][entry])
         detail = f"the share of {whose} is {found:.{digits}g}, but should be {right:.{digits}g} +/- {allowed:.2g}"
@@ -216,10 +206,8 @@ def _dynamics(study: _Study, followed: Follower) -> Result:
     if not decided.any():
         cause = "the rows are too few, too far apart or too coarsely printed for this tolerance"
         return Result("dynamics", UNDECIDED, f"no row could be decided: {cause}")
-    detail = (
-        f"{decided.sum():,} of {len(decided):,} rows agree; the largest error is {followed.errors[decided].max():.2g}"
-    )
-    detail += f", and up to {np.nanmax(followed.allowances):.2g} was allowed"
+    error, allowed = followed.errors[decided].max(), followed.allowances[decided].max()
+    detail = f"{decided.sum():,} of {len(decided):,} rows agree, to {error:.2g}; up to {allowed:.2g} was allowed"
     if followed.fitted:
         detail += f"; the motion was fitted, from t = {recording.times[followed.fitted[0]]:.6g} on"
     open_rows = np.setdiff1d(np.flatnonzero(~decided & ~np.isnan(followed.x[0])), [0, *followed.fitted])

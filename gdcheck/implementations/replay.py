@@ -17,6 +17,7 @@ from gdcheck.implementations.runner import Runner
 from gdcheck.implementations.targets import open_targets
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, holds_code
+from gdcheck.storage import without_folders
 
 _NOT_RUN = "The implementation was not run: give --target or --command for that."
 
@@ -39,9 +40,7 @@ def replay(stored: dict[str, Any], spec: str | None = None, command: str | None 
         recorded = Target(str(described["name"]), "", (), described["form"], tuple(described["keywords"]), dynamics)
         if recorded.form not in FORMS or set(recorded.keywords) - set(KEYWORDS) or not 1e-12 <= tolerance <= 1e-2:
             raise ValueError("its form, keywords or tolerance are impossible")
-        if case.times[0, 0] != 0 or (
-            recorded.takes_times and not (np.all(np.diff(case.times[:, 0]) > 0) and case.times.any())
-        ):
+        if case.times[0, 0] or np.any(np.diff(case.times[:, 0]) <= 0) or recorded.takes_times != case.times.any():
             raise ValueError("its times must increase from 0")
         seen = _recorded(stored, recorded, case, tolerance)
     except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
@@ -57,9 +56,8 @@ def replay(stored: dict[str, Any], spec: str | None = None, command: str | None 
             # A right answer says nothing of, say, modified arguments.
             return seen.failed or None, f"{_NOT_RUN} Its recorded answer {_outcome(seen, recorded)}"
     # What the user had to state the first time is stated again, if this is the same target.
-    stated = (
-        {"form": recorded.form, "keywords": recorded.keywords} if recorded.name in {spec, command} - {*BUNDLED} else {}
-    )
+    is_same = spec not in BUNDLED and recorded.name == without_folders(spec or command or "")
+    stated = {"form": recorded.form, "keywords": recorded.keywords} if is_same else {}
     own = spec in BUNDLED and holds_code(stored["case"]["dynamics"])
     for target in open_targets(spec, command, dynamics=None if own else dynamics, **stated):  # type: ignore[arg-type]
         with Runner(target) as runner:

@@ -31,17 +31,15 @@ def conclude(
             entry |= {"status": "not_applicable", "reason": "the run ended before it had a case"}
     remarks = {what: entry[what] for entry in entries.values() for what in ("printed", "warned") if what in entry}
     errors = [entry["largest_error"] for entry in entries.values() if "largest_error" in entry]
-    verdict = faults[0]["verdict"] if faults else "inconclusive" if doubt else "correct"
+    verdict, diagnosis = "inconclusive" if doubt else "correct", None
+    if faults:
+        verdict, diagnosis = faults[0]["verdict"], faults[0]["diagnosis"]
     fitting = [entry["fitting_tolerance"] for entry in faults if entry["verdict"] == "inexact"]
     met = max(fitting) if fitting and all(fitting) else None
     return report | {
         "target": without_folders(name),
         "verdict": verdict,
-        "diagnosis": inexact_words(met, tasks[0].settings.decimals)
-        if verdict == "inexact"
-        else faults[0]["diagnosis"]
-        if faults
-        else None,
+        "diagnosis": inexact_words(met, tasks[0].settings.decimals) if verdict == "inexact" else diagnosis,
         "fault": faults[0]["id"] if faults else None,
         "doubt": doubt,
         "tolerance": tasks[0].settings.tolerance,

@@ -12,7 +12,7 @@ def verdict_text(checked: "Checked", tolerance: float) -> str:
     asked = f"{checked.dynamics}, for a solver tolerance of {tolerance:g}"
     if fault := checked.first_fault:
         lines.append(f"The orbit is first off at {_place(fault)}. It does not fit {asked}.")
-    elif checked.decided:
+    elif checked.verdict == "correct":
         partly = checked.decided < checked.rows - 1  # the first row is the start
         lines.append(f"The orbit fits {asked}{f', in the {checked.decided:,} rows that could be decided' * partly}.")
     else:

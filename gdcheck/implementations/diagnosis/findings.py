@@ -21,12 +21,12 @@ from gdcheck.implementations.checks.contracts import ACCURACY, EQUATIONS, MARGIN
 from gdcheck.implementations.checks.session import Comparison, Declined, Session
 from gdcheck.implementations.checks.truth import by_player, right_answer, tables, with_tables
 from gdcheck.implementations.diagnosis import numerical
-from gdcheck.implementations.diagnosis.fitting import fits
+from gdcheck.implementations.diagnosis.fitting import Fit, fits
 from gdcheck.implementations.diagnosis.known_faults import known_faults
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 
-FRESH, FRESH_FAILING = 30, 3  # cases to draw, and failures among them that a known fault must predict
+FRESH, FRESH_FAILING = 30, 5  # cases to draw, and failures among them that a known fault must predict
 GROSS = 10  # allowances: more than a solver's errors vary from one problem to another
 
 _CRASHES = {
@@ -143,9 +143,7 @@ class Inquiry:
                 with contextlib.suppress(OutOfTime, Declined):
                     seen = self.examine(self.check.posed(case, bool(self.game)))
                     # The same kind of failure, and as plain to see: a witness that only just fails convinces nobody.
-                    alike = seen.outcome.status == first.outcome.status and (seen.error < np.inf) == (
-                        first.error < np.inf
-                    )
+                    alike = len({(each.outcome.status, each.error < np.inf) for each in (seen, first)}) == 1
                     plain = seen.ratio >= min(first.ratio, 2 * GROSS) and seen.error >= min(first.error / 4, 0.02)
                     tried[key] = seen if seen.failed and alike and plain else None
             return tried[key]
@@ -178,23 +176,18 @@ class Inquiry:
 
     def _known_fault(self, failure: Comparison, choices: Choices) -> str | None:
         """`choices` are those of the failing case, whose sizes and order some of the fresh cases share."""
-        target, fresh = self.session.target, self._fresh(choices)
-        found: dict[tuple[int, ...], Any] = {}
-        for scope, inside in _scopes(failure.case):
+        target, case, fresh = self.session.target, failure.case, self._fresh(choices)
+        faults = [*known_faults(case, target.keywords, target.takes_times)]
+        found: dict[tuple[int, ...], Iterator[Fit]] = {}
+        for scope, inside in _scopes(case):
             cases = sorted((seen for seen in [failure, *fresh] if inside(seen.case)), key=lambda seen: -seen.ratio)
             failing = [seen for seen in cases if seen.failed and seen.error < np.inf]
-            if len(failing) < FRESH_FAILING + 2:
+            if len(failing) < FRESH_FAILING:
                 continue
-            alike = [
-                seen
-                for seen in failing
-                if (seen.case.sizes, seen.case.order) == (failure.case.sizes, failure.case.order)
-            ]
+            alike = [seen for seen in failing if (seen.case.sizes, seen.case.order) == (case.sizes, case.order)]
             fitted = (alike if len(alike) > 1 else failing)[:2]
             if (key := tuple(map(id, fitted))) not in found:
-                found[key] = fits(
-                    known_faults(failure.case, target.keywords, target.takes_times), fitted, target.takes_times
-                )
+                found[key] = fits(faults, fitted, target.takes_times)
             found[key], candidates = itertools.tee(found[key])
             for fit in candidates:
                 if all(fit.explains(seen, target.takes_times) for seen in cases if seen.error < np.inf):
@@ -218,7 +211,7 @@ class Inquiry:
                 with contextlib.suppress(Declined):
                     found.append(self.examine(check.posed(source())))
                 is_stuck = found and found[-1].outcome.status in ("hung", "died")
-                if is_stuck or (len(found) >= FRESH and sum(seen.failed for seen in found) >= 3 * FRESH_FAILING):
+                if is_stuck or (len(found) >= FRESH and sum(seen.failed for seen in found) >= 2 * FRESH_FAILING):
                     break
         return [seen for seen in found if seen.decided]
 
