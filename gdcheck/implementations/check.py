@@ -94,8 +94,8 @@ def check(
     stage("following the orbit")
     followed = study.follow(tight)
     stage("looking for a cause")
-    met = tight if not (followed and followed.miss) and not study.off_simplex(tight) else _met(study, tight, followed)
-    fault = followed and followed.miss and _known_fault(study, followed, tight, met or LOOSEST)
+    met, error = _met(study, tight, followed)
+    fault = followed and followed.miss and _known_fault(study, followed, tight, met or LOOSEST, error)
     used = tight if fault else tolerance
     followed = followed if used == tight else study.follow(used)
     findings = [_simplex(study, used), *([_dynamics(study, followed)] if followed else [])]
@@ -116,22 +116,24 @@ def check(
         return replace(found, explanation=f"It behaves as if it started with another motion: see --{motion}.")
     if not met:
         return found
-    words = f"Its errors are those of a looser solver, and no known fault explains them. It fits --tolerance {met:g}."
+    words = f"No known fault explains its errors, and a looser solver could make them. It fits --tolerance {met:g}."
     return replace(found, verdict="inexact", explanation=words, fitting_tolerance=met)
 
 
-def _met(study: _Study, tolerance: float, followed: Follower | None) -> float | None:
-    """The least tolerance at which no row is off, and a fair part of the rows can still be decided."""
+def _met(study: _Study, tolerance: float, followed: Follower | None) -> tuple[float | None, float]:
+    """The least tolerance at which no row is off while a fair part of them is decided, and the largest error."""
     looser: float | None = tolerance
     while looser and (study.off_simplex(looser) or not followed or followed.miss):
         miss = followed and followed.miss
         excess = miss.stretch.ratios[:, miss.column].max() if miss else 1
         looser = fitting_tolerance(unit(looser) * max(excess, 1.01))
         followed = study.follow(looser) if looser else None
-    return looser if followed and followed.decided.mean() >= 1 / 4 else None
+    if followed and followed.decided.any() and (looser == tolerance or followed.decided.mean() >= 1 / 4):
+        return looser, followed.errors[followed.decided].max()
+    return None, np.inf
 
 
-def _known_fault(study: _Study, followed: Follower, tight: float, met: float) -> Fit | None:
+def _known_fault(study: _Study, followed: Follower, tight: float, met: float, error: float) -> Fit | None:
     """One that is fitted to the stretch where the orbit goes wrong, and leaves the whole file far smaller errors."""
     assert followed.miss
     first, seen, case, moving = followed.miss.row, followed.miss.stretch, study.case, followed.moving
@@ -147,15 +149,16 @@ def _known_fault(study: _Study, followed: Follower, tight: float, met: float) ->
         with contextlib.suppress(InputError, SolverError, ValueError, IndexError):  # if it makes no sense for this game
             again = replace(study, case=fit.fault.change(case, *fit.c)).follower(tolerance)
             again = again and again.run(lambda right, case: fit.fault.after(right, case, *fit.c))
-            return bool(again and not again.miss and again.decided[first:].mean() >= 1 / 4)
+            if again and not again.miss and again.decided[first:].mean() >= 1 / 4:
+                return again.errors[again.decided].max() <= error / 3 + 2 * again.printing.max()
         return False
 
     for fit in fits(known_faults(case, takes, True, recorded=True), [seen] * (len(rows) > 1), True, hidden=moving):
         # A factor very near 1 is what a solver's error in the phase looks like.
-        is_slight = fit.c and "dynamics" not in fit.words and np.abs(np.log(fit.c)).max() < 3 * PART
-        if not is_slight and holds(fit, tight):
+        size = np.abs(np.log(fit.c)).max() if fit.c and "dynamics" not in fit.words else 1
+        if size > 3 * PART and holds(fit, tight):
             return fit
-        if not (is_slight or roughly) and any(holds(fit, each) for each in (within / 10, within) if each > tight):
+        if size > 8 * PART and not roughly and any(holds(fit, each) for each in (within / 10, within) if each > tight):
             roughly = fit
     return roughly
 

@@ -49,6 +49,10 @@ def with_its_times(A, x0, T=10, dt=0.01):
     return t, preallocated(A, x0, len(t), dt)
 
 
+def times_first(A, x0, t):
+    return t, odeint(lambda x, _: slope(A, x), x0, t)
+
+
 def forever(A, x, dt):
     while True:
         yield x
@@ -89,7 +93,7 @@ def unpacks(A, x):
 ORBITS = [bimatrix, joined, without_start, preallocated, last_state, with_its_times, forever, in_pairs, midpoint]
 
 
-@pytest.mark.parametrize("function", [*ORBITS, Returns, Keeps, first_share, both, unpacks])
+@pytest.mark.parametrize("function", [*ORBITS, times_first, Returns, Keeps, first_share, both, unpacks])
 def test_it_is_called_as_it_was_meant(function):
     target, times = opened(function), [0, 0.25, 0.5]
     assert target.actions == (2 if function in (first_share, unpacks) else None)

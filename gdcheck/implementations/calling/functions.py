@@ -72,8 +72,7 @@ class Call:
     def answer(self) -> list[np.ndarray]:
         times, counted = self.request.get("times"), "times" not in self.roles and "times" in self.request
         rows = () if times is None else (len(times),)
-        answer = self._on_grid(np.array(times, float)) if counted else self._invoke(self.function, "arguments")
-        answer = [copy.deepcopy(row) for row in answer] if isinstance(answer, Iterator) else answer
+        answer = self._on_grid(np.array(times, float)) if counted else self._run(np.diff(times or [0]))
         if counted or self.layout != "each" or "B" in self.roles:
             (table,) = read_answer([self._side_by_side(answer)], [(*rows, sum(self.widths))])
             answer = np.split(table, np.cumsum(self.widths)[:-1], axis=-1)
@@ -97,9 +96,7 @@ class Call:
         state = own[0] if self.single else own if self.layout == "each" else np.hstack(own)
         return values | {"x0": state, "t": 0.0} | dict(zip("xy", own)) | dict(zip("AB", values["payoffs"]))
 
-    def _invoke(
-        self, function: Callable[..., Any], which: str, x: list[np.ndarray] | None = None, **clock: float
-    ) -> Any:
+    def _invoke(self, function: Callable[..., Any], which: str, x: Any = None, **clock: float) -> Any:
         values = self._values(x or self.starts) | clock
         places = [argument.rpartition("=") for argument in self.reading[which]]
         named = {name: values[role] for name, _, role in places if name}
@@ -108,6 +105,16 @@ class Call:
             before = self._values(self.starts) | clock
             self.mutated |= {role for _, _, role in places if not _same(before[role], values[role])}
         return answer
+
+    def _run(self, gaps: np.ndarray | float, **clock: float) -> Any:
+        """The function's answer, without the times that it may return first."""
+        answer = self._invoke(self.function, "arguments", **clock)
+        if isinstance(answer, tuple) and len(answer) > 1 and np.ndim(answer[0]) == 1 < np.ndim(answer[1]):
+            found = np.diff(answer[0])
+            if np.shape(gaps) not in ((), found.shape) or not np.allclose(found, gaps, rtol=1e-6, atol=0):
+                raise Malformed("returned other times than were asked for")
+            return answer[1] if len(answer) == 2 else answer[1:]
+        return [copy.deepcopy(row) for row in answer] if isinstance(answer, Iterator) else answer
 
     def _side_by_side(self, answer: Any) -> np.ndarray:
         """All populations' numbers in one row, or in a row per time."""
@@ -127,25 +134,16 @@ class Call:
         if not (gap and np.allclose(np.diff(times), gap, rtol=1e-12, atol=0)):
             raise NotImplementedError("it takes evenly spaced times only")
         per_row = round(gap) if whole else 2 ** max(round(np.log2(gap / self.reading["step"])), 0)
-        count, dt, start = (
-            per_row * (len(times) - 1),
-            gap / per_row,
-            np.hstack([x[:m] for x, m in zip(self.starts, self.widths)]),
-        )
+        count, dt = per_row * (len(times) - 1), gap / per_row
+        start = np.hstack([x[:m] for x, m in zip(self.starts, self.widths)])
         if not self.roles & {"steps", "horizon"}:
             return self._rows([*itertools.islice(self._stepped(dt), count + 1)], start, count)[::per_row]
 
         def run(steps: int) -> Any:
-            answer = self._invoke(self.function, "arguments", steps=steps, dt=dt, horizon=steps * dt)
-            answer = [copy.deepcopy(row) for row in answer] if isinstance(answer, Iterator) else answer
-            if isinstance(answer, tuple) and len(answer) > 1 and np.ndim(answer[0]) == 1 < np.ndim(answer[1]):
-                if not np.allclose(np.diff(answer[0]), dt, rtol=1e-6, atol=0):
-                    raise Malformed(f"returned times that are not {dt:g} apart")
-                return answer[1] if len(answer) == 2 else answer[1:]
-            return answer
+            return self._run(dt, steps=steps, dt=dt, horizon=steps * dt)
 
         answer = run(count + 2)  # to spare, since some count rows and some count steps
-        if isinstance(answer, list) and len(answer) > 2:
+        if isinstance(answer, list) and len(answer) > max(len(self.widths), 2):
             answer = [self._side_by_side(row) for row in answer]
         if (table := self._side_by_side(answer)).ndim == 1:  # the last state alone
             return np.array([start, *(self._side_by_side(run(steps)) for steps in range(per_row, count + 1, per_row))])
@@ -153,8 +151,7 @@ class Call:
 
     def _rows(self, rows: Any, start: np.ndarray, steps: int) -> np.ndarray:
         """With the start first, which some leave out."""
-        width = np.shape(rows)[1:]
-        (table,) = read_answer([rows], [(len(rows), len(start)) if width == start.shape else (steps + 1, len(start))])
+        (table,) = read_answer([rows], [(np.size(rows) // len(start), len(start))])
         has_start = np.array_equal(table[0], start) or (len(table) > steps and bool(self.roles & {"steps", "horizon"}))
         return (table if has_start else np.vstack([start, table]))[: steps + 1]
 

@@ -99,7 +99,7 @@ def spread(case: Case, tolerance: Tolerance, pace: float, doubt: Doubt | None = 
 
     # A program that adds up raw payoffs controls its error relative to that sum.
     level = max(abs(table.mean()) / (np.ptp(table) or np.inf) for table in tables(case))
-    raw = level * case.rules[0].keeps_faces(2) * np.minimum((pace * (resumed.time.item() + times)) ** case.order, 30)
+    raw = level * case.rules[0].keeps_faces(2) * np.minimum((pace * (resumed.time.item() + times)) ** case.order, 8)
     at = np.maximum(x[:, rows], 1e-300 * used)
     # In shares, dynamics with memory divide by them: only a program that works in scores gets past a small one.
     in_shares = absolute * (at**2 / (at**2 + (10 * absolute) ** 2) if has_memory else at > 0) * size
