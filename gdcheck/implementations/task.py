@@ -127,8 +127,7 @@ class CheckTask(Task):
         session.impatient = seen.outcome.status == "hung"
         first = inquiry.classify(seen)
         seen_before = self.known_failure or first.verdict in settings.found
-        spare = left if first.verdict == "wrong" else left / 4  # after any other fault, the run goes on
-        seconds = 0.5 if seen_before else 10 if left == math.inf else min(max(spare, 2), 5)
+        seconds = 0.5 if seen_before else 10 if left == math.inf else min(max(left, 2), 5)
         finding = inquiry.pursue(first, choices, history, seconds)
         shown, claim = finding.seen, self.describe() | {"check": check.id}
         result.counterexample = witness.files(finding, claim, session, self.game, self.out)

@@ -27,7 +27,7 @@ def conclude(
     )
     doubt = _doubt(report, [entries[task.id] for task in tasks])
     for entry in entries.values():
-        if entry["reason"] in _UNASKED and any(fault["verdict"] == "wrong" for fault in faults):
+        if (entry["reason"] or "").startswith(_UNASKED) and any(fault["verdict"] == "wrong" for fault in faults):
             entry |= {"status": "not_applicable", "reason": "the run ended before it had a case"}
     remarks = {what: entry[what] for entry in entries.values() for what in ("printed", "warned") if what in entry}
     errors = [entry["largest_error"] for entry in entries.values() if "largest_error" in entry]

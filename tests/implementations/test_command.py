@@ -108,7 +108,7 @@ def test_a_target_that_declines_everything_is_inconclusive(project):
 
 
 def test_a_hang_is_a_finding_and_the_other_checks_go_on(project):
-    ran = gdcheck("test", "mine.py:hangs", "--cases", 2, "--call-time", 1, *FIELD)
+    ran = gdcheck("test", "mine.py:hangs", "--cases", 2, "--call-time", 0.5, *FIELD)
     assert (ran.returncode, report()["verdict"]) == (1, "crashed")
     assert "hangs" in report()["diagnosis"]
     assert all(claim["cases"] for claim in report()["claims"])

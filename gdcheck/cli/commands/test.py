@@ -99,6 +99,6 @@ def command(
     def concluded(report: dict[str, Any]) -> dict[str, Any]:
         return conclude(report, target or program or "", tasks, known, warnings)
 
-    # Each worker starts the target anew.
-    seconds = DEFAULT_SECONDS + math.floor(1.5 * sum(each.startup for each in targets))
+    # Each worker starts the target anew, and looking into a loose one's errors should not cost the others their turn.
+    seconds = DEFAULT_SECONDS + sum(int(1.5 * each.target.startup) + 4 * bool(each.roughest) for each in everyone)
     return exit_status(conduct(tasks, options, game, (None, seconds), concluded)[1])

@@ -1,7 +1,6 @@
 """What is asked of every target: kinds of problem, each with one of the two questions."""
 
 import contextlib
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -140,14 +139,15 @@ def measure(session: Session, game: Game | None = None, cases: int = 32) -> None
     """Finds how the target rounds and which tolerance it meets, on easy problems that are the same in every run."""
     settings = session.settings
     check, rng, found = checks_of(settings.target)[1], np.random.default_rng(0), list[tuple[Comparison, Choices]]()
-    settings.met, late = settings.tolerance, time.monotonic() + 2 + settings.target.startup
+    settings.met = settings.tolerance
     with contextlib.suppress(NotApplicable):
         for number in range(100):
             with contextlib.suppress(Declined):
                 draw = RandomDraw(rng, 1, game)
                 found.append((check.examine(check.posed(check.generate(draw), bool(game)), session), draw.choices))
             is_stuck = found and found[-1][0].outcome.status in ("hung", "died")
-            if is_stuck or len(found) >= cases or (number >= 8 and time.monotonic() > late):
+            patience = 10 if any(seen.failed for seen, _ in found) else 1  # seconds; a loose target is worth more
+            if is_stuck or len(found) >= cases or (number >= 8 and session.seconds > patience):
                 break
     found = [(seen, choices) for seen, choices in found if seen.error < np.inf]
     if len(found) < 2:

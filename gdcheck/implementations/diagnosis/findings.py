@@ -114,13 +114,15 @@ class Inquiry:
         """
         session, finding = self.session, first
         if choices:
-            session.deadline = time.monotonic() + seconds / (4 if first.verdict == "inexact" else 1)
+            session.deadline = time.monotonic() + seconds / (1 if first.verdict == "wrong" else 3)
             small, choices = self._shrunk(first.seen, choices)
             session.deadline = np.inf
             finding = first if small is first.seen else self.classify(small)
             if first.verdict == "inexact" or finding.verdict == "inexact":
                 finding = replace(first, seen=small) if finding.verdict == first.verdict else first
-        is_explained = finding.verdict == "unstable" and not numerical.is_on_simplex(finding.seen)
+        # An orbit that stays on the simplex and is cured by other payoffs may yet have them wrong.
+        may_be_wrong = "payoffs are" in (finding.diagnosis or "") and numerical.is_on_simplex(finding.seen)
+        is_explained = finding.verdict == "unstable" and not may_be_wrong
         if is_explained or finding.seen.outcome.status not in ("ok", "raised", "mutated"):
             return finding
         if finding.verdict != "inexact" and not self._fails_after([], finding.seen):
