@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdcheck.solvers.kernel import integrate, workspace
+from gdcheck.solvers.instructions import WIDTH
+from gdcheck.solvers.kernel import compiled, workspace
 from gdcheck.solvers.program import Program, Solution
 from gdcheck.solvers.progress import report_progress
 from gdcheck.solvers.unrolling import Unrolled
 
 _SLICE = 0.05  # seconds
 _INTERPRETED = np.zeros(4, np.int64)
+_MANY_SLOTS = 12_000  # with more, idle lanes crowd the cache, and a few orbits are followed one at a time
 _LONGEST = 200_000  # words of code times the degree; longer code runs no faster unrolled
 # For each of those. Unrolling takes a third of this time, and then saves a third of the interpreter's.
 SECONDS_TO_UNROLL = 2e-4
@@ -39,8 +41,9 @@ def run(program: Program, inputs: list[np.ndarray], times: np.ndarray, tolerance
     times = times if times.shape[1] == count else np.broadcast_to(times, (len(times), count))
     problem = program.code, tuple(program.layout), *_loads(program, inputs, count), program.outputs, times
     length = len(program.code) * program.layout.degree
-    shape = _shape_of(program) if length < _LONGEST and not program.matrices else None
-    state, done = workspace(program.layout), 0.0
+    width = 1 if count <= 4 and program.layout.size > _MANY_SLOTS else WIDTH
+    shape = _shape_of(program) if length < _LONGEST and width == WIDTH and not program.matrices else None
+    integrate, state, done = compiled(width), workspace(program.layout, width), 0.0
     rounds = 1 if program.matrices else 1 + 5_000_000 // length
     while True:
         routines = shape.unrolled.addresses if shape and shape.unrolled else _INTERPRETED
@@ -75,3 +78,6 @@ def _loads(program: Program, inputs: list[np.ndarray], count: int) -> tuple[np.n
         shared = np.concatenate([shared, *(table for table in tables if table.shape[1] < count)])
         tables = [table for table in tables if table.shape[1] == count]
     return shared_addresses, shared, addresses, np.concatenate(tables) if tables else shared
+
+
+compiled(WIDTH)  # on import, so that workers inherit it

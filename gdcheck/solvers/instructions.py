@@ -14,13 +14,14 @@ from gdcheck.solvers import floats, primitives
 
 # The memory has two parts, each for half the lanes, so that code which works on one half touches half as much cache.
 WIDTH, HALF_WIDTH = 16, 8
-FLOATS, HALF = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.DoubleType(), HALF_WIDTH)
+vector_of = functools.partial(ir.VectorType, ir.DoubleType())
+FLOATS, HALF = vector_of(WIDTH), vector_of(HALF_WIDTH)
 Emitter = Callable[..., ir.Value]  # of a builder and the operands
 
 
 @functools.lru_cache(1024)
 def _constant(width: int, digits: str) -> ir.Constant:
-    return ir.VectorType(ir.DoubleType(), width)(float.fromhex(digits))
+    return vector_of(width)(float.fromhex(digits))
 
 
 def constant(like: ir.Value, number: float) -> ir.Constant:

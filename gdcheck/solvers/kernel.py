@@ -1,5 +1,6 @@
 """The compiled float64 solver. It follows WIDTH orbits at once, and a lane that finishes takes the next case."""
 
+import functools
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -47,12 +48,12 @@ SIGNATURE = float64(
 )  # fmt: skip
 
 
-def workspace(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+def workspace(layout: Layout, width: int) -> tuple[np.ndarray, np.ndarray]:
     """All that the kernel keeps from one call to the next."""
-    return np.zeros((layout.size + LANE_SLOTS + 1) * WIDTH), np.zeros((4, WIDTH), np.int64)
+    return np.zeros((layout.size + LANE_SLOTS) * width + 8), np.zeros((4, WIDTH), np.int64)
 
 
-def _define(sources: str) -> Callable[..., float]:
+def _define(sources: str, width: int) -> Callable[..., float]:
     def integrate(
         store: np.ndarray,
         counters: np.ndarray,
@@ -76,13 +77,12 @@ def _define(sources: str) -> Callable[..., float]:
         """Take up to so many more rounds of steps, and return the fraction of the work that is done."""
         _ = sources  # numba keys its cache on closure variables, so an edit to any solver file recompiles
         layout = Layout(*sizes)
-        lower = (np.int64(store.ctypes.data) + 127) // 128 * 128
-        upper, past = lower + (layout.size + LANE_SLOTS) * 64, layout.size * 64
-        c, own = memory_at(lower, upper), memory_at(lower + past, upper + past)
+        aligned, slots = (np.int64(store.ctypes.data) | 63) + 1, layout.size + LANE_SLOTS
+        c, own = memory_at(aligned, slots, 0, width), memory_at(aligned, slots, layout.size, width)
         code = pointer_to(instructions.ctypes.data, int32)
         case, written, steps = counters[0], counters[1], counters[2]
         count, last, waiting, running = len(status), len(times) - 1, counters[3, 0], counters[3, 1]
-        for lane in range(0 if waiting else WIDTH):
+        for lane in range(0 if waiting else width):
             own[NEXT_OUTPUT, lane], own[TOLERANCE, lane], own[UNIT, lane] = np.nan, tolerance, 1
             for j in range(1, layout.scratch):
                 c[j, lane] = 1 / j
@@ -90,7 +90,7 @@ def _define(sources: str) -> Callable[..., float]:
                 c[shared_addresses[j], lane] = shared[j, 0]
 
         while (running or waiting < count) and rounds > 0:
-            for lane in range(WIDTH if running < WIDTH and waiting < count else 0):
+            for lane in range(width if running < width and waiting < count else 0):
                 if not own[LIVE, lane] and waiting < count:
                     for j in range(len(addresses)):
                         c[addresses[j], lane] = inputs[j, waiting]
@@ -130,7 +130,7 @@ def _define(sources: str) -> Callable[..., float]:
                     break
                 own[TAU] = where(due, (own[NEXT_OUTPUT] - time) / unit, 0)
                 call(unrolled[REPORT], c) if unrolled[REPORT] else report(code, layout, c)
-                for lane in range(WIDTH):
+                for lane in range(width):
                     if own[DUE, lane]:
                         row, column = np.uint64(written[lane]), np.uint64(case[lane])
                         for j in range(len(outputs)):
@@ -142,7 +142,7 @@ def _define(sources: str) -> Callable[..., float]:
             call(unrolled[ADVANCE], c) if unrolled[ADVANCE] else advance(code, layout, c)
             own[TIME], own[UNIT], own[FRESH], own[FAILURE] = reached, next_unit, zero(c), failure
 
-            for lane in range(WIDTH):
+            for lane in range(width):
                 steps[lane] += 1
                 ended = written[lane] > last or own[FAILURE, lane] or (steps[lane] >= budget and not layout.discrete)
                 if not (ended and own[LIVE, lane]):
@@ -157,7 +157,7 @@ def _define(sources: str) -> Callable[..., float]:
                 own[NEXT_OUTPUT, lane], own[UNIT, lane], own[LIVE, lane], running = np.nan, 1, 0, running - 1
 
         counters[3, 0], counters[3, 1], left = waiting, running, 1.0 * (count - waiting)
-        for lane in range(WIDTH):
+        for lane in range(width):
             if own[LIVE, lane]:
                 left += 1 - 0.999 * max(own[TIME, lane] / (own[HORIZON, lane] or 1.0), steps[lane] / budget % 1)
         return 1 - left / count
@@ -165,11 +165,10 @@ def _define(sources: str) -> Callable[..., float]:
     return integrate
 
 
-def _compile() -> Callable[..., float]:
+@functools.cache
+def compiled(width: int) -> Callable[..., float]:
+    """For WIDTH lanes, or for one."""
     files = "program recurrences taylor steps events floats instructions lanes memory matrices routines kernel"
     sources = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in files.split()]
     with announced_compilation():
-        return cached_jit(_define(hashlib.sha256(b"".join(sources)).hexdigest()), SIGNATURE)
-
-
-integrate = _compile()
+        return cached_jit(_define(hashlib.sha256(b"".join(sources)).hexdigest(), width), SIGNATURE)

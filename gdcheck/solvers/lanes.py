@@ -1,7 +1,7 @@
-"""A numba type for WIDTH float64 values, so that scalar-looking code compiles to the vector instructions."""
+"""A numba type for a vector of float64 values, so that scalar-looking code compiles to the vector instructions."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba import types
@@ -10,7 +10,7 @@ from numba.core.typing import Signature
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
 from gdcheck.solvers import floats, primitives
-from gdcheck.solvers.instructions import EMITTERS, FLOATS, WIDTH, Emitter, any_set
+from gdcheck.solvers.instructions import EMITTERS, WIDTH, Emitter, any_set, constant, vector_of
 from gdcheck.solvers.primitives import Number
 from gdcheck.solvers.program import ZERO
 
@@ -18,29 +18,36 @@ INLINED = {"error_model": "numpy", "_nrt": False, "forceinline": True}
 
 
 class LanesType(types.Type):
-    pass
+    def __init__(self, width: int) -> None:
+        super().__init__(f"lanes{width}")
+        self.width = width
 
 
-LANES = LanesType("lanes")
-register_model(LanesType)(lambda manager, numba_type: models.PrimitiveModel(manager, numba_type, FLOATS))
+LANES = LanesType(WIDTH)
+register_model(LanesType)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, vector_of(lanes.width)))
 
 
-def _define(function: Callable[..., object], count: int, emit: Emitter, result: types.Type = LANES) -> None:
+def _lanes_among(arguments: Sequence[types.Type]) -> LanesType | None:
+    return next((argument for argument in arguments if isinstance(argument, LanesType)), None)
+
+
+def _define(function: Callable[..., object], count: int, emit: Emitter, result: types.Type | None = None) -> None:
     """Let `function` take lanes, and plain numbers beside them."""
 
     def result_type(*arguments: types.Type) -> types.Type | None:
-        return result if LANES in arguments else None
+        return _lanes_among(arguments) and (result or _lanes_among(arguments))
 
     typers = [lambda a: result_type(a), lambda a, b: result_type(a, b), lambda a, b, c: result_type(a, b, c)]
     type_callable(function)(lambda _: typers[count - 1])
 
     def lower(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]) -> ir.Value:
         def spread(value: ir.Value, numba_type: types.Type) -> ir.Value:
-            if numba_type == LANES:
+            if isinstance(numba_type, LanesType):
                 return value
+            vector = context.get_value_type(_lanes_among(signature.args))
             number = context.cast(builder, value, numba_type, types.float64)
-            first = builder.insert_element(FLOATS(None), number, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+            first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
         return emit(builder, *map(spread, values, signature.args))
 
@@ -49,7 +56,7 @@ def _define(function: Callable[..., object], count: int, emit: Emitter, result: 
             lower_builtin(function, *signature)(lower)
 
 
-def _zero_like(a: Number) -> Number:
+def zero_like(a: Number) -> Number:
     """0 in every lane."""
     raise NotImplementedError
 
@@ -62,11 +69,11 @@ for _count, _emitters in EMITTERS.items():
     for _function, _emit in _emitters.items():
         _define(_function, _count, _emit)
 _define(primitives.anywhere, 1, any_set, types.boolean)
-_define(_zero_like, 1, lambda builder, a: FLOATS(0.0))
+_define(zero_like, 1, lambda builder, a: constant(a, 0))
 _define(_first_lane, 1, lambda builder, a: builder.extract_element(a, ir.IntType(32)(0)), types.float64)
 # Known to be the same in all lanes, these take one register or none.
 _UNIFORM: dict[Callable[..., object], Callable[..., object]] = {
-    primitives.zero: lambda c: _zero_like(c[ZERO]),
+    primitives.zero: lambda c: zero_like(c[ZERO]),
     primitives.one_over: lambda c, k: _first_lane(c[k]),
 }
 for _function, _body in (floats.ON_LANES | _UNIFORM).items():

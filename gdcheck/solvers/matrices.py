@@ -11,9 +11,9 @@ from numba import float64
 from numba.extending import overload
 
 from gdcheck.solvers import primitives
-from gdcheck.solvers.instructions import HALF_WIDTH, WIDTH
-from gdcheck.solvers.lanes import LANES
-from gdcheck.solvers.memory import lower_half, pointer_to
+from gdcheck.solvers.instructions import WIDTH
+from gdcheck.solvers.lanes import LANES, zero_like
+from gdcheck.solvers.memory import MemoryType, address_of, pointer_to
 from gdcheck.solvers.primitives import Code, Memory, anywhere, fma, zero
 from gdcheck.solvers.program import PANEL, Layout
 from gdcheck.solvers.recurrences import portable
@@ -23,15 +23,17 @@ _HEAD = 4  # the addresses of an entry before its operands
 
 
 @overload(primitives.multiply, jit_options={"error_model": "numpy", "_nrt": False}, strict=False)
-def _multiply(*_: object) -> Callable[..., None]:
+def _multiply(_code: object, _layout: object, memory: MemoryType, *_: object) -> Callable[..., None]:
+    width = memory.width
+
     def multiply(code: Code, layout: Layout, c: Memory, entry: int, stop: int, k: int, absolute: bool) -> None:
         table, live = code[entry + 1], 0.0
-        for lane in range(WIDTH):
+        for lane in range(width):
             live += c[layout.size + LIVE, lane]
         if live > 2 and not absolute and not anywhere(abs(c[table] - c[table, 0])):
             _across_lanes(code, c, entry, stop, k, layout.degree + 1)
             return
-        for lane in range(WIDTH):
+        for lane in range(width):
             if c[layout.size + LIVE, lane]:
                 _in_lane(code, c, entry, stop, k, layout.degree + 1, lane, absolute)
 
@@ -58,25 +60,20 @@ def _across_lanes(code: Code, c: Memory, entry: int, stop: int, k: int, row: int
 @portable
 def _in_lane(code: Code, c: Memory, entry: int, stop: int, k: int, row: int, lane: int, absolute: bool) -> None:
     """Here a vector holds WIDTH rows. Shares that have died out are passed over."""
-    y, rows, sums, columns = code[entry] + k, code[entry + 2], code[entry + 3], stop - entry - _HEAD
-    matrix, pairs, after = pointer_to(np.int64(c[code[entry + 1], lane]), LANES), _numbers(c, sums + 2), 0
+    y, rows, free, columns = code[entry] + k, code[entry + 2], code[entry + 3], stop - entry - _HEAD
+    matrix, aligned, after = pointer_to(np.int64(c[code[entry + 1], lane]), LANES), (address_of(c, free) | 127) + 1, 0
+    sums, results, pairs = pointer_to(aligned, LANES), pointer_to(aligned, float64), pointer_to(aligned + 256, float64)
     for j in range(columns):
         pairs[after], pairs[after + 1] = 2 * j, c[code[entry + _HEAD + j] + k, lane]
         after += 2 * (pairs[after + 1] != 0)
     for i in range(0, rows, PANEL):
-        upper, lower, panel = zero(c), zero(c), i // WIDTH * columns
+        upper, lower, panel = zero_like(sums[0]), zero_like(sums[0]), i // WIDTH * columns
         for pair in range(0, after, 2):
             at, x = panel + np.int64(pairs[pair]), pairs[pair + 1]
             if absolute:
                 upper, lower = fma(abs(matrix[at]), abs(x), upper), fma(abs(matrix[at + 1]), abs(x), lower)
             else:
                 upper, lower = fma(matrix[at], x, upper), fma(matrix[at + 1], x, lower)
-        c[sums], c[sums + 1] = upper, lower
+        sums[0], sums[1] = upper, lower
         for j in range(min(PANEL, rows - i)):
-            c[y + (i + j) * row, lane] = c[sums + j // WIDTH, j % WIDTH]
-
-
-@portable
-def _numbers(c: Memory, address: int) -> Memory:
-    """Free slots, as a plain array."""
-    return pointer_to(lower_half(c) + address * HALF_WIDTH * 8, float64)
+            c[y + (i + j) * row, lane] = results[j]

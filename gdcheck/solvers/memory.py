@@ -12,34 +12,40 @@ from numba.core.base import BaseContext
 from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from gdcheck.solvers.instructions import HALF, HALF_WIDTH, load, store
-from gdcheck.solvers.lanes import LANES
+from gdcheck.solvers.instructions import HALF, HALF_WIDTH, load, store, vector_of
+from gdcheck.solvers.lanes import LanesType
 
 Values = Sequence[ir.Value]
 Intrinsic = tuple[Signature, Callable[[BaseContext, ir.IRBuilder, Signature, Values], ir.Value]]
-_HALVES = ir.ArrayType(HALF.as_pointer(), 2)
 
 
 class MemoryType(types.Type):
-    pass
+    """Of WIDTH lanes in two parts, or of one lane."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(f"memory{width}")
+        self.width, self.part_width = width, min(width, HALF_WIDTH)
+        self.parts = ir.ArrayType(vector_of(self.part_width).as_pointer(), width // self.part_width)
 
 
-MEMORY = MemoryType("memory")
-register_model(MemoryType)(lambda manager, numba_type: models.PrimitiveModel(manager, numba_type, _HALVES))
+register_model(MemoryType)(lambda manager, memory: models.PrimitiveModel(manager, memory, memory.parts))
 
 
 def _pointers(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> list[ir.Value]:
-    halves, index, kind = [builder.extract_value(values[0], i) for i in range(2)], values[1], signature.args[1]
+    (memory, kind), index = signature.args[:2], values[1]
+    parts = [builder.extract_value(values[0], i) for i in range(memory.parts.count)]
     if isinstance(kind, types.Integer):
-        return [builder.gep(half, [context.cast(builder, index, kind, types.int64)], inbounds=True) for half in halves]
+        return [builder.gep(part, [context.cast(builder, index, kind, types.int64)], inbounds=True) for part in parts]
     address, lane = (context.cast(builder, builder.extract_value(index, i), kind[i], types.int64) for i in range(2))
-    half = builder.select(builder.icmp_signed("<", lane, lane.type(HALF_WIDTH)), *halves)
-    numbers = builder.bitcast(builder.gep(half, [address]), ir.DoubleType().as_pointer())
+    part = builder.select(builder.icmp_signed("<", lane, lane.type(HALF_WIDTH)), parts[0], parts[-1])
+    numbers = builder.bitcast(builder.gep(part, [address]), ir.DoubleType().as_pointer())
     return [builder.gep(numbers, [builder.and_(lane, lane.type(HALF_WIDTH - 1))])]
 
 
 def _entry_type(memory: types.Type, index: types.Type) -> types.Type | None:
-    return None if memory != MEMORY else LANES if isinstance(index, types.Integer) else types.float64
+    if not isinstance(memory, MemoryType):
+        return None
+    return LanesType(memory.width) if isinstance(index, types.Integer) else types.float64
 
 
 def _get(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
@@ -53,29 +59,34 @@ def _set(context: BaseContext, builder: ir.IRBuilder, signature: Signature, valu
 
 
 type_callable(operator.getitem)(lambda _: lambda memory, index: _entry_type(memory, index))
-type_callable(operator.setitem)(lambda _: lambda memory, index, value: types.void if memory == MEMORY else None)
+type_callable(operator.setitem)(lambda _: lambda memory, index, value: _entry_type(memory, index) and types.void)
 for _index in (types.Integer, types.BaseTuple):
     lower_builtin(operator.getitem, MemoryType, _index)(_get)
     lower_builtin(operator.setitem, MemoryType, _index, types.Any)(_set)
 
 
-@intrinsic
-def memory_at(_: object, lower: types.Type, upper: types.Type) -> Intrinsic:
-    """From the addresses of the two halves, which are multiples of 64."""
+@intrinsic(prefer_literal=True)
+def memory_at(_: object, start: types.Type, slots: types.Type, first: types.Type, width: types.Literal) -> Intrinsic:
+    """The memory of so many slots at `start`, a multiple of 64, with addresses counted from the slot `first`."""
+    memory = MemoryType(width.literal_value)
 
     def emit(context: BaseContext, builder: ir.IRBuilder, _: Signature, values: Values) -> ir.Value:
-        first, second = (builder.inttoptr(address, HALF.as_pointer()) for address in values)
-        return builder.insert_value(builder.insert_value(_HALVES(None), first, 0), second, 1)
+        parts, part = memory.parts(None), builder.gep(builder.inttoptr(values[0], memory.parts.element), [values[2]])
+        for i in range(memory.parts.count):
+            parts, part = builder.insert_value(parts, part, i), builder.gep(part, [values[1]])
+        return parts
 
-    return MEMORY(types.int64, types.int64), emit
+    return memory(types.int64, types.int64, types.int64, width), emit
 
 
 @intrinsic
-def lower_half(_: object, memory: types.Type) -> Intrinsic:
-    def emit(context: BaseContext, builder: ir.IRBuilder, _: Signature, values: Values) -> ir.Value:
-        return builder.ptrtoint(builder.extract_value(values[0], 0), ir.IntType(64))
+def address_of(_: object, memory: types.Type, slot: types.Type) -> Intrinsic:
+    """In the first part."""
 
-    return types.int64(memory), emit
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        return builder.ptrtoint(_pointers(context, builder, signature, values)[0], ir.IntType(64))
+
+    return types.int64(memory, slot), emit
 
 
 @intrinsic
@@ -94,7 +105,8 @@ def call(_: object, address: types.Type, memory: types.Type) -> Intrinsic:
     routine = ir.FunctionType(ir.VoidType(), [HALF.as_pointer()]).as_pointer()
 
     def emit(context: BaseContext, builder: ir.IRBuilder, _: Signature, values: Values) -> ir.Value:
-        builder.call(builder.inttoptr(values[0], routine), [builder.extract_value(values[1], 0)])
+        start = builder.bitcast(builder.extract_value(values[1], 0), HALF.as_pointer())
+        builder.call(builder.inttoptr(values[0], routine), [start])
         return context.get_dummy_value()
 
     return types.void(address, memory), emit

@@ -66,7 +66,7 @@ def cos(a: Number) -> Number:
 
 
 def maximum(a: Number, b: Number) -> Number:
-    return a.max(b) if hasattr(a, "max") else max(a, b)
+    return a.max(b) if hasattr(a, "max") else a if a > b else b
 
 
 def where(condition: Any, a: Number, b: Number) -> Number:

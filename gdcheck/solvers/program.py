@@ -15,6 +15,7 @@ import numpy as np
 
 from gdcheck.errors import InputError
 
+# EXP, SOFTMAX and LOGISTIC have one more row than is said here, for the derivative of their exponent.
 END = 0
 LINEAR = 1  # result, constant term, then pairs (constant weight, operand)
 PRODUCT = 2  # result, constant term, then pairs (operand, operand)
@@ -79,7 +80,7 @@ class Program(NamedTuple):
     inputs: np.ndarray  # the address of each entry of each input, in order
     outputs: np.ndarray  # the address of each entry of each output, in order
     shapes: list[tuple[int, ...]]  # of the outputs
-    matrices: tuple[int, ...]  # which inputs hold a matrix for each case
+    matrices: range  # which inputs hold a matrix for each case
 
 
 class Solution(NamedTuple):

@@ -165,7 +165,7 @@ def coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
                 i += width
         elif kind == EXP:
             while i < position:
-                c[code[i] + k] = _chain_rule(c, code[i], code[i], code[i + 1], k)
+                c[code[i] + k] = _chain_rule(c, code[i], code[i], code[i + 1], code[i] + row, k)
                 i += width
         elif kind == LOGISTIC:
             while i < position:
@@ -192,12 +192,13 @@ def combination(code: Code, c: Memory, entry: int, stop: int, k: int) -> Number:
 
 
 @inlined
-def _chain_rule(c: Memory, y: int, slope: int, a: int, k: int) -> Number:
-    """Coefficient k of y, where y' = slope a'."""
+def _chain_rule(c: Memory, y: int, slope: int, a: int, rate: int, k: int) -> Number:
+    """Coefficient k of y, where y' = slope a'. The row `rate` is given k times coefficient k of a."""
+    c[rate + k] = newest = k * c[a + k]
     if k & 1:
-        total, c[y + k + 1] = convolve(c, a + 1, slope + k - 1, k, True)
+        total, c[y + k + 1] = convolve(c, rate + 1, slope + k - 1, k, False)
     else:
-        total = fma(c[a + k], k * c[slope], fma(c[a + 1], c[slope + k - 1], c[y + k]))
+        total = fma(newest, c[slope], fma(c[rate + 1], c[slope + k - 1], c[y + k]))
     return where(c[slope] == 0, zero(c), total * one_over(c, k))  # also where a is infinite
 
 
@@ -205,7 +206,7 @@ def _chain_rule(c: Memory, y: int, slope: int, a: int, k: int) -> Number:
 def _logistic_coefficients(c: Memory, x: int, a: int, k: int, row: int) -> None:
     """x' = x (1 - x) a'. In the series of x (1 - x), each product of two coefficients above the 0th occurs twice."""
     rest, slope = x + row, x + 2 * row
-    c[x + k] = coefficient = _chain_rule(c, x, slope, a, k)
+    c[x + k] = coefficient = _chain_rule(c, x, slope, a, x + 3 * row, k)
     c[rest + k] = 0 - coefficient
     squares = -2 * convolve(c, x + 1, x + k - 1, (k - 1) // 2, False)[0]
     if not k & 1:
@@ -243,13 +244,13 @@ def _softmax_coefficients(code: Code, c: Memory, first: int, stop: int, k: int, 
     """x' = x (log x)', where log x = s - shift and the shift keeps the sum of x at 1. One convolution per action."""
     shift, over_k, i = zero(c), one_over(c, k), first
     while i < stop:
-        x, log_x = code[i], code[i] + row
+        x, rate = code[i], code[i] + 2 * row
         if k & 1:
-            known, c[x + k + 1] = convolve(c, log_x + 1, x + k - 1, k - 1, True)
+            known, c[x + k + 1] = convolve(c, rate + 1, x + k - 1, k - 1, False)
         else:
-            known = fma(c[log_x + 1], c[x + k - 1], c[x + k])
+            known = fma(c[rate + 1], c[x + k - 1], c[x + k])
             if k > 2:
-                known = fma(c[log_x + k - 1], (k - 1) * c[x + 1], known)
+                known = fma(c[rate + k - 1], c[x + 1], known)
         share = c[x]
         c[x + k] = part = where(share == 0, zero(c), fma(c[code[i + 1] + k], share, known * over_k))
         shift += part
@@ -258,5 +259,6 @@ def _softmax_coefficients(code: Code, c: Memory, first: int, stop: int, k: int, 
     while i < stop:
         x = code[i]
         c[x + k] = fma(shift, c[x], c[x + k])
-        c[x + row + k] = c[code[i + 1] + k] + shift
+        c[x + row + k] = log_x = c[code[i + 1] + k] + shift
+        c[x + 2 * row + k] = k * log_x
         i += 2

@@ -27,6 +27,7 @@ from gdcheck.solvers.program import (
 from gdcheck.solvers.recurrences import Code, portable, record_at
 
 GROWTH = 16  # a step is at most this many times the one before
+_SUMMED = 8  # the errors of an array are summed; in a longer one, the largest counts so many times
 
 
 @portable
@@ -111,7 +112,12 @@ def accurate_step(
             weight = last_multiple / (tolerance * (c[y] + abs(c[y + 1])) if kind == DISTANCE else allowed + rounding)
             for j in range(window):
                 k = degree - 1 - j
-                c[sizes + j] = fma(abs(c[y + order + k]), weight, c[sizes + j])
+                error, before = abs(c[y + order + k]), c[sizes + j]
+                if position - first > _SUMMED * width:
+                    error *= _SUMMED * weight
+                    c[sizes + j] = fma(0, error, maximum(error, before))  # a NaN stays
+                else:
+                    c[sizes + j] = fma(error, weight, before)
                 weight *= k / (k + order)
     # Where shares barely affect the field, their series must still converge, or its rounding errors would not be small.
     position = layout.field

@@ -43,13 +43,18 @@ class Table(Term):
     def contracted_with(self, vector: Term) -> Term | None:
         if isinstance(vector, Table) or not (self.ndim > 1 and vector.size == len(self) == vector.shape[0]):
             return None
+        return self.tape.matrix_product(self._panels, math.prod(self.shape[1:]), vector.ravel()).reshape(self.shape[1:])
+
+    def _panels(self) -> np.ndarray:
+        """An input that holds each case's matrix, in the form that matrices.py reads."""
         columns, rows = len(self), math.prod(self.shape[1:])
         whole, panels = rows // PANEL, -(-rows // PANEL)
-        store = np.zeros(len(self.cases) * panels * columns * PANEL + 16)
+        store = np.empty(len(self.cases) * panels * columns * PANEL + 16)
         aligned = store[-store.ctypes.data // 8 % 16 :][: len(store) - 16].reshape(-1, panels, columns, PANEL)
+        aligned[:, whole:] = 0
         matrices = np.empty((1, len(self.cases)), object)
         for b, case in enumerate(self.cases):
             matrix, matrices[0, b] = case.reshape(columns, rows), aligned[b]
             aligned[b, :whole] = matrix[:, : whole * PANEL].reshape(columns, whole, PANEL).swapaxes(0, 1)
             aligned[b, whole:, :, : rows % PANEL] = matrix[:, whole * PANEL :]
-        return self.tape.matrix_product(matrices, rows, vector.ravel()).reshape(self.shape[1:])
+        return matrices

@@ -5,7 +5,7 @@ import itertools
 import math
 import operator
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from gdcheck.solvers.program import Layout, Program
 from gdcheck.solvers.table import LARGE, Table
 from gdcheck.solvers.term import Pole, Term, common_shape
 
-_ROWS = {ops.SINE: 2, ops.SOFTMAX: 2, ops.LOGISTIC: 3, ops.SWITCH: 2, ops.FRICTION: 2}
+_ROWS = {ops.SINE: 2, ops.EXP: 2, ops.SOFTMAX: 3, ops.LOGISTIC: 4, ops.SWITCH: 2, ops.FRICTION: 2}
 _CLOCK = 1  # the bit of `needs` that stands for the time
 
 
@@ -46,7 +46,7 @@ class Tape:
         self._field_needs = 0
         self._switches: dict[int, int] = {}  # bit of `needs`: how many
         self._relative = self.has_tables = False
-        self._matrices: list[int] = []
+        self._matrices: list[tuple[int, np.ndarray, Callable[[], np.ndarray]]] = []  # bit of `needs`, address, value
         self.reported_derivatives = 1
         self.time = Term(self, self._variable_rows((), 1), False, _CLOCK)
 
@@ -117,12 +117,12 @@ class Tape:
             return Table(self, list(np.moveaxis(array[..., 0, :].astype(float, copy=False), -1, 0)))
         return self.entries_of(array)
 
-    def matrix_product(self, matrices: np.ndarray, rows: int, vector: Term) -> Term:
-        self._matrices.append(len(self.inputs))
-        place = self.entries_of(matrices).addresses
+    def matrix_product(self, panels: Callable[[], np.ndarray], rows: int, vector: Term) -> Term:
+        place = self._allocate((), 1)
+        self._matrices.append((len(self._instructions), place, panels))
         results = self._allocate((-(-rows // ops.PANEL) * ops.PANEL,), self.row, 1)[:rows]
-        free = self._allocate((), len(vector) + 3)
-        entries = np.r_[results[0], place, rows, free, vector.addresses].astype(np.int32)
+        free = self._allocate((), 2 * len(vector) + 2 * ops.PANEL)
+        entries = np.concatenate([np.array([results[0], place, rows, free], np.int32), vector.addresses])
         self._instructions.append((_record(ops.MATRIX, entries), vector.constant))
         return Term(self, results, vector.constant, vector.needs | 1 << len(self._instructions) - 1)
 
@@ -168,7 +168,7 @@ class Tape:
         key = (kind, constant, entries.shape, entries.tobytes())
         if key not in self._recorded:
             rows = _ROWS.get(kind, 1)
-            slots, first = (1, 0) if constant and rows == 1 else (rows * self.row, 1)
+            slots, first = (1, 0) if constant and (rows == 1 or kind == ops.EXP) else (rows * self.row, 1)
             entries[0] = result = self._allocate(entries.shape[1:], slots, first)
             self._recorded[key] = Term(self, result, constant, needs | 1 << len(self._instructions))
             self._recorded[key].sum_of = (entries, needs) if kind == ops.LINEAR else None
@@ -199,6 +199,11 @@ class Tape:
             self._variables.append(_record(ops.SCORE, _entries([self.time, self.zero])))
             tick = [self.one, self.time] if self.discrete else []
             self._forces.append((1, _entries([self.time, self.one, *tick])))
+        ordinary = len(self.inputs)
+        for bit, place, panels in self._matrices:
+            if (field | report) >> bit & 1:
+                self.inputs.append(panels())
+                self.input_addresses.append(place.ravel())
         switches = sum(count for bit, count in self._switches.items() if field >> bit & 1)
         streams = [stream(field | report, True), stream(field, False), stream(report, False)]
         streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
@@ -212,7 +217,7 @@ class Tape:
             np.concatenate([*self.input_addresses, np.empty(0, np.int32)]),
             np.concatenate([term.addresses.ravel() for term in terms], dtype=np.int32),
             [term.shape for term in terms],
-            tuple(self._matrices),
+            range(ordinary, len(self.inputs)),
         )
 
     def _variable_rows(self, shape: tuple[int, ...], order: int) -> np.ndarray:

@@ -13,7 +13,7 @@ def in_lanes(values, logarithm, rough=False):
     store = np.zeros(2 * WIDTH)
     skip = -np.int64(store.ctypes.data) // 8 % WIDTH  # vectors must be aligned
     lanes, results = store[skip : skip + WIDTH], np.empty(len(values))
-    c = memory_at(np.int64(lanes.ctypes.data), np.int64(lanes.ctypes.data) + 64)
+    c = memory_at(np.int64(lanes.ctypes.data), 1, 0, WIDTH)
     for i in range(len(values)):
         lanes[i % WIDTH] = values[i]
         c[0] = rough_log(c[0]) if rough else log(c[0]) if logarithm else exp(c[0])
