@@ -93,11 +93,11 @@ def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Numbe
         kind, first, position, width = record_at(code, position)
         for i in range(first, position if kind == SWITCH else first, width):
             y, a = code[i], code[i + 1]
-            side, noise, value, error = 2 * c[y] - 1, c[y + row + BRANCH], c[a + last], abs(c[a + last])
+            side, noise, value, size = 2 * c[y] - 1, c[y + row + BRANCH], c[a + last], abs(c[a + last]) / (16 * ulp)
             for j in range(last - 1, -1, -1):
-                value, error = value * tau + c[a + j], error * tau + 16 * ulp * abs(c[a + j])
+                value, size = fma(value, tau, c[a + j]), fma(size, tau, abs(c[a + j]))
             crossed = side * value < 0 - maximum(0 - side * c[a], zero(c)) - noise / 4
-            band = maximum(tied * c[y + row + BAND], 2 * noise + error)
+            band = maximum(tied * c[y + row + BAND], 2 * noise + 16 * ulp * size)  # the last term counts in full
             vanishes = (value == 0) * (_travel(c, a, last, whole) == 0) if anywhere(value == 0) else zero(c)
             c[y + row + BRANCH] = where(vanishes, zero(c), where(crossed, 1 - c[y], c[y]))
             c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
@@ -126,8 +126,8 @@ def _travel(c: Memory, a: int, last: int, tau: Number) -> Number:
     """A bound on how far a series moves within the step."""
     total = zero(c)
     for j in range(last, 0, -1):
-        total = (total + abs(c[a + j])) * tau
-    return total
+        total = fma(total, tau, abs(c[a + j]))
+    return total * tau
 
 
 @portable
@@ -138,10 +138,10 @@ def _first_fall(
 
     Each advance is to the root of a parabola that lies below q, so none can pass over a dip, however brief.
     """
-    fall = zero(c)
+    fall, away = zero(c), 0 - side
     for j in range(last, 0, -1):
-        fall = (fall + maximum(0 - side * c[a + j], zero(c))) * tau
-    searching = (height < fall) * (height > 0) * (0 * fall == 0)
+        fall = fma(fall, tau, maximum(away * c[a + j], zero(c)))
+    searching = (height < fall * tau) * (height > 0) * (0 * fall == 0)
     at, reach = where(searching, zero(c), tau), tau
     for _ in range(200):
         if not anywhere(searching):
@@ -149,11 +149,11 @@ def _first_fall(
         value, slope, upward, downward, ahead = zero(c), zero(c), zero(c), zero(c), at + reach
         for j in range(last, 0, -1):
             term = side * c[a + j]
-            slope, value = slope * at + value, value * at + term
+            slope, value = fma(slope, at, value), fma(value, at, term)
             if j > 1:
-                rising = maximum(term, zero(c))
-                upward = upward * at + rising * (j * (j - 1))
-                downward = downward * ahead + (rising - term) * (j * (j - 1))
+                curving = term * (j * (j - 1))
+                rising = maximum(curving, zero(c))
+                upward, downward = fma(upward, at, rising), fma(downward, ahead, rising - curving)
         slope, value, bend = slope * at + value, value * at + height, maximum(downward - upward, zero(c))
         searching = searching * (value > near - 4 * ulp * at * where(slope < 0, slope, zero(c)))
         slope, bend = slope / value, bend / value  # or the squares of tiny operands would underflow

@@ -78,3 +78,17 @@ _UNIFORM: dict[Callable[..., object], Callable[..., object]] = {
 }
 for _function, _body in (floats.ON_LANES | _UNIFORM).items():
     overload(_function, jit_options=INLINED, strict=False)((lambda body: lambda *_: body)(_body))
+
+
+def _define_hint(hint: Callable[[], None], attribute: str) -> None:
+    def lower(context: BaseContext, builder: ir.IRBuilder, *_: object) -> ir.Value:
+        builder.function.attributes.discard("alwaysinline")  # which numba passes on from a caller
+        builder.function.attributes.add(attribute)
+        return context.get_dummy_value()
+
+    type_callable(hint)(lambda _: lambda: types.void)
+    lower_builtin(hint)(lower)
+
+
+_define_hint(primitives.never_inline, "noinline")
+_define_hint(primitives.keep_small, "optsize")

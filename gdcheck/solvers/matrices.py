@@ -14,7 +14,7 @@ from gdcheck.solvers import primitives
 from gdcheck.solvers.instructions import WIDTH
 from gdcheck.solvers.lanes import LANES, zero_like
 from gdcheck.solvers.memory import MemoryType, address_of, pointer_to
-from gdcheck.solvers.primitives import Code, Memory, anywhere, fma, zero
+from gdcheck.solvers.primitives import Code, Memory, anywhere, fma, never_inline, zero
 from gdcheck.solvers.program import PANEL, Layout
 from gdcheck.solvers.recurrences import portable
 from gdcheck.solvers.routines import LIVE
@@ -27,6 +27,7 @@ def _multiply(_code: object, _layout: object, memory: MemoryType, *_: object) ->
     width = memory.width
 
     def multiply(code: Code, layout: Layout, c: Memory, entry: int, stop: int, k: int, absolute: bool) -> None:
+        never_inline()
         table, live = code[entry + 1], 0.0
         for lane in range(width):
             live += c[layout.size + LIVE, lane]

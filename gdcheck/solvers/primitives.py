@@ -98,3 +98,11 @@ def anywhere(condition: Any) -> bool:
 def flush(a: Number, limit: float) -> Number:
     """In float64, zero if a is smaller than the limit: subnormal numbers have few digits, and are very slow."""
     return a
+
+
+def never_inline() -> None:
+    """A word to the compiler about the calling function: it would take registers from its caller's loops."""
+
+
+def keep_small() -> None:
+    """Likewise: its loops are too short to gain from unrolling."""

@@ -97,5 +97,7 @@ def require_whole_times(times: np.ndarray) -> None:
 
 
 def degree_for(log_tolerance: float, order: int) -> int:
-    """Work per unit of time is least near -log(tolerance)/2 terms (Jorba and Zou, 2005). Odd: see recurrences.py."""
-    return max(math.ceil(-log_tolerance / 2) + 2, 2 * order + 6) | 1
+    """Convolutions cost least near -log(tolerance)/2 terms (Jorba and Zou, 2005), and a step's other work asks for a few
+    more. Odd: see recurrences.py.
+    """
+    return max(math.ceil(-log_tolerance / 2) + 4, 2 * order + 6) | 1

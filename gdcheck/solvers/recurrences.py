@@ -18,6 +18,7 @@ from gdcheck.solvers.primitives import (
     log,
     maximum,
     multiply,
+    never_inline,
     one_over,
     select,
     sin,
@@ -216,6 +217,7 @@ def _logistic_coefficients(c: Memory, x: int, a: int, k: int, row: int) -> None:
 
 @portable
 def _rare_coefficients(code: Code, c: Memory, kind: int, first: int, stop: int, width: int, k: int, row: int) -> None:
+    never_inline()
     for i in range(first, stop, width):
         y, a = code[i], code[i + 1]
         if kind == QUOTIENT:  # b y = a

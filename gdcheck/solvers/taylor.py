@@ -12,6 +12,7 @@ from gdcheck.solvers.primitives import (
     flush,
     fma,
     is_nan,
+    keep_small,
     one_over,
     where,
     zero,
@@ -60,6 +61,7 @@ def iterate(code: Code, layout: Layout, c: Memory) -> Any:
 @portable
 def expand(code: Code, layout: Layout, c: Memory, unit: Number) -> None:
     """The Taylor series of every variable around its present state."""
+    keep_small()
     position = layout.variables
     while code[position] != END:
         _, first, position, width = record_at(code, position)

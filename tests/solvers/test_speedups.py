@@ -42,7 +42,7 @@ def test_unrolled_code_gives_the_same_bits(sizes, dynamics, monkeypatch):
     monkeypatch.setattr(float64, "SECONDS_TO_UNROLL", 0)
     payoffs, x0 = problem(sizes, 21)
     interpreted = gdcheck.solve(payoffs, x0, [0, 1, 5], dynamics)
-    assert all(shape.unrolled for shape in float64._shapes.values())
+    assert all(shape.unrolled for shape in float64._shapes.values()) and float64._shapes
     unrolled = gdcheck.solve(payoffs, x0, [0, 1, 5], dynamics)
     alone = gdcheck.solve(payoffs[20], [x[20] for x in x0], [0, 1, 5], dynamics)
     np.testing.assert_array_equal(interpreted.log_shares[0], unrolled.log_shares[0])
@@ -61,6 +61,7 @@ def test_a_large_game_agrees_with_its_entries_one_by_one(sizes, dynamics, monkey
 
     own, shared = solve(payoffs), solve(payoffs[3])
     assert np.array_equal(own[3], shared[3])
+    monkeypatch.setattr(float64, "_MANY_SLOTS", 0)  # on one lane
     assert np.array_equal(own[3], solve(payoffs[3], 3))
     monkeypatch.setattr(tape, "LARGE", math.inf)
     monkeypatch.setattr("gdcheck.orbits.tracing._programs", {})
