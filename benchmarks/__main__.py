@@ -2,10 +2,14 @@
 
 import click
 
-from benchmarks import campaigns, orbits
+from benchmarks import campaigns, dynamics, orbits
 
 TABLES = {
-    "heyoka": orbits.beside_heyoka,
+    "heyoka": orbits.short_orbits,
+    "long": orbits.long_orbits,
+    "large": orbits.large_games,
+    "peers": dynamics.beside_compiled_peers,
+    "dynamics": dynamics.beside_scipy,
     "scipy": orbits.beside_scipy,
     "mpmath": orbits.beside_mpmath,
     "plain": campaigns.beside_plain_suite,

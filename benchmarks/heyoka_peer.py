@@ -1,12 +1,11 @@
 """The same equations for heyoka, written to suit it: relative scores, payoffs as parameters, no compact mode."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import heyoka as hy
 import numpy as np
-
-BATCH_SIZES = (4, 8, 16)
 
 
 def _gains(table: np.ndarray, x: list[list[Any]], k: int) -> list[Any]:
@@ -84,5 +83,74 @@ def compiled(
         scores = states[: sizes[0]] if inertial else np.vstack([0 * states[:1], states[: sizes[0] - 1]])
         weights = np.exp(scores - scores.max(axis=0))
         return (weights / weights.sum(axis=0)).T
+
+    return solve
+
+
+def _logit(u: np.ndarray, x: np.ndarray, _: Callable[[Any], Any]) -> np.ndarray:
+    weights = np.array([1.0, *(hy.exp(10.0 * gain) for gain in u[1:])])
+    return weights / weights.sum() - x
+
+
+def _bnn(u: np.ndarray, x: np.ndarray, branch: Callable[[Any], Any]) -> np.ndarray:
+    excess = np.array([branch(gap) * gap for gap in u - x @ u])
+    return excess - x * excess.sum()
+
+
+def _smith(u: np.ndarray, x: np.ndarray, branch: Callable[[Any], Any]) -> np.ndarray:
+    slopes = 0.0 * x
+    for a, b in itertools.combinations(range(len(x)), 2):  # one event serves both directions
+        towards_a = branch(u[a] - u[b])
+        flow = (u[a] - u[b]) * (towards_a * x[b] + (1.0 - towards_a) * x[a])
+        slopes[a], slopes[b] = slopes[a] + flow, slopes[b] - flow
+    return slopes
+
+
+FIELDS = {
+    "logit:noise=0.1": _logit,
+    "maynard-smith": lambda u, x, _: x * (u / (x @ u) - 1.0),
+    "bnn": _bnn,
+    "smith": _smith,
+}
+
+
+def first_order(name: str, payoffs: np.ndarray, x0: list[np.ndarray], horizon: float, width: int) -> Callable[[], Any]:
+    """As `compiled`, in the shares of two players. Each kink is an event, whose callback sets a branch."""
+    m, relative = payoffs.shape[-1], name != "maynard-smith"
+    own = np.stack([payoffs[:, 0], payoffs[:, 1].swapaxes(1, 2)], axis=1)
+    values = (own[:, :, 1:] - own[:, :, :1] if relative else own).reshape(len(payoffs), -1).T
+    tables = np.array([hy.par[i] for i in range(len(values))]).reshape(2, -1, m)
+    x, kinks = np.array([[hy.expression(f"x{k}_{a}") for a in range(m)] for k in range(2)]), list[Any]()
+
+    def branch(operand: Any) -> Any:
+        kinks.append(operand)
+        return hy.par[len(values) + len(kinks) - 1]
+
+    def switch(slot: int) -> Callable[[Any, int, int], bool]:
+        def callback(integrator: Any, direction: int, lane: int) -> bool:
+            integrator.pars[slot, lane] = direction > 0
+            return True
+
+        return callback
+
+    u = [np.array([hy.expression(0.0)] * relative + list(tables[k] @ x[1 - k])) for k in range(2)]
+    system = [pair for k in range(2) for pair in zip(x[k], FIELDS[name](u[k], x[k], branch))]
+    events = [hy.t_event_batch(kink, callback=switch(len(values) + i)) for i, kink in enumerate(kinks)]
+    integrator = hy.taylor_adaptive_batch(system, np.zeros((2 * m, width)), tol=1e-12, fast_math=True, t_events=events)
+    operands = kinks and hy.cfunc(kinks, list(x.flat))
+
+    def solve() -> np.ndarray:
+        states, parameters = np.ascontiguousarray(np.concatenate(x0, axis=1).T), np.ascontiguousarray(values)
+        if kinks:
+            parameters = np.vstack([parameters, operands(states, pars=parameters) > 0])
+        for start in range(0, states.shape[1], width):
+            cases = slice(start, start + width)
+            integrator.set_time(0.0)
+            integrator.state[:], integrator.pars[:] = states[:, cases], parameters[:, cases]
+            if kinks:
+                integrator.reset_cooldowns()
+            integrator.propagate_until(horizon)
+            states[:, cases] = integrator.state
+        return states[:m].T
 
     return solve

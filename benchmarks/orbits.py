@@ -1,8 +1,11 @@
 """`gdcheck.solve` beside heyoka, SciPy and mpmath."""
 
+import math
 import statistics
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
+from unittest import mock
 
 import mpmath
 import numpy as np
@@ -10,8 +13,11 @@ import numpy as np
 import gdcheck
 from benchmarks.timing import cpu_seconds, heading, row
 from gdcheck.implementations import reference
+from gdcheck.solvers import float64
+from gdcheck.solvers.program import Program, Solution
 
 BATCH, SAMPLE = 10_000, 12
+BATCH_SIZES = (4, 8, 16)  # heyoka's
 
 
 class Problem(NamedTuple):
@@ -19,16 +25,18 @@ class Problem(NamedTuple):
     order: int
     horizon: float
     inertial: tuple[float, float] | None = None  # power and friction
+    zero_sum: bool = False
 
     def __str__(self) -> str:
         dynamics = f"inertial p={self.inertial[0]:g}" if self.inertial else f"order {self.order}"
-        return f"{'x'.join(map(str, self.sizes))}, {dynamics}, T={self.horizon:g}"
+        return f"{'x'.join(map(str, self.sizes))}{' zero-sum' * self.zero_sum}, {dynamics}, T={self.horizon:g}"
 
-    def draw(self) -> tuple[np.ndarray, list[np.ndarray]]:
+    def draw(self, count: int = BATCH) -> tuple[np.ndarray, list[np.ndarray]]:
         rng = np.random.default_rng(0)
-        return rng.uniform(-1, 1, (BATCH, len(self.sizes), *self.sizes)), [
-            rng.dirichlet(np.ones(m), BATCH) for m in self.sizes
-        ]
+        payoffs = rng.uniform(-1, 1, (count, len(self.sizes), *self.sizes))
+        if self.zero_sum:
+            payoffs[:, 1] = -payoffs[:, 0]
+        return payoffs, [rng.dirichlet(np.ones(m), count) for m in self.sizes]
 
     def ours(self, payoffs: Any, x0: Any, **options: Any) -> np.ndarray:
         dynamics: Any = gdcheck.HigherOrder(self.order)
@@ -57,40 +65,84 @@ PROBLEMS = [
 ]
 
 
-def _error(found: Any, exact: np.ndarray) -> str:
+def error(found: Any, exact: np.ndarray) -> str:
     return f"{np.quantile(np.abs(np.array(found) - exact[: len(found)]).max(axis=1), 0.9):.0e}"
 
 
-def beside_heyoka() -> None:
+def race_heading(count: int, peer: str) -> None:
+    columns = "steps", "interpreted", "unrolled", "error", peer, "error", "ratio, interpreted", "ratio, unrolled"
+    heading(f"Microseconds per orbit in a batch of {count:,}", "problem", *columns)
+
+
+def race(name: object, ours: Callable[..., np.ndarray], peers: Sequence[Callable[[], Any]], count: int) -> np.ndarray:
+    """Prints a row, and returns its two ratios. Nobody's compilation is counted."""
+
+    def in_mode(shapes: dict[Any, Any], patience: float) -> np.ndarray:
+        with mock.patch.multiple(float64, _shapes=shapes, SECONDS_TO_UNROLL=patience):
+            return ours()
+
+    solvers: list[Any] = [partial(in_mode, {}, math.inf), partial(in_mode, {}, 0), *peers]
+    _, our_shares, their_shares, *_ = (solve() for solve in solvers)
+    # In turns, so that a slow spell of the machine falls on all.
+    seconds = np.min([[cpu_seconds(solve, 1)[0] for solve in solvers] for _ in range(7)], axis=0) / count * 1e6
+    ratios, steps, exact = seconds[2:].min() / seconds[:2], _steps(ours), ours(tolerance=1e-18)
+    timings = f"{seconds[0]:.1f}", f"{seconds[1]:.1f}", error(our_shares, exact), f"{seconds[2:].min():.1f}"
+    row(name, f"{steps:,.0f}", *timings, error(their_shares, exact), *(f"{ratio:.2f}" for ratio in ratios))
+    return ratios
+
+
+def _steps(ours: Callable[[], object]) -> float:
+    """Of the mean orbit."""
+    counts, run = [], float64.run
+
+    def counted(program: Program, *arguments: Any) -> Solution:
+        solution = run(program, *arguments)
+        counts.append(solution.end if program.layout.discrete else solution.steps)
+        return solution
+
+    with mock.patch.object(float64, "run", counted):
+        ours()
+    return np.concatenate(counts).mean()
+
+
+def _beside_heyoka(problems: Sequence[Problem], count: int) -> None:
     from benchmarks import heyoka_peer
 
-    heading(
-        f"Microseconds per orbit in a batch of {BATCH:,}", "problem", "gdcheck", "error", "heyoka", "error", "ratio"
-    )
+    race_heading(count, "heyoka")
     ratios = []
-    for problem in PROBLEMS:
-        payoffs, x0 = problem.draw()
+    for problem in problems:
+        payoffs, x0 = problem.draw(count)
         peers = [
             heyoka_peer.compiled(payoffs, x0, float(problem.horizon), problem.order, problem.inertial, width)
-            for width in heyoka_peer.BATCH_SIZES
+            for width in BATCH_SIZES
         ]
-        # In turns, so that a slow spell of the machine falls on both.
-        solvers: list[Any] = [partial(problem.ours, payoffs, x0), *peers]
-        rounds = [[cpu_seconds(solve, 1) for solve in solvers] for _ in range(7)]
-        (_, our_shares), (_, their_shares), *_ = rounds[0]
-        ours, theirs = min(timed[0][0] for timed in rounds), min(each[0] for timed in rounds for each in timed[1:])
-        exact = problem.ours(payoffs, x0, tolerance=1e-18)
-        ratios.append(theirs / ours)
-        timings = (f"{seconds / BATCH * 1e6:.1f}" for seconds in (ours, theirs))
-        row(
-            problem,
-            next(timings),
-            _error(our_shares, exact),
-            next(timings),
-            _error(their_shares, exact),
-            f"{ratios[-1]:.2f}",
-        )
-    row("geometric mean", "", "", "", "", f"{statistics.geometric_mean(ratios):.2f}")
+        ratios.append(race(problem, partial(problem.ours, payoffs, x0), peers, count))
+    row("geometric mean", *[""] * 6, *(f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios)))
+
+
+def short_orbits() -> None:
+    _beside_heyoka(PROBLEMS, BATCH)
+
+
+def long_orbits() -> None:
+    _beside_heyoka([Problem((m, m), 1, 300, zero_sum=True) for m in (2, 3, 4)], 2_000)
+
+
+def large_games() -> None:
+    columns = "steps", "gdcheck", "error", "SciPy DOP853", "error", "ratio", "SciPy at its tightest", "error", "ratio"
+    heading("Milliseconds for one orbit", "problem", *columns)
+    for sizes in ((12, 9), (30, 25), (120, 90), (350, 280), (700, 700), (30, 30, 30), (2,) * 12):
+        problem = Problem(sizes, 1, 40)
+        payoffs, x0 = problem.draw(1)
+        one = payoffs[0], [x[0] for x in x0]
+        solve = partial(problem.ours, *one)
+        exact, (ours, found) = solve(tolerance=1e-18)[None], cpu_seconds(solve, 7)
+        cells = [f"{_steps(solve):.0f}", f"{ours * 1e3:.1f}", error([found], exact)]
+        for tolerance in (reference.TOLERANCE, 2.3e-14):
+            with mock.patch.object(reference, "TOLERANCE", tolerance):
+                theirs, found = cpu_seconds(partial(problem.scipy, *one), 5)
+            cells += [f"{theirs * 1e3:.1f}", error([found], exact), f"{theirs / ours:.1f}"]
+        row(problem, *cells)
 
 
 def beside_scipy() -> None:
@@ -108,11 +160,10 @@ def beside_scipy() -> None:
         batch, exact = cpu_seconds(partial(problem.ours, payoffs, x0))
         alone, _ = cpu_seconds(partial(each, problem.ours), 10)
         theirs, batch, alone = theirs / SAMPLE * 1e6, batch / BATCH * 1e6, alone / SAMPLE * 1e6
-        error = _error(their_shares, exact)
         row(
             problem,
             f"{theirs:,.0f}",
-            error,
+            error(their_shares, exact),
             f"{batch:.1f}",
             f"{theirs / batch:,.0f}",
             f"{alone:.0f}",

@@ -3,16 +3,16 @@
 import functools
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from gdcheck.errors import InputError
 from gdcheck.maths.elementary import ELEMENTARY
-from gdcheck.maths.symbolic import Symbolic
 
 Function = Callable[..., Any]
-IN_EQUATIONS = [name for name in ELEMENTARY if hasattr(Symbolic, name) or name in Symbolic.__annotations__]
+Symbolic = Any  # the class in symbolic.py, which builds on this module
+IN_EQUATIONS = [name for name in ELEMENTARY if name not in ("arcsin", "arccos", "arctan", "arctan2")]
 _UFUNCS: dict[str, Function] = {name: lambda a, *b, name=name: getattr(a, name)(*b) for name in IN_EQUATIONS}
 _UFUNCS |= {
     "add": operator.add,
@@ -45,8 +45,29 @@ _UFUNCS |= {
 _REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "min"}
 
 
-def call_ufunc(name: str, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    owner = Symbolic.owner(*inputs)
+class NumpyOperand:
+    """The side of a Symbolic that NumPy sees."""
+
+    depth = 0  # of two operands, the deeper one takes the other in
+
+    @staticmethod
+    def owner(*operands: object) -> Any:
+        return max((value for value in operands if isinstance(value, NumpyOperand)), key=lambda value: value.depth)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: object) -> Any:
+        if "out" in options:
+            self.__setitem__()
+        return _call_ufunc(ufunc.__name__, method, inputs, options)
+
+    def __array_function__(self, function: Function, _: object, arguments: tuple, options: dict[str, Any]) -> Any:
+        return _call_function(self, function, arguments, options)
+
+    def __setitem__(self, *_: object) -> NoReturn:
+        raise InputError("an equation cannot change an array in place; build a new one, such as numpy.array([a, b])")
+
+
+def _call_ufunc(name: str, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    owner = NumpyOperand.owner(*inputs)
     first, others = owner.coerce(inputs[0]), inputs[1:]
     if name in _UFUNCS and method == "__call__" and not options:
         return _UFUNCS[name](first, *others)
@@ -63,7 +84,7 @@ def call_ufunc(name: str, method: str, inputs: tuple[Any, ...], options: dict[st
 
 
 def _where(condition: Any, a: Any, b: Any) -> Symbolic:
-    coerce = Symbolic.owner(condition, a, b).coerce
+    coerce = NumpyOperand.owner(condition, a, b).coerce
     return coerce(condition).select(coerce(a), coerce(b))
 
 
@@ -86,11 +107,12 @@ def _on_entries(owner: Symbolic, function: Function, *arguments: Any, **options:
     def opened(value: Any) -> Any:
         if isinstance(value, list | tuple):
             return type(value)(map(opened, value))
-        if not isinstance(value, Symbolic):
+        if not isinstance(value, NumpyOperand):
             return value
-        entries = np.empty(value.shape, object)
-        for index in np.ndindex(value.shape):
-            entries[index] = value[index]
+        array: Symbolic = value
+        entries = np.empty(array.shape, object)
+        for index in np.ndindex(array.shape):
+            entries[index] = array[index]
         return entries
 
     def closed(value: Any) -> Any:
@@ -121,7 +143,7 @@ _FUNCTIONS: dict[str, Function] = {
 }
 
 
-def call_function(owner: Symbolic, function: Function, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+def _call_function(owner: Symbolic, function: Function, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
     name = function.__name__
     try:
         if name in _FUNCTIONS:

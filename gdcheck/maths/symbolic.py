@@ -10,14 +10,14 @@ import numpy as np
 
 from gdcheck.errors import InputError
 from gdcheck.maths.elementary import add_derived_functions
+from gdcheck.maths.numpy_functions import NumpyOperand
 
 Axis = int | tuple[int, ...] | None
 
 
-class Symbolic:
+class Symbolic(NumpyOperand):
     """An array that supports + - * / exp log sin cos and a unit step by itself, and gets the rest from those."""
 
-    depth = 0  # of two operands, the deeper one takes the other in
     shape: tuple[int, ...]
     # Supplied by each subclass.
     coerce: Callable[..., Any]
@@ -31,10 +31,6 @@ class Symbolic:
     sin: Callable[..., Any]
     cos: Callable[..., Any]
     heaviside: Callable[..., Any]  # 1 where the value is positive, and else 0
-
-    @staticmethod
-    def owner(*operands: Any) -> "Symbolic":
-        return max((operand for operand in operands if isinstance(operand, Symbolic)), key=lambda value: value.depth)
 
     def _pair(self, other: Any) -> tuple[Any, Any]:
         if isinstance(other, Symbolic) and other.depth > self.depth:
@@ -93,18 +89,6 @@ class Symbolic:
         return self.coerce(other) @ self
 
     dot = __matmul__
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        from gdcheck.maths.numpy_functions import call_ufunc
-
-        if "out" in options:
-            self.__setitem__()
-        return call_ufunc(ufunc.__name__, method, inputs, options)
-
-    def __array_function__(self, function: Callable[..., Any], _: object, arguments: Any, options: Any) -> Any:
-        from gdcheck.maths.numpy_functions import call_function
-
-        return call_function(self, function, arguments, options)
 
     def select(self, chosen: Self, otherwise: Self) -> Any:
         """`chosen` where this is 1, and `otherwise` where it is 0."""
@@ -254,9 +238,6 @@ class Symbolic:
 
     def __getitem__(self, index: Any) -> Any:
         return self.rearranged(lambda a: a[index])
-
-    def __setitem__(self, *_: object) -> NoReturn:
-        raise InputError("an equation cannot change an array in place; build a new one, such as numpy.array([a, b])")
 
     def __len__(self) -> int:
         if not self.shape:

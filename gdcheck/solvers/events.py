@@ -1,4 +1,4 @@
-"""Where a step must end early: at a kink, at an escape, or before a logarithm's operand vanishes.
+"""Where a step must end early: at a kink or at an escape.
 
 A SWITCH keeps its branch over a step, so that the field is smooth there, and the step ends where the switch's operand
 first gets to the other side of 0. An operand that is within rounding of 0 is on neither side. Its switch keeps the
@@ -103,22 +103,6 @@ def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Numbe
             c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
     idle = where(stays + tied * (tau < 1e-4 * whole), idle + 1, where(tau == tau, zero(c), idle))
     return where(stays, zero(c), tau), idle
-
-
-@portable
-def while_positive(code: Code, layout: Layout, c: Memory, tau: Number, escapes: Any, ulp: Any) -> Number:
-    """End the step before a logarithm's operand has shrunk a thousandfold, unless that is the escape which ends it.
-
-    Nothing else would notice where it touches 0: the series of sqrt(z^2) is that of z, on both sides.
-    """
-    position, watched = layout.field, where(escapes, 0.75 * tau, tau)
-    safe = watched
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == LOG else first, width):
-            a = code[i + 1]
-            safe = _first_fall(c, a, layout.degree - 1, c[ONE], 0.9995 * c[a], 0.0005 * c[a], safe, ulp)
-    return where(safe < watched, safe, tau)
 
 
 @portable

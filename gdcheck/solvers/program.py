@@ -21,7 +21,7 @@ LINEAR = 1  # result, constant term, then pairs (constant weight, operand)
 PRODUCT = 2  # result, constant term, then pairs (operand, operand)
 QUOTIENT = 3  # result, numerator, denominator
 EXP = 4  # result, operand
-LOG = 5  # result, operand
+LOG = 5  # result, operand; and the operand again if it vanishes only at an escape
 SINE = 6  # result, operand; the row after the result is the cosine
 SOFTMAX = 7  # result, operand; the row after the result is its logarithm
 LOGISTIC = 8  # result x = 1/(1 + exp(-operand)), operand; the next two rows are 1 - x and x (1 - x)
@@ -97,7 +97,7 @@ def require_whole_times(times: np.ndarray) -> None:
 
 
 def degree_for(log_tolerance: float, order: int) -> int:
-    """Convolutions cost least near -log(tolerance)/2 terms (Jorba and Zou, 2005), and a step's other work asks for a few
-    more. Odd: see recurrences.py.
+    """Convolutions cost least near -log(tolerance)/2 terms (Jorba and Zou, 2005), and the rest of a step asks for
+    a few more. Odd: see recurrences.py.
     """
     return max(math.ceil(-log_tolerance / 2) + 4, 2 * order + 6) | 1

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gdcheck.solvers.events import PATIENCE, until_escape, until_switch, while_positive
+from gdcheck.solvers.events import PATIENCE, until_escape, until_switch
 from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, fma, maximum, rough_log, where
 from gdcheck.solvers.program import (
     DISTANCE,
@@ -51,12 +51,10 @@ def next_step(
     tau = without_excursion(code, layout, c, where(room < tau, room, tau), tolerance)
     if layout.switches or layout.relative:
         tau = _relatively_accurate(code, layout, c, tau, tolerance)
-    inside = until_escape(code, layout, c, tau, bits)
-    smooth = while_positive(code, layout, c, inside, inside < tau, ulp)
-    length = smooth
+    length = inside = until_escape(code, layout, c, tau, bits)
     if layout.switches:
-        length, idle = until_switch(code, layout, c, smooth, idle, ulp)
-    switched = length < smooth
+        length, idle = until_switch(code, layout, c, inside, idle, ulp)
+    switched = length < inside
     reached = where(length == room, horizon, time + length * unit)
     stuck = (reached == time) * (length < 1) * (time < horizon) * (1 - switched)
     status = where(idle > PATIENCE + layout.switches, SLIDING * c[ONE], c[ZERO])
@@ -65,7 +63,7 @@ def next_step(
     status = where((inside < tau) * (length == inside), ESCAPED * c[ONE], status)
     # Rounding a switch to a time that a number can hold would carry the state past it.
     length = where(switched, length, (reached - time) / unit)
-    unit = where(switched, unit * smooth, where(reached > time, reached - time, unit * GROWTH))
+    unit = where(switched, unit * inside, where(reached > time, reached - time, unit * GROWTH))
     return length, reached, unit, idle, status
 
 
@@ -126,6 +124,11 @@ def accurate_step(
         for i in range(first, position if kind in (SOFTMAX, LOGISTIC) else first, width):
             for j in range(window):
                 c[sizes + j] = fma(abs(c[code[i] + degree - 1 - j]), 1e6, c[sizes + j])
+        # So must a logarithm's. Nothing else shows where its operand touches 0: sqrt(z^2) has the series of z.
+        for i in range(first, position if kind == LOG and width == 2 else first, width):
+            for j in range(window):
+                term = abs(c[code[i] + degree - 1 - j])
+                c[sizes + j] = fma(where(c[code[i + 1]] > 0, term, c[ZERO]), 1e6, c[sizes + j])
         # The logarithm, and so a power, of something that is leaving 0 has no series, though its exponential would.
         for i in range(first, position if kind == LOG else first, width):
             a, motion = code[i + 1], c[ZERO]
@@ -163,8 +166,8 @@ def _relatively_accurate(code: Code, layout: Layout, c: Memory, tau: Number, tol
             kind, first, position, width = record_at(code, position)
             for i in range(first, position if kind == SWITCH else first, width):
                 a = code[i + 1]
-                worst = maximum(worst, _tail(c, a, layout.degree - 1, tau, abs(c[a + NOW])) * power)
-        excess = worst / (16 * tolerance)  # the last terms are themselves summed; the error is less
+                worst = maximum(worst, _tail(c, a, layout.degree - 1, tau, abs(c[a + NOW])) * power / 16)
+        excess = worst / tolerance
         if not anywhere(excess > 1):
             break
         tau = where(excess > 1, tau * 0.95 * exp(rough_log(excess) / (1 - layout.degree)), tau)

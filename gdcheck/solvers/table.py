@@ -3,15 +3,11 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gdcheck.solvers.program import PANEL
-from gdcheck.solvers.term import Term
-
-if TYPE_CHECKING:
-    from gdcheck.solvers.tape import Tape
+from gdcheck.solvers.term import Recorder, Term
 
 LARGE = 1_200  # entries
 
@@ -22,7 +18,7 @@ class Table(Term):
     Any other use gives its entries addresses, as an ordinary input's.
     """
 
-    def __init__(self, tape: "Tape", cases: list[np.ndarray]) -> None:
+    def __init__(self, tape: Recorder, cases: list[np.ndarray]) -> None:
         self.tape, self.cases, self.shape, self.constant, self.needs = tape, cases, cases[0].shape, True, 0
 
     @functools.cached_property

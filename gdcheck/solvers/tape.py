@@ -35,6 +35,7 @@ class Tape:
         self.inputs: list[np.ndarray] = []
         self.input_addresses: list[np.ndarray] = []
         self.logarithms: dict[int, tuple[int, int]] = {}  # address: that of its logarithm, and what that needs
+        self.distances: set[int] = set()  # variables that end the orbit when they reach 0
         self.unwritten: set[int] = set()  # rows that stay zero
         self.zero, self.one = Term(self, ops.ZERO, True), Term(self, ops.ONE, True)
         self._literals: dict[float, Term] = {0: self.zero, 1: self.one}
@@ -61,6 +62,7 @@ class Tape:
         self._orders[int(variable.addresses.flat[0])] = n
         kind = ops.DISTANCE if ends_at_zero else ops.SCORE if absolute else ops.VARIABLE
         self._variables.append(_record(kind, _entries([variable, *starts])))
+        self.distances.update(variable.addresses.flat if ends_at_zero else ())
         self._relative |= kind == ops.VARIABLE
         self._field_needs |= _needs(starts)
         return variable

@@ -3,7 +3,7 @@
 import functools
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,10 +11,28 @@ from gdcheck.errors import InputError
 from gdcheck.maths.symbolic import Symbolic
 from gdcheck.solvers import program as ops
 
-if TYPE_CHECKING:
-    from gdcheck.solvers.tape import Tape
-
 common_shape = functools.lru_cache(1024)(np.broadcast_shapes)
+
+
+class Recorder(Protocol):
+    """What a term needs of its Tape."""
+
+    zero: "Term"
+    one: "Term"
+    time: "Term"
+    row: int
+    logarithms: dict[int, tuple[int, int]]
+    distances: set[int]
+    unwritten: set[int]
+    reported_derivatives: int
+
+    def term(self, value: object) -> "Term": ...
+    def entries_of(self, array: np.ndarray) -> "Term": ...
+    def record(self, kind: int, operands: list["Term"], constant: bool = True) -> "Term": ...
+    def record_entries(self, kind: int, entries: np.ndarray, constant: bool, needs: int) -> "Term": ...
+    def matrix_product(self, panels: Callable[[], np.ndarray], rows: int, vector: "Term") -> "Term": ...
+    def switch(self, operand: "Term") -> "Term": ...
+    def with_logarithm(self, value: "Term", logarithm: "Term") -> "Term": ...
 
 
 class Pole(NamedTuple):
@@ -51,7 +69,7 @@ class Term(Symbolic):
     square_of: "Term | None" = None
     pole: Pole | None = None
 
-    def __init__(self, tape: "Tape", addresses: Any, constant: bool, needs: int = 0) -> None:
+    def __init__(self, tape: Recorder, addresses: Any, constant: bool, needs: int = 0) -> None:
         self.tape, self.addresses, self.constant, self.needs = tape, np.asarray(addresses), constant, needs
         self.shape = self.addresses.shape
 
@@ -161,7 +179,8 @@ class Term(Symbolic):
         # The logarithm of a share is known even where the share underflows.
         known = [self.tape.logarithms.get(address) for address in self.addresses.ravel().tolist()]
         if None in known:
-            return self.tape.record(ops.LOG, [self])
+            is_distance = self.tape.distances.issuperset((self.scaled or (self, self))[1].addresses.flat)
+            return self.tape.record(ops.LOG, [self] * (1 + is_distance))
         addresses, needs = zip(*known)
         return Term(
             self.tape,
