@@ -25,13 +25,15 @@ RESULTS = (
     Result(
         "theorem-4.1", LEARNING, "Theorem 4.1", "Iteratively dominated strategies die out like exp(-t^n)",
         _ids("learning_steps", "scores strict_dominance later_round"),
-        _ids("extinction", "strict divergence speed_limit iterated iterated_rate"),
+        _ids("extinction", "strict divergence speed_limit iterated iterated_rate")
+        + _ids("limits", "dominated iterated"),
         "Integrating n times, and the induction over the rounds of elimination.",
     ),
     Result(
         "corollary-4.2", LEARNING, "Corollary 4.2", "Dominance-solvable games are solved",
         _ids("learning_steps", "later_round"),
-        _ids("extinction", "dominance_solvable"),
+        _ids("extinction", "dominance_solvable")
+        + _ids("limits", "iterated"),
         "The induction over the rounds, until one action is left to each player.",
     ),
     Result(
@@ -39,7 +41,8 @@ RESULTS = (
         _ids("learning_steps", "weak_dominance"),
         _ids("weak_dominance", "rate divergence momentum any_opponent_play biased_opponents small_bias large_bias")
         + _ids("weak_dominance", "survival_first_order one_order_slower survival_iterated dekel_fudenberg")
-        + _ids("weak_dominance", "equilibria_repel"),
+        + _ids("weak_dominance", "equilibria_repel")
+        + _ids("limits", "weak_dominance"),
         "The (n-1)-th derivative turns positive and never falls; integrating n - 1 times.",
     ),
     Result(
@@ -52,7 +55,8 @@ RESULTS = (
         "theorem-5.1", LEARNING, "Theorem 5.1", "The folk theorem at order n",
         _ids("learning_steps", "rest_points better_reply near_a_vertex"),
         _ids("folk", "stationarity motion exit_time staying_without_stability strict_basin converse")
-        + _ids("folk", "not_stable_in_shares"),
+        + _ids("folk", "not_stable_in_shares")
+        + _ids("limits", "strict_equilibrium_attracts"),
         "Uniqueness of solutions, for I. Integrating n times up to the first exit from a neighbourhood, for II to IV.",
     ),
     Result(
@@ -83,7 +87,8 @@ RESULTS = (
         "proposition-6.1", LEARNING, "Proposition 6.1", "Monotonic dynamics eliminate dominated strategies",
         _ids("learning_steps", "aggregate_monotonic convex_monotonic payoff_monotonic"),
         tuple(f"monotonic.{kind}{weak}_extinction" for weak in ("", "_weak") for kind in _CLASSES)
-        + _ids("monotonic", "iterated classes exact_rate"),
+        + _ids("monotonic", "iterated classes exact_rate")
+        + _ids("limits", "monotonic"),
         "Other responses than the one of each class; integrating as in Theorems 4.1 and 4.3.",
     ),
     Result(
@@ -108,26 +113,30 @@ RESULTS = (
     Result(
         "alvarez", INERTIAL, "Theorem (Alvarez)", "The heavy ball finds a minimiser of a convex potential",
         _ids("inertial_steps", "heavy_ball"),
-        _ids("energy", "heavy_ball flat_ball_exits"),
+        _ids("energy", "heavy_ball flat_ball_exits")
+        + _ids("limits", "heavy_ball"),
         "Convex potentials that are not quadratic; integrating, and Opial's lemma.",
     ),
     Result(
         "slowing-down", INERTIAL, "Proposition (damping)", "With friction, orbits slow down",
         _ids("inertial_steps", "dissipation bounded_speed"),
-        _ids("energy", "balance dissipation slowing_down"),
+        _ids("energy", "balance dissipation slowing_down")
+        + _ids("limits", "slowing_down"),
         "Potential games that are not of common interest, which differ by terms that no player feels. The squared"
         " speed has a finite integral and a bounded slope, so it tends to 0.",
     ),
     Result(
         "local-minimiser", INERTIAL, "Theorem (minimisers)", "A strict local minimiser attracts slow orbits",
         _ids("inertial_steps", "trapped_by_energy"),
-        _ids("energy", "local_minimiser"),
+        _ids("energy", "local_minimiser")
+        + _ids("limits", "local_minimiser"),
         "Potentials that are not quadratic; the invariance principle.",
     ),
     Result(
         "inertial-folk", INERTIAL, "Theorem (folk)", "The inertial folk theorem",
         _ids("inertial_steps", "equation_of_motion pull_to_the_boundary"),
-        _ids("inertial_folk", "stationarity motion exit_time strict_basin"),
+        _ids("inertial_folk", "stationarity motion exit_time strict_basin")
+        + _ids("limits", "inertial_strict_equilibrium"),
         "Uniqueness of solutions, for I. Integrating twice up to the first exit from a neighbourhood, for II to IV.",
     ),
     Result(

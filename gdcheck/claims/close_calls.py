@@ -23,6 +23,7 @@ from gdcheck.orbits.solver import Solver
 
 GROSS = 1e-5  # a breach, both outright and against its sides, that rounding rarely explains
 RESERVE = 4  # close calls for gross failures, after rounding errors have used up the others
+SMALL = 400  # times x actions x order
 QUICK = 1 / 50  # of the affordable steps
 
 Failing = Callable[[Judgement], np.ndarray]
@@ -36,6 +37,7 @@ class CloseCalls:
     allowance: float  # in cases; a quick one counts for less
     spot_checks: int  # for each kind of faint case
     spot_checked: Counter[int] = field(default_factory=Counter)
+    passed_over: Counter[int] = field(default_factory=Counter)
     constant: float = -np.inf  # the sharpest so far
     trouble: str | None = None  # why the last case could not be settled
 
@@ -55,9 +57,14 @@ class CloseCalls:
 
     def spot_check(self, batch: CheckedBatch, screening: Judgement) -> None:
         """In float64, 0 <= 0 passes for exp(-800) <= exp(-1600)."""
+        is_large = len(batch.case.times) * sum(batch.case.sizes) * batch.case.order > SMALL
+        patience = 8 if batch.choices.numbers else 0  # batches to wait for a small one
         for kind in (SUSPECT, BLIND, FAINT):
             cases = np.flatnonzero(np.isin(batch.outcomes, (HELD, UNSEEN)) & (screening.faint == kind))
             if batch.violation or not len(cases) or self.spot_checked[kind] >= self.spot_checks:
+                continue
+            if is_large and self.passed_over[kind] < patience:
+                self.passed_over[kind] += 1
                 continue
             b = int(cases[np.argmin(_costs(batch, screening)[cases])])
             self.spot_checked[kind] += 1

@@ -59,12 +59,15 @@ def test_a_failure_that_cannot_be_checked_precisely_is_not_a_violation():
 
 
 @pytest.mark.parametrize(
-    "claim", [claim for claim in catalogue() if claim.kind != "refuted"], ids=lambda claim: claim.id
+    "claim",
+    [claim for claim in catalogue() if claim.kind != "refuted" and not claim.states_limits],
+    ids=lambda claim: claim.id,
 )
 def test_a_stored_case_of_every_claim_holds_at_50_digits(claim):
     cases = [claim.generate(RandomDraw(np.random.default_rng(seed), 1, sceptical=False)) for seed in range(8)]
     cases.sort(key=lambda case: sum(case.sizes) * case.order)
-    stored = case_from_json(case_to_json(next(case for case in cases if judge(claim, case, Solver()).outcomes == HELD)))
+    held = next(case for case in cases if judge(claim, case, Solver()).outcomes == HELD)
+    stored = case_from_json(case_to_json(held), like=held)
     assert confirm(claim, stored).outcomes.tolist() == [HELD]
 
 

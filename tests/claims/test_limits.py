@@ -19,7 +19,7 @@ CLAIMS = {name: claim for name, claim in vars(limit_claims).items() if isinstanc
 
 def checked(claim):
     checker, rng = BatchChecker(claim), np.random.default_rng(0)
-    return checker.check(RandomDraw(rng, 16))
+    return checker.check(RandomDraw(rng, 16, sceptical=False))
 
 
 @pytest.mark.parametrize("name", [name for name in CLAIMS if name.startswith("true")])

@@ -35,7 +35,7 @@ def outcome(folder, body, given="lambda draw: generators.higher_order(draw, play
         ("return at_most(math.exp(x[0]), 2)", "use numpy.exp"),
         ("return at_most(scipy.special.erf(x[0]), 0.8)", "gdcheck.maths"),
         ("return equal(x.sum(axis=-1), 1)", "(time, case)"),
-        ("return at_most(gdcheck.maths.smallest(x[0]), 0.9)", "to run over time, write smallest(a[:, None])"),
+        ("return at_most(gdcheck.maths.smallest(x[0]), 0.9)", "write smallest(a[:, None])"),
         ("return at_most(gdcheck.maths.smallest(x[0][:, None]), 1)", "held"),
         ("return at_most(abs(x[:, -1] - case.x0[0]), 1)", "lost its axis of time"),
         ("return at_most(x.max(axis=1), 1 + case.x0[0])", "lost its axis of time"),

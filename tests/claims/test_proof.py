@@ -137,7 +137,11 @@ SLOW_TO_PROVE = "open_questions.zero_sum_repels"  # it takes a minute; docs/open
 
 @pytest.mark.parametrize(
     "claim",
-    [claim for claim in catalogue() if claim.kind == "refuted" and claim.id != SLOW_TO_PROVE],
+    [
+        claim
+        for claim in catalogue()
+        if claim.kind == "refuted" and claim.id != SLOW_TO_PROVE and not claim.states_limits
+    ],
     ids=lambda c: c.id,
 )
 def test_every_refuted_claim_is_proved_false(claim):

@@ -9,6 +9,8 @@ import numpy as np
 from gdcheck import Solver
 from gdcheck.claims.catalogue import built_in, from_source
 from gdcheck.claims.judge import FAILED, judge
+from gdcheck.claims.long_run import follow
+from gdcheck.claims.trends import UNCLEAR
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.solvers.arithmetic import Float64
 from tests.mutants.wrong_dynamics import WRONG, WrongSolver
@@ -17,6 +19,9 @@ from tests.mutants.wrong_dynamics import WRONG, WrongSolver
 def fails(claim, solver, batches=30):
     """By far more than rounding error could explain."""
     rng = np.random.default_rng(0)
+    if claim.states_limits:
+        cases = (claim.generate(RandomDraw(rng, 16, sceptical=False)) for _ in range(batches))
+        return any(np.any(follow(claim, case, solver)[0] > UNCLEAR) for case in cases)
     for _ in range(batches):
         judgement = judge(claim, claim.generate(RandomDraw(rng, 32)), solver)
         if np.any((judgement.outcomes == FAILED) & (judgement.margins < -1e-5)):
