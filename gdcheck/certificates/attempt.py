@@ -28,7 +28,7 @@ class Attempt:
 
     reason: str | None = None
     covered: list[Structure] = field(default_factory=list)
-    excluded: list[Structure] = field(default_factory=list)  # no case of these meets the hypotheses
+    excluded: list[Structure] = field(default_factory=list)  # the claim says nothing of these, or is not defined
     given_up: list[str] = field(default_factory=list)
     is_exhaustive: bool = False  # no other structure was found
     proofs: list[dict[str, Any]] = field(default_factory=list)
@@ -67,13 +67,15 @@ def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attem
             provers += _with_any_kernel(claim, structure, result, deadline)
             stored_size += sum(_take_in(result, prover) for prover in provers)
         except TooLarge as cause:
+            if result.covered and time.process_time() > end:
+                break
             result.given_up.append(f"{structure.words()}: {cause}")
         except NotAlgebraic as cause:
             return Attempt(str(cause))
         except NotFound as cause:
             missing = missing_hypotheses(claim, structure, time.process_time() + seconds / 2) if hints else []
             advice = ", ".join(f"assume({condition})" for condition in missing)
-            advice = advice and f"a hypothesis is missing, which its generator plants: {advice}. Without it, "
+            advice = advice and f"a hypothesis seems to be missing, which its generator plants: {advice}. Without it, "
             return dataclasses.replace(result, reason=f"{advice}for {structure.words()}: {cause}")
         tried = len(result.covered) + len(result.excluded) / 10
         if (
@@ -107,10 +109,13 @@ def _with_any_kernel(claim: Claim, structure: Structure, result: Attempt, deadli
 def _take_in(result: Attempt, prover: Prover) -> int:
     """Returns the size of what is stored."""
     prover.ring.deadline, prover.ring.bytes = math.inf, 0
-    if not any(stored.leaves(prover.proof)):
+    if prover.is_partly_undefined or not any(stored.leaves(prover.proof)):
         result.excluded.append(prover.structure)
         return 0
-    proof, result.shown = stored.to_json(prover), result.shown or stored.shown(prover)
+    proof, bounds = stored.to_json(prover), {leaf.entry.bound for leaf in stored.leaves(prover.proof)}
+    # The smallest structure is shown, unless one of the next few has more to say.
+    if not result.shown or (len(result.covered) < 4 and len(bounds) > len(result.shown["bounds"])):
+        result.shown = stored.shown(prover)
     result.covered.append(prover.structure)
     result.proofs.append(proof)
     return len(json.dumps(proof))

@@ -35,6 +35,7 @@ class Structure:
 
     sample: Case
     face: Supports | None = None  # None is the interior
+    is_extra: bool = False  # a face that the generator does not draw
     any_kernel: bool = False
     as_drawn: bool = False  # a motion that the sample has as None stays so, for a claim that asks whether it is
 

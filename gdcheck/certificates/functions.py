@@ -1,7 +1,7 @@
 """exp, log, roots, maxima and masks of indeterminates. Each new value is one more, with what is known about it."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -29,7 +29,7 @@ class Functions:
         self._logarithms: dict[str, Number] = {}  # of positive polynomials
         self._exponents: dict[str, list[tuple[Polynomial, Polynomial]]] = {}  # by denominator: numerators, with exp
         self._points: list[tuple[Number, Number]] = []  # (exp z, z)
-        self._axioms: dict[tuple[int, int], Form] = {}
+        self._axioms: dict[Hashable, Form] = {}
 
     def variable(self, name: str, arguments: Sequence[Number], *index: int) -> tuple[int, bool]:
         """Its number in the ring, and whether it is new to this branch."""
@@ -63,6 +63,7 @@ class Functions:
         self.facts.add_inequality(self.ring[number], True, "exp is positive")
         earlier.append((sign * top, self.ring[number]))
         self._logarithms[str(self.ring[number])] = exponent
+        self._points.append((Number.of(self.ring[number]), exponent))
         return result * Number.of(self.ring[number]) ** sign
 
     def log(self, a: Number) -> Number:
@@ -214,10 +215,14 @@ class Functions:
             if (in_value | in_z) & functions & variables and (in_value | in_z - functions) & self._made <= variables:
                 points.setdefault(f"{self.facts.reduced(value.top)} {sorted(value.below.items())}", (i, value, z))
         for (i, f, y), (j, g, z) in itertools.permutations([*points.values()][:_MOST_POINTS], 2):
-            found.append(self._axioms.get((-2 - i, j)) or self._axiom((-2 - i, j), f - g - g * (y - z), TANGENT))
+            found.append(
+                self._axioms.get(("tangent", i, j)) or self._axiom(("tangent", i, j), f - g - g * (y - z), TANGENT)
+            )
+            if i < j:
+                found.append(self._axiom(("increases", i, j), (f - g) * (y - z), "exp increases"))
         return found
 
-    def _axiom(self, key: tuple[int, int], number: Number, source: str) -> Form:
+    def _axiom(self, key: Hashable, number: Number, source: str) -> Form:
         return self._axioms.setdefault(key, Form("fact", number.top, False, source=source))
 
     def root_differences(self) -> list[Polynomial]:

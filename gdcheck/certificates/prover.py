@@ -111,6 +111,7 @@ class Prover:
     def __init__(self, claim: Claim, structure: Structure, ring: Ring, hypotheses: Sequence[Hypothesis]) -> None:
         self.claim, self.structure, self.ring, self.hypotheses = claim, structure, ring, hypotheses
         self.runs: dict[tuple[tuple[str, bool], ...], Run] = {}
+        self.is_partly_undefined = False  # on a face that is not drawn, which is then neither covered nor at fault
         self._assumed: list[Array] = []  # what the claim is known to assume later on
 
     def prove(self) -> None:
@@ -203,6 +204,9 @@ class Prover:
                 if not (room := entry.room()).trouble and (form := _form(run, i, room.top)):
                     return Shown(run, entry, form)
                 p = next((p for p in _splits(branch, room, asserted) if p is not None and not _was_split(run, p)), None)
+                if p is None and room.trouble and self.structure.is_extra:
+                    self.is_partly_undefined = True
+                    return Shown(run, entry, None)
                 if p is None:
                     raise NotFound(_remainder(run, entry, room))
         except Contradiction:

@@ -1,7 +1,7 @@
 """Looking for the reason why a polynomial is not negative. Nothing here is trusted."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from flint import fmpq
 
@@ -11,7 +11,7 @@ from gdcheck.certificates.ring import Polynomial, factors_of, terms_of, variable
 
 # An effort is how many more squares may be completed. Only the full one tries squares in the linear program too.
 BRIEF, FULL = 0, 24
-_FEW = 12  # hypotheses, whose products in pairs are then tried too
+_FEW = 20  # hypotheses, whose products are then tried too
 
 
 class Search:
@@ -21,8 +21,7 @@ class Search:
         self, facts: Facts, axioms: Callable[[set[int]], list[Form]], squares: Callable[[], Iterable[Polynomial]]
     ) -> None:
         self.facts, self.axioms, self.squares = facts, axioms, squares
-        self._prepared: dict[tuple[int, int], Known] = {}
-        self._squared: dict[str, Form] = {}
+        self._prepared: dict[tuple[int, int], tuple[Form | None, Known]] = {}  # it keeps the form's id in use
 
     def zero(self, p: Polynomial) -> Form | None:
         """A lemma that p is a sum of multiples of the equalities."""
@@ -118,21 +117,25 @@ class Search:
         knowns = [
             known for known in knowns if len(known.terms) > 1 or not known.form or not facts.termwise(known.homogeneous)
         ]
-        attempts = [knowns]
-        if thorough:
-            bases = [base for base in map(facts.homogeneous, self.squares()) if 1 < len(base) <= 200]
-            squares = [self._squared.setdefault(str(b), facts.square(b)) for b in bases if variables_in(b) <= variables]
-            near = [form for form in forms if variables_in(form.value) & variables and len(form.value) < 50]
-            pairs = [
-                facts.product(pair)
-                for pair in itertools.combinations_with_replacement(near if len(near) <= _FEW else [], 2)
-            ]
-            attempts += [knowns + [self._known(form, form.value) for form in more] for more in (pairs, squares) if more]
-        for each in attempts:
+        for more in self._products(forms, variables) if thorough else [[]]:
+            each = knowns + [self._known(form, form.value) for form in more]
             for raised in self._raised(goal, each):
                 if form := combination(facts, raised, each, strict):
                     return form
         return None
+
+    def _products(self, forms: list[Form], variables: set[int]) -> Iterator[list[Form]]:
+        """What to try beside the hypotheses: nothing, their products in pairs, squares, and products of three."""
+        facts = self.facts
+        near = [form for form in forms if variables_in(form.value) & variables and len(form.value) < 50]
+        yield []
+        if 0 < len(near) <= _FEW:
+            yield [*map(facts.product, itertools.combinations_with_replacement(near, 2))]
+        bases = [base for base in map(facts.homogeneous, self.squares()) if 1 < len(base) <= 200]
+        if squares := [facts.square(base) for base in bases if variables_in(base) <= variables]:
+            yield squares
+        if 0 < len(near) <= _FEW // 4:
+            yield [facts.product(some) for n in (2, 3) for some in itertools.combinations_with_replacement(near, n)]
 
     def _raised(self, goal: Polynomial, knowns: list[Known]) -> Iterable[Polynomial]:
         """The goal, and then the same with as high a degree in each simplex as what is known about it has (Polya)."""
@@ -148,8 +151,10 @@ class Search:
             yield raised
 
     def _known(self, form: Form | None, value: Polynomial) -> Known:
-        key = id(form or value), len(self.facts.rules)
+        """An inequality loses its positive monomial, which the goal may lack."""
+        facts, key = self.facts, (id(form or value), len(self.facts.rules))
         if key not in self._prepared:
-            homogeneous = self.facts.homogeneous(value)
-            self._prepared[key] = Known(form, value, homogeneous, terms_of(homogeneous))
-        return self._prepared[key]
+            scale, core = facts.core(value) if form else (facts.ring.one, facts.homogeneous(value))
+            plain = form if not form or scale.is_one() else facts.lemma(core, form, times=facts.termwise(scale))
+            self._prepared[key] = form, Known(plain, value, core, terms_of(core))
+        return self._prepared[key][1]

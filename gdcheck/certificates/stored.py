@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from gdcheck.certificates.branch import Branch
 from gdcheck.certificates.facts import Form
 from gdcheck.certificates.numbers import Number
 from gdcheck.certificates.printing import Printer
@@ -103,31 +104,16 @@ def _formulas(leaf: Shown) -> dict[str, Any]:
     run, entry, form = leaf
     assert form
     with inside(run) as branch:
-        homogeneous, names = branch.facts.homogeneous, {}
-        for name, number in branch.differences().items():
-            if not (number.trouble or number.below):
-                names[str(homogeneous(number.top))] = name
-                names[str(homogeneous(-number.top))] = (
-                    " - ".join(name.split(" - ")[::-1]) if " - " in name else f"-{name}"
-                )
-        printer = Printer(branch.ring, True, names)
-        if entry.relation != "=":
-            below = branch.denominator(entry.room().below)
-            sides = r"\text{left} - \text{right}" if entry.relation == ">=" else r"\text{right} - \text{left}"
-            above = printer.form(form)
-            value = (above if below.is_one() else rf"\frac{{{above}}}{{{printer.factored(below)}}}") + r" \geq 0"
+        printer = Printer(branch.ring, True, _names(branch))
+        if entry.relation == "=":
+            sides, value = r"\text{left} = \text{right}", _as_written(branch, printer, entry.right)
         else:
-            top, powers = branch.canonical(entry.right)
-            sides, value = r"\text{left} = \text{right}", printer.fraction(homogeneous(top), branch.denominator(powers))
-            # The form that the claim gave, if the next bounds rest on it.
-            if (
-                entry.right.origin
-                and len(top) > 1
-                and (signed := branch.written.of(entry.right))
-                and not entry.right.below
-            ):
-                value = printer.form(signed[1]) if signed[0] > 0 else f"-({printer.form(signed[1])})"
-        where = [printer.factored(homogeneous(p)) + (" > 0" if positive else r" \leq 0") for p, positive in run.signs]
+            sides = r"\text{left} - \text{right}" if entry.relation == ">=" else r"\text{right} - \text{left}"
+            value = _why_not_negative(leaf, printer) + r" \geq 0"
+        cores = [(branch.facts.homogeneous(p), positive) for p, positive in run.signs]
+        where = [
+            printer.factored(p) + (" > 0" if positive else r" \leq 0") for p, positive in cores if not p.is_constant()
+        ]
     where += [f"{letter} = {text}" for letter, text in printer.definitions.values()]
     return {
         "label": entry.label or f"bound {entry.bound + 1}",
@@ -135,3 +121,42 @@ def _formulas(leaf: Shown) -> dict[str, Any]:
         "latex": f"{sides} = {value}" if len(value) <= _LONGEST else None,
         "where": [latex for latex in where if len(latex) <= _LONGEST][:_MOST_SHOWN],
     }
+
+
+def _names(branch: Branch) -> dict[str, str]:
+    names = {}
+    for name, number in branch.differences().items():
+        if not (number.trouble or number.below):
+            names[str(branch.facts.homogeneous(number.top))] = name
+            opposite = " - ".join(name.split(" - ")[::-1]) if " - " in name else f"-{name}"
+            names[str(branch.facts.homogeneous(-number.top))] = opposite
+    return names
+
+
+def _why_not_negative(leaf: Shown, printer: Printer) -> str:
+    """The form that the claim supplied, as it wrote it, or else the one that was found."""
+    (run, entry, form), room = leaf, leaf.entry.room()
+    branch, earlier = run.branch, (each for each in run.entries if each.bound < entry.bound and each.relation == "=")
+    for identity in earlier:
+        for side, other in ((identity.left, identity.right), (identity.right, identity.left)):
+            if other.origin and not (side.trouble or other.trouble) and (side - room).constant() == 0:
+                return _as_written(branch, printer, other)
+    assert form
+    above = printer.form(form)
+    return rf"\frac{{{above}}}{{{printer.factored(branch.denominator(room.below))}}}" if room.below else above
+
+
+def _as_written(branch: Branch, printer: Printer, number: Number, depth: int = 0, is_factor: bool = False) -> str:
+    """Its outer sums and products, if they show its sign. The rest is multiplied out."""
+    top, below = branch.canonical(number)
+    if len(top) > 1 and number.origin and depth < 12 and branch.written.of(number):
+        operation, a, b = number.origin
+        if operation == "*" and a.top == b.top and a.below == b.below:
+            return f"{{({_as_written(branch, printer, a, 12)})}}^{{2}}"
+        parts = [_as_written(branch, printer, part, depth + 1, operation == "*") for part in (a, b)]
+        if operation == "*":
+            return r"\,".join(part for part in parts if part != "1") or "1"
+        text = " + ".join(part for part in parts if part != "0").replace("+ -", "- ")
+        return f"({text})" if is_factor else text
+    text = printer.fraction(branch.facts.homogeneous(top), branch.denominator(below))
+    return f"({text})" if is_factor and not below and (len(top) > 1 or text[0] == "-") else text

@@ -47,7 +47,7 @@ class Structures:
         sizes, size = interior.sample.sizes, interior.size()
         supports = ([used for used in itertools.product((True, False), repeat=m) if any(used)] for m in sizes)
         for face in itertools.islice(itertools.product(*supports), 1, 1_000) if max(sizes) <= 10 else ():
-            self._add(dataclasses.replace(interior, face=face), size)
+            self._add(dataclasses.replace(interior, face=face, is_extra=not self.draws_faces), size)
 
     def _add(self, structure: Structure, size: int | None = None, choices: Choices | None = None) -> Hashable:
         if (key := structure.key()) not in self._seen:

@@ -28,6 +28,7 @@ class Series(Symbolic):
         self.expansion, self.shape, self._rule = expansion, shape, rule
         self._known: list[Coefficient] = []
         self._logarithm: Series | None = None
+        self._square: Series | None = None
 
     def at(self, j: int) -> Coefficient:
         while len(self._known) <= j:
@@ -110,7 +111,14 @@ class Series(Symbolic):
         return self._function(np.log1p, lambda _: 1 / (self + 1))
 
     def sqrt(self) -> "Series":
-        return self._function(np.sqrt, lambda value: 1 / (2 * value))
+        root = self._function(np.sqrt, lambda value: 1 / (2 * value))
+        root._square = self
+        return root
+
+    def __pow__(self, exponent: Any) -> Any:
+        """The square of a norm has a rate at rest, where the norm has none."""
+        is_square = self._square is not None and isinstance(exponent, int) and exponent == 2
+        return self._square if is_square else super().__pow__(exponent)
 
     def sin(self) -> "Series":
         return self._function(np.sin, lambda _: self.cos())

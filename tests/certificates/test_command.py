@@ -40,7 +40,7 @@ def impossible(case, solve):
 
 def proved(cli, tmp_path, name, text=CLAIMS):
     (tmp_path / "mine.py").write_text(text)
-    done = cli("prove", f"mine.py:{name}", "--out", "out", "--cases", 48, "--seed", 1, "-j", 1)
+    done = cli("prove", f"mine.py:{name}", "--out", "out", "--cases", 200, "--seed", 1, "-j", 1)
     [entry] = json.loads((tmp_path / "out/report.json").read_text())["claims"]
     return done, entry
 

@@ -20,7 +20,7 @@ from gdcheck import (
     payoff_vector,
 )
 from gdcheck.formulas import gaps
-from gdcheck.maths import dot, kl_divergence, largest, maximum, positive_part, smallest, softmax, where
+from gdcheck.maths import dot, entropy, kl_divergence, largest, maximum, norm, positive_part, smallest, softmax, where
 
 __gdcheck_test__ = False
 
@@ -62,9 +62,9 @@ def log_odds(case, solve):
     return equal(solve.rate(case, lambda s: s.log_x[0][0] - s.log_x[0][1], case.order), case.rates[0] * (u[0] - u[1]))
 
 
-def symmetric_population(draw):
-    case = population(draw, orders=[1])
-    return case.replace(payoffs=OnePopulation(case.payoffs.matrix + case.payoffs.matrix.swapaxes(0, 1)))
+def symmetric_population(draw, dynamics=None, sign=1):
+    case = population(draw, dynamics=dynamics, orders=None if dynamics else [1])
+    return case.replace(payoffs=OnePopulation(case.payoffs.matrix + sign * case.payoffs.matrix.swapaxes(0, 1)))
 
 
 @conjecture(given=symmetric_population)
@@ -73,7 +73,7 @@ def fisher(case, solve):
     yield at_least(solve.rate(case, mean_payoff), 0)
 
 
-@conjecture(given=first_order)
+@conjecture(given=lambda draw: (case := first_order(draw)).replace(payoffs=case.payoffs[[0, 0]]))
 def common_interest(case, solve):
     yield assume(case.payoffs[0] == case.payoffs[1])
     yield at_least(solve.rate(case, lambda s: expectation(case.payoffs[0], s.x)), 0)
@@ -108,7 +108,7 @@ def zero_sum_conserves(case, solve):
 
 @conjecture(given=balls)
 def energy(case, solve):
-    kinetic, power = solve.rate(case, lambda s: s.w[0] @ s.w[0] / 2), dot(payoffs_of(case), case.velocity[0])
+    kinetic, power = solve.rate(case, lambda s: norm(s.w[0]) ** 2 / 2), dot(payoffs_of(case), case.velocity[0])
     yield equal(kinetic, power - case.frictions[0] * (case.w0[0] ** 2).sum(axis=0))
     yield at_most(kinetic, power)
 
@@ -118,19 +118,19 @@ def bnn_correlation(case, solve):
     return at_least(dot(solve.rate(case, lambda s: s.x[0]), payoffs_of(case)), 0)
 
 
-@conjecture(given=partial(population, dynamics="smith"))
+@conjecture(given=partial(symmetric_population, dynamics="smith"))
 def smith_potential(case, solve):
     yield assume(is_symmetric(case))
     yield at_least(solve.rate(case, mean_payoff), 0)
 
 
-@conjecture(given=partial(population, dynamics="bnn"))
+@conjecture(given=partial(symmetric_population, dynamics="bnn", sign=-1))
 def bnn_lyapunov(case, solve):
     yield assume(case.payoffs.matrix == -case.payoffs.matrix.swapaxes(0, 1))
     yield at_most(solve.rate(case, lambda s: (positive_part(s.u[0] - mean_payoff(s)) ** 2).sum()), 0)
 
 
-@conjecture(given=partial(population, dynamics="logit:noise=0.5"))
+@conjecture(given=partial(symmetric_population, dynamics="logit:noise=0.5"))
 def logit_potential(case, solve):
     yield assume(is_symmetric(case))
     x, y = case.x0[0], softmax(payoffs_of(case) / case.noise)
@@ -231,6 +231,18 @@ def shares_are_spread(case, solve):
 def rest_is_none(case, solve):
     yield assume(case.derivatives is None)
     yield equal(solve.rate(case, lambda s: s.x[0]), 0)
+
+
+@conjecture(given=partial(population, dynamics="multiplicative-weights:step=0.5"))
+def weights_favour_the_better(case, solve):
+    return at_least(dot(solve.rate(case, lambda s: s.x[0]), payoffs_of(case)), 0)
+
+
+@conjecture(given=first_order)
+def entropy_and_covariance(case, solve):
+    x, u = case.x0[0], payoffs_of(case)
+    covariance = dot(x, (u - dot(x, u)) * case.log_x0[0])
+    return equal(solve.rate(case, lambda s: entropy(s.x[0])), -case.rates[0] * covariance)
 
 
 def on_faces(draw):
