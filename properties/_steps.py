@@ -92,6 +92,15 @@ def near_a_vertex(draw: Draw) -> Case:
     return case.replace(b=b, eps=1 - first(profiles(case.x0[1:])) * draw.pick("eps", (1023 / 1024, 1 / 2)))
 
 
+def near_a_face(draw: Draw) -> Case:
+    """Of the opponents' first `inside` actions, played with probability 1 - eps or more. There a loss is c or more."""
+    case = any_state(draw)
+    inside = tuple(draw.choice("inside", range(1, m)) for m in case.sizes[1:])
+    loss, face = losses(case)[-1], tuple(map(slice, inside))
+    kept = profiles(case.x0[1:])[face].sum(axis=tuple(range(len(inside)))) * draw.pick("eps", (1023 / 1024, 1 / 2))
+    return case.replace(inside=inside, c=smallest(loss[face]), b=-smallest(loss), eps=1 - kept)
+
+
 def with_scores(draw: Draw) -> Case:
     case = any_state(draw, [(m,) for m in range(2, 6)], [2])
     return case.replace(z=draw.uniform("z", -8, 8, (case.sizes[0] - 1,)))

@@ -64,3 +64,20 @@ def population_weak_dominance(case: Case, solve: Solver) -> Bounds:
     yield assume((gap >= 0) & (case.p.sum(axis=0) == 1))
     growth = solve.rate(case, lambda state: case.p @ state.log_x[0] - state.log_x[0][0], case.order)
     yield at_least(growth, case.rates[0] * gap * case.x0[0], "growth")
+
+
+@theorem(
+    given=cases.near_a_face,
+    source=f"{PAPER}, Section 7 (open: sets closed under better replies)",
+    formula=r"z_{ka}^{(n)} \leq -\lambda_k \big(c - (c + b) \epsilon\big)",
+    symbols={"c": "the least loss against the face", "b": "the most gain", r"\epsilon": "the probability outside it"},
+)
+def closed_face(case: Case, solve: Solver) -> Bounds:
+    """If the last action loses c to the first against a face, its log-odds are pushed down while play is near that
+    face, however it moves within it."""
+    loss, face = cases.losses(case)[-1], tuple(map(slice, case.inside))
+    kept = cases.profiles(case.x0[1:])[face].sum(axis=tuple(range(len(face))))
+    yield assume((loss[face] >= case.c) & (case.c + case.b >= 0) & (kept >= 1 - case.eps))
+    yield assume(loss >= -case.b)
+    growth = solve.rate(case, lambda state: state.log_x[0][0] - state.log_x[0][-1], case.order)
+    yield at_least(growth, case.rates[0] * (case.c - (case.c + case.b) * case.eps), "growth")

@@ -23,6 +23,7 @@ FAULTS = {
     "inertial_steps.trapped_by_energy": ["payoffs_minimised"],
     "inertial_steps.heavy_ball": [("self.b - self.friction * v", "self.b")],
     "open_steps.zero_sum_convexity": ["rate_ignored"],
+    "open_steps.closed_face": ["payoffs_minimised"],
     "open_steps.population_energy": ["payoffs_minimised"],
     "open_steps.population_weak_dominance": ["rate_taken_for_a_temperature"],
 }
