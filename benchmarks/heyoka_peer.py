@@ -137,7 +137,7 @@ def first_order(name: str, payoffs: np.ndarray, x0: list[np.ndarray], horizon: f
     system = [pair for k in range(2) for pair in zip(x[k], FIELDS[name](u[k], x[k], branch))]
     events = [hy.t_event_batch(kink, callback=switch(len(values) + i)) for i, kink in enumerate(kinks)]
     integrator = hy.taylor_adaptive_batch(system, np.zeros((2 * m, width)), tol=1e-12, fast_math=True, t_events=events)
-    operands = kinks and hy.cfunc(kinks, list(x.flat))
+    operands: Any = kinks and hy.cfunc(kinks, list(x.flat))
 
     def solve() -> np.ndarray:
         states, parameters = np.ascontiguousarray(np.concatenate(x0, axis=1).T), np.ascontiguousarray(values)

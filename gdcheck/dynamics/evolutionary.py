@@ -127,4 +127,4 @@ class DiscreteReplicator(InLogarithms):
     needs_positive_payoffs = True
 
     def step(self, t: Array, u: Array, y: Array) -> Array:
-        return np.log(softmax(y + np.log(u)))
+        return np.log(softmax(y)) + np.log(u)

@@ -51,7 +51,7 @@ class MultiplicativeWeights(Dynamics):
         return softmax(y)
 
     def step(self, t: Array, u: Array, y: Array, before: Array) -> State:
-        return np.log(softmax(y + self.step_size * (u + self.optimism * (u - before)))), u
+        return np.log(softmax(y)) + self.step_size * (u + self.optimism * (u - before)), u
 
 
 @dataclass(frozen=True, eq=False)

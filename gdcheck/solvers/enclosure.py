@@ -24,6 +24,7 @@ from gdcheck.solvers.program import (
     DISTANCE,
     END,
     FINISHED,
+    FRICTION,
     NOW,
     ONE,
     SWITCH,
@@ -88,6 +89,7 @@ class Balls:
             while now < wanted:
                 if time.process_time() > self.deadline:
                     raise OutOfReach(f"time ran out with the orbit enclosed up to t = {now}")
+                expand(code, program.layout, c, c[ONE])
                 if iterate(code, program.layout, c):
                     raise Undecided(f"the orbit's enclosure is lost at t = {now}")
                 if _meets_kink(code, program.layout, c):
@@ -101,6 +103,8 @@ class Balls:
         code, layout = program.code.tolist(), program.layout
         variables, tolerance = list(_variables(code, layout)), arb(10) ** -self.digits
         now, step = arb(0), max(float(times[-1]), 1e-300) / 8
+        if times[-1] != 0 and any(kind == FRICTION for kind, _ in _instructions(code, layout)):
+            raise OutOfReach("a friction r/t is infinite at t = 0, where no step can be enclosed")
         while times:
             if not all(c[v.address + NOW].rad() < 1e-3 * (1 + c[v.address + NOW].abs_lower()) for v in variables):
                 raise Undecided(f"the orbit's enclosure is lost at t = {float(now):.6g}")
@@ -134,14 +138,18 @@ def _variables(code: Code, layout: Layout) -> Iterator[Variable]:
             yield Variable(code[i], width - 1, layout.degree + width - 2, kind == DISTANCE)
 
 
-def _meets_kink(code: Code, layout: Layout, c: Memory) -> bool:
-    """Whether the state's balls leave a branch of the field open."""
+def _instructions(code: Code, layout: Layout) -> Iterator[tuple[int, int]]:
+    """The kind and the result of each of the field's."""
     position = layout.field
     while code[position] != END:
         kind, first, position, width = record_at(code, position)
-        if kind == SWITCH and not all(c[code[i]].is_exact() for i in range(first, position, width)):
-            return True
-    return False
+        yield from ((kind, code[i]) for i in range(first, position, width))
+
+
+def _meets_kink(code: Code, layout: Layout, c: Memory) -> bool:
+    """Whether the state's balls leave a branch of the field open."""
+    results = _instructions(code, layout) if layout.switches else ()
+    return any(kind == SWITCH and not c[result].is_exact() for kind, result in results)
 
 
 def _attach_remainder(

@@ -7,7 +7,19 @@ branch that it has until the operand's series leaves that band, which settles ti
 
 from typing import Any
 
-from gdcheck.solvers.primitives import Memory, Number, anywhere, fma, maximum, multiply, select, sqrt, where, zero
+from gdcheck.solvers.primitives import (
+    Memory,
+    Number,
+    anywhere,
+    fma,
+    heaviside,
+    maximum,
+    multiply,
+    select,
+    sqrt,
+    where,
+    zero,
+)
 from gdcheck.solvers.program import (
     DISTANCE,
     END,
@@ -28,6 +40,7 @@ from gdcheck.solvers.program import (
     Layout,
 )
 from gdcheck.solvers.recurrences import BAND, BRANCH, Code, portable, record_at
+from gdcheck.solvers.taylor import expand
 
 PATIENCE = 60  # switches in a row that get nowhere, beyond one for each switch, after which the orbit is sliding
 _TIE_BREAKS = 8  # of those, how many may stay at the very same time
@@ -66,6 +79,24 @@ def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
                 elif kind == LOGISTIC:
                     c[y + row + NOW] = where(c[y + row] > 0, c[y + row] * (1 + inherited), zero(c))
             c[y + NOW] = size
+
+
+@portable
+def settle_ties(code: Code, layout: Layout, c: Memory, time: Number, ulp: Any) -> None:
+    """Evaluate a map again with each operand that is within rounding of 0 taken for 0.
+
+    Maps such as fictitious play meet exact ties all the time, and rounding would break each at random.
+    """
+    measure_rounding(code, layout, c)
+    position, noise, changed = layout.field, (16 + 4 * sqrt(time)) * ulp, zero(c)
+    while code[position] != END:
+        kind, first, position, width = record_at(code, position)
+        for i in range(first, position if kind == SWITCH else first, width):
+            y, a = code[i], code[i + 1]
+            c[y + layout.degree + 1 + BAND] = band = noise * abs(c[a + NOW])
+            changed += abs(c[y] - where(abs(c[a]) < band, zero(c), heaviside(c[a])))
+    if anywhere(changed):
+        expand(code, layout, c, c[ONE])
 
 
 @portable

@@ -109,6 +109,7 @@ def _define(sources: str, width: int) -> Callable[..., float]:
                     call(unrolled[SERIES], c) if unrolled[SERIES] else series(code, layout, c)
                     failure = own[TAU] * own[LIVE] * NOT_FINITE
                     reached, rounds = reached + own[LIVE] * (failure == 0), rounds - 1
+                    own[TIME] = reached
                     failure = where(own[LIVE] * (reached > budget * MAP_STEPS), OUT_OF_STEPS, failure)
                 finite = failure == 0
             else:

@@ -10,7 +10,7 @@ import mpmath
 import numpy as np
 
 from gdcheck.solvers import program as ops
-from gdcheck.solvers.events import measure_rounding
+from gdcheck.solvers.events import measure_rounding, settle_ties
 from gdcheck.solvers.primitives import Memory, Number
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
 from gdcheck.solvers.progress import report_progress
@@ -108,6 +108,9 @@ class Digits:
             while time < wanted:
                 if time >= self.steps * ops.MAP_STEPS:
                     return ops.OUT_OF_STEPS, time, self.steps
+                expand(code, program.layout, c, c[ops.ONE])
+                if program.layout.switches:
+                    settle_ties(code, program.layout, c, time, gmpy2.exp2(-self.bits))
                 if iterate(code, program.layout, c):
                     return ops.NOT_FINITE, time, int(time) // ops.MAP_STEPS + 1
                 time += 1

@@ -69,7 +69,7 @@ class Layout(NamedTuple):
     size: int  # of the memory
     discrete: int  # whether the forces are the next state of a map
     switches: int  # how many the field has
-    relative: int  # whether there is a VARIABLE
+    relative: int  # whether there is a VARIABLE or the time
     reported: int  # how many of each variable's derivatives, from the 0th, the outputs use
 
 

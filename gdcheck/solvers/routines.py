@@ -3,9 +3,9 @@
 The kernel interprets them, or calls the straight-line code that `unrolling.py` has made of them.
 """
 
-from gdcheck.solvers.events import measure_rounding
+from gdcheck.solvers.events import measure_rounding, settle_ties
 from gdcheck.solvers.primitives import Memory
-from gdcheck.solvers.program import NOW, Layout
+from gdcheck.solvers.program import NOW, ONE, Layout
 from gdcheck.solvers.recurrences import Code, evaluate, portable
 from gdcheck.solvers.steps import accurate_step
 from gdcheck.solvers.taylor import begin, expand, iterate, move
@@ -25,10 +25,12 @@ def start(code: Code, layout: Layout, c: Memory) -> None:
 def series(code: Code, layout: Layout, c: Memory) -> None:
     """Expand, and put the accurate step in TAU. A map takes its step, and TAU says whether that is undefined."""
     own = layout.size
+    expand(code, layout, c, c[ONE] if layout.discrete else c[own + UNIT])
     if layout.discrete:
+        if layout.switches:
+            settle_ties(code, layout, c, c[own + TIME], ULP)
         c[own + TAU] = iterate(code, layout, c)
         return
-    expand(code, layout, c, c[own + UNIT])
     first = c[own + TIME] == 0
     c[own + TAU] = accurate_step(code, layout, c, c[own + UNIT], c[own + HORIZON], first, c[own + TOLERANCE], ULP)
     if layout.switches:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gdcheck.solvers.events import PATIENCE, until_escape, until_switch
-from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, fma, maximum, rough_log, where
+from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, fma, maximum, rough_log, sqrt, where
 from gdcheck.solvers.program import (
     DISTANCE,
     END,
@@ -145,8 +145,23 @@ def accurate_step(
     tau = exp(rough_log(tolerance * c[ONE]) * c[degree] - inverse_radius)
     tau = where(tau > GROWTH, GROWTH * c[ONE], tau)
     if layout.relative:  # a series that shows nothing, as that of t^30 does at 0, shows more a little later
-        tau = where(first_step * (seen == 0), 1e-3 / maximum(unit, c[ONE]), tau)
+        tau = where(first_step * (seen == 0), 1e-3 / maximum(unit, c[ONE]), _converging(code, layout, c, tau))
     return tau + check
+
+
+@portable
+def _converging(code: Code, layout: Layout, c: Memory, tau: Number) -> Number:
+    """Shorten the step until no series ends in terms that still grow, as those of t^100 do, and hide larger ones."""
+    position, rise = layout.variables, c[ONE]
+    while code[position] != END:
+        _, first, position, width = record_at(code, position)
+        for i in range(first, position, width):
+            last = code[i] + layout.degree
+            before, end = c[ZERO], fma(abs(c[last]), tau, abs(c[last - 1]))
+            for j in range(last - 2, last - 8, -1):
+                before, end = fma(before, tau, abs(c[j])), end * tau
+            rise = maximum(where(before > 0, end / before, c[ONE]), rise)
+    return tau / sqrt(where(rise < 1e6, rise, 1e6 * c[ONE]))
 
 
 @portable

@@ -49,6 +49,7 @@ class Tape:
         self._relative = self.has_tables = False
         self._matrices: list[tuple[int, np.ndarray, Callable[[], np.ndarray]]] = []  # bit of `needs`, address, value
         self.reported_derivatives = 1
+        self.zero_row, self._has_zeros = Term(self, self._allocate((), self.row, 1), False), False
         self.time = Term(self, self._variable_rows((), 1), False, _CLOCK)
 
     def variable(self, *initial: Any, ends_at_zero: bool = False, absolute: bool = False) -> Term:
@@ -172,10 +173,31 @@ class Tape:
             rows = _ROWS.get(kind, 1)
             slots, first = (1, 0) if constant and (rows == 1 or kind == ops.EXP) else (rows * self.row, 1)
             entries[0] = result = self._allocate(entries.shape[1:], slots, first)
+            computed = entries
+            if self._has_zeros and not constant:
+                computed, result = self._without_zeros(kind, entries)
             self._recorded[key] = Term(self, result, constant, needs | 1 << len(self._instructions))
             self._recorded[key].sum_of = (entries, needs) if kind == ops.LINEAR else None
-            self._instructions.append((_record(kind, entries), constant))
+            self._instructions.append((_record(kind, computed) if computed.size else b"", constant))
         return self._recorded[key]
+
+    def zeros_where(self, condition: np.ndarray, term: Term) -> Term:
+        self._has_zeros = True
+        return Term(self, np.where(condition, self.zero_row.addresses, term.addresses), False, term.needs)
+
+    def _without_zeros(self, kind: int, entries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The entries that have to be computed, and where all results are. The diagonal of u[:, None] - u is 0."""
+        table, zero = entries.reshape(len(entries), -1), self.zero_row.addresses
+        if kind in (ops.LINEAR, ops.PRODUCT):
+            pairs = table[2:].reshape(-1, 2, table.shape[1])
+            vanish = (pairs == zero).any(axis=1)
+            is_zero = vanish.all(axis=0) & (table[1] == ops.ZERO)
+            order = np.argsort(vanish, axis=0, kind="stable")[: len(vanish) - vanish.sum(axis=0).min()]
+            table = np.vstack([table[:2], *np.take_along_axis(pairs, order[:, None], axis=0)])
+        else:
+            operands = table[1 if kind == ops.SWITCH else 2 :]
+            is_zero = (operands == zero).all(axis=0) & (kind in (ops.SWITCH, ops.SELECT, ops.LARGER))
+        return table[:, ~is_zero], np.where(is_zero, zero, table[0]).reshape(entries.shape[1:])
 
     def switch(self, operand: Term) -> Term:
         result = self.record(ops.SWITCH, [operand])
@@ -211,7 +233,7 @@ class Tape:
         streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
         positions = itertools.accumulate(map(len, parts[:-1]), initial=0)
-        traits = self.discrete, switches, self._relative, self.reported_derivatives
+        traits = self.discrete, switches, self._relative or field & _CLOCK, self.reported_derivatives
         return Program(
             np.concatenate(parts),
             Layout._make([*positions, self.degree, self.order, self.scratch, self.size, *map(int, traits)]),

@@ -47,8 +47,7 @@ def begin(code: Code, layout: Layout, c: Memory, fresh: Any) -> None:
 
 @portable
 def iterate(code: Code, layout: Layout, c: Memory) -> Any:
-    """One step of a map. Returns whether the new state is undefined."""
-    expand(code, layout, c, c[ONE])
+    """Move a map to the next state, which `expand` has computed. Returns whether it is undefined."""
     position, undefined = layout.variables, zero(c)
     while code[position] != END:
         _, first, position, width = record_at(code, position)

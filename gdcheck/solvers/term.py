@@ -19,6 +19,7 @@ class Recorder(Protocol):
 
     zero: "Term"
     one: "Term"
+    zero_row: "Term"
     time: "Term"
     row: int
     logarithms: dict[int, tuple[int, int]]
@@ -32,6 +33,7 @@ class Recorder(Protocol):
     def record_entries(self, kind: int, entries: np.ndarray, constant: bool, needs: int) -> "Term": ...
     def matrix_product(self, panels: Callable[[], np.ndarray], rows: int, vector: "Term") -> "Term": ...
     def switch(self, operand: "Term") -> "Term": ...
+    def zeros_where(self, condition: np.ndarray, term: "Term") -> "Term": ...
     def with_logarithm(self, value: "Term", logarithm: "Term") -> "Term": ...
 
 
@@ -89,6 +91,8 @@ class Term(Symbolic):
         return self.pole or Pole(self, self.tape.zero, self.tape.zero)
 
     def varying(self) -> "Term":
+        if self is self.tape.zero:
+            return self.tape.zero_row
         return self.tape.record(ops.LINEAR, [self], constant=False) if self.constant else self
 
     def plus(self, other: "Term", sign: int) -> "Term":
@@ -107,10 +111,7 @@ class Term(Symbolic):
             return tape.record(ops.LINEAR, [other if sign > 0 else -other, tape.one, self])
         a, b = self, other
         if sign < 0 and (same := a.addresses == b.addresses).any():  # on balls, a - a would not be exactly 0
-            zero = tape.zero.varying()
-            a, b = (
-                Term(tape, np.where(same, zero.addresses, x.addresses), False, x.needs | zero.needs) for x in (a, b)
-            )
+            a, b = tape.zeros_where(same, a), tape.zeros_where(same, b)
         return tape.record(ops.LINEAR, [tape.zero, tape.one, a, tape.term(sign), b])
 
     def times(self, other: "Term") -> "Term":

@@ -1,6 +1,7 @@
 """Time, maps, kinks and friction r/t, straight on the tape and in each arithmetic."""
 
 import math
+from fractions import Fraction
 
 import mpmath
 import numpy as np
@@ -196,6 +197,23 @@ def test_a_map_in_every_arithmetic(arithmetic):
         follow(step, [0, 1], [0.5], arithmetic, discrete=True)
 
 
+@pytest.mark.parametrize("arithmetic", [Float64(), Digits(10), Digits(20), Digits(33)])
+def test_rounding_breaks_no_tie_in_fictitious_play(arithmetic):
+    def step(t, p, q):
+        return [p + ((q >= 1 - q) - p) / (t + 2), q + ((1 - p >= p) - q) / (t + 2)]
+
+    exact = [Fraction(1), Fraction(1)]
+    for t in range(400):
+        exact = [Fraction(value) for value in step(Fraction(t), *exact)]
+    found = follow(step, [1, 1], [400], arithmetic, discrete=True)[0][:, 0]
+    assert np.allclose(found.astype(float), np.array(exact, float), rtol=1e-13, atol=0)
+
+
+def test_a_late_and_steep_force_is_not_stepped_over():
+    values = follow(lambda t, x: [101 * t**100 * x * (1 - x)], [0.5], [1])[0]
+    assert abs(values[0, 0] - special.expit(1)) < 1e-12
+
+
 @pytest.mark.parametrize("arithmetic", [Float64(steps=1), Digits(30, steps=1)])
 def test_a_map_that_fails_says_when_and_why(arithmetic):
     assert follow(lambda t, y: [np.log(y)], [2], [1, 9], arithmetic, discrete=True)[1:] == (ops.NOT_FINITE, 2)
@@ -208,6 +226,8 @@ def test_balls_enclose_one_branch_and_never_cross_a_kink():
     assert np.abs(maths.approximately(enclosed) - follow(smith, start, [0.05])[0]).max() < 1e-13
     with pytest.raises(Undecided, match="kink"):
         follow(lambda t, y: [abs(t - 0.75)], [0], [3], Balls(15))
+    with pytest.raises(Undecided, match="friction r/t"):
+        follow(lambda t, v: [1 - 3 / t * v], [0], [3], Balls(15))
 
 
 @pytest.mark.parametrize(

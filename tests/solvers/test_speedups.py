@@ -23,6 +23,12 @@ class Everything(gdcheck.Dynamics):
         return v, np.sin(u) / (2 + np.log(1 + np.exp(y[0]))) + np.where(t > 1, abs(u), 0) - 3 / t * v
 
 
+class FictitiousPlay(gdcheck.Dynamics):
+    def step(self, t, u, x):
+        best = u >= u.max()
+        return x + (best / best.sum() - x) / (t + 2)
+
+
 def problem(sizes, batch, seed=0):
     random = np.random.default_rng(seed)
     return random.uniform(-1, 1, (batch, len(sizes), *sizes)), [random.dirichlet(np.ones(m), batch) for m in sizes]
@@ -34,7 +40,7 @@ def problem(sizes, batch, seed=0):
         ((2, 2), gdcheck.HigherOrder(3)),
         ((3, 2), gdcheck.Inertial(gdcheck.PowerKernel(1.5))),
         ((2,), Everything()),
-        ((3, 2), "multiplicative-weights"),
+        ((3, 2), FictitiousPlay()),
     ],
 )
 def test_unrolled_code_gives_the_same_bits(sizes, dynamics, monkeypatch):
