@@ -1,7 +1,11 @@
 """How far the catalogue's cases reach: horizons, solver steps and oscillations, over a sample of each claim's batches.
 
-python -m benchmarks.conjectures_coverage
+python -m benchmarks.conjectures_coverage [--short]
+
+With --short, the generators keep to the ranges that the Hypothesis strategies have.
 """
+
+import sys
 
 import numpy as np
 
@@ -11,7 +15,8 @@ from gdcheck.claims.effort import affordable
 from gdcheck.generators import strongest_pull
 from gdcheck.generators.draw import STRATA, RandomDraw
 
-SAMPLE, LOOKS = 16, 4096  # cases of a batch, and times at which to look for turns
+SAMPLE, LOOKS = 16, 2048  # cases of a batch, and times at which to look for turns
+NO_ORBITS = ("limits.", "learning_steps.", "inertial_steps.", "open_steps.")  # or none that the case describes
 
 
 def measured(case: Case) -> np.ndarray:
@@ -30,11 +35,13 @@ def measured(case: Case) -> np.ndarray:
 
 
 def main() -> None:
-    rows, weights = [], []
-    for key, claim in enumerate(claim for claim in catalogue() if claim.kind != "refuted"):
+    rows, weights, sceptical = [], [], "--short" not in sys.argv
+    for key, claim in enumerate(
+        claim for claim in catalogue() if claim.kind != "refuted" and not claim.id.startswith(NO_ORBITS)
+    ):
         rng, own = np.random.default_rng(key), []
-        for i in range(0, STRATA, 3):
-            case = claim.generate(RandomDraw(rng, SAMPLE, turn=(key, i)))
+        for i in range(0, STRATA, 6):
+            case = claim.generate(RandomDraw(rng, SAMPLE, turn=(key, i), sceptical=sceptical))
             rows.append(measured(case))
             own += [affordable(case, 417)] * rows[-1].shape[1]  # a campaign draws fewer of the costly ones
         weights.append(np.divide(own, sum(own)))

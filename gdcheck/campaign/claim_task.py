@@ -69,7 +69,10 @@ class ClaimTask(Task):
         files = [
             frame.filename for frame in traceback.extract_tb(error.__traceback__) if not is_library(frame.filename)
         ]
-        return catalogue.describe_error(error, self.user_claims.path or (files[-1] if files else self.id))
+        path = self.user_claims.path or (files[-1] if files else self.id)
+        # A generator's option, as given to functools.partial, leaves no trace but the claim that it is for.
+        code = getattr(self.claim().function, "__code__", None)
+        return catalogue.describe_error(error, path, code.co_firstlineno if code and code.co_filename == path else None)
 
 
 def select(

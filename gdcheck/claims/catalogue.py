@@ -95,9 +95,9 @@ def line_in(path: str, line: object) -> str:
     return f"line {line} of its cell" if is_cell else f"{Path(path).name}, line {line}"
 
 
-def describe_error(error: BaseException, path: str) -> str:
-    """One line, with the last place in the user's file that the error passed through."""
+def describe_error(error: BaseException, path: str, line: int | None = None) -> str:
+    """One line, with the last place in the user's file that the error passed through, or else the given line."""
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
-    place = line_in(path, lines[-1]) if lines else Path(path).name
+    place = line_in(path, line) if (line := lines[-1] if lines else line) else Path(path).name
     cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     return without_folders(f"{place}: {with_advice(cause)}")

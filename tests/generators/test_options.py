@@ -213,3 +213,13 @@ def test_randomness_must_come_from_the_draw(source):
     require_repeatable(partial(gen.inertial, kernels=gdcheck.Kernel(metric=lambda x: x**-2)), drawn())
     with pytest.raises(InputError, match="all randomness"):
         require_repeatable(lambda draw: gen.higher_order(draw, a=source()), drawn())
+
+
+def test_a_campaign_refuses_with_the_line_of_the_claim(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import functools, gdcheck\n\n"
+        "@gdcheck.conjecture(given=functools.partial(gdcheck.generators.higher_order, order=1))\n"
+        "def slip(case, solve): return gdcheck.at_most(case.x0[0], 1)\n"
+    )
+    with pytest.raises(InputError, match=r"line 3.*did you mean `orders`"):
+        gdcheck.run(str(tmp_path / "mine.py"), cases=10, jobs=1)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from gdcheck import PowerKernel, generators
+from gdcheck import PowerKernel, generators, payoff_vector
 from tests.generators.sampling import SOURCES, in_bulk, through_hypothesis
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -174,3 +174,32 @@ def test_the_tight_cases_are_drawn(source):
         constant_losses=lambda c: not np.ptp(table(c, 0), axis=1).any(),
         biased=lambda c: c.order > 1 and c.derivatives[0].any(),
     )
+
+
+@every_source
+def test_symmetric_games(source):
+    for payoffs, _ in source(functools.partial(generators.symmetric_game, players=[2, 3])):
+        np.testing.assert_array_equal(payoffs[0], payoffs[1].swapaxes(0, 1))
+        np.testing.assert_array_equal(payoffs[0], payoffs[-1].swapaxes(0, -1))
+
+
+@every_source
+@pytest.mark.parametrize("players", [1, 3])
+def test_stable_games(source, players):
+    rng, forms = np.random.default_rng(0), []
+    for game in source(functools.partial(generators.stable_game, players=players)):
+        table = getattr(game, "matrix", game)
+        x, y = ([rng.dirichlet(np.ones(m)) for m in table.shape[1:]] for _ in range(2))
+        form = sum((y[k] - x[k]) @ (payoff_vector(game, k, y) - payoff_vector(game, k, x)) for k in range(players))
+        forms.append(form / (np.abs(table).max() or 1))
+    assert max(forms) < 1e-14 and (min(forms) < -1e-3) == (players == 1)
+
+
+@every_source
+def test_congestion_games(source):
+    for game in source(generators.congestion_game):
+        assert game.costs.min() >= 0 and set(game.routes.flat) <= {0, 1} and game.routes.any(axis=1).all()
+    for payoffs in source(functools.partial(generators.congestion_game, players=2, actions=[2, 3])):
+        # A potential game's players see the same mixed differences, and nobody likes company.
+        np.testing.assert_allclose(*np.diff(np.diff(payoffs, axis=1), axis=2), atol=1e-9 * np.abs(payoffs).max())
+        assert (payoffs[0].diagonal()[:, None] <= payoffs[0]).all()
