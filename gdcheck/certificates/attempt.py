@@ -8,13 +8,17 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from gdcheck.certificates import stored
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.hints import missing_hypotheses
 from gdcheck.certificates.prover import NotFound, Prover, certify
-from gdcheck.certificates.ring import NotAlgebraic, TooLarge
+from gdcheck.certificates.ring import EXACTLY, NotAlgebraic, TooLarge
 from gdcheck.certificates.structures import Structures
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.evaluation import evaluate, in_any_entry
+from gdcheck.orbits.solver import Solver
 
 SECONDS = 10.0  # of processor time, for one claim
 MOST_STRUCTURES = 200
@@ -30,6 +34,7 @@ class Attempt:
     covered: list[Structure] = field(default_factory=list)
     excluded: list[Structure] = field(default_factory=list)  # the claim says nothing of these, or is not defined
     given_up: list[str] = field(default_factory=list)
+    caveats: set[str] = field(default_factory=set)
     is_exhaustive: bool = False  # no other structure was found
     proofs: list[dict[str, Any]] = field(default_factory=list)
     shown: dict[str, Any] | None = None
@@ -40,6 +45,10 @@ class Attempt:
             for name, value in structure.features().items():
                 values.setdefault(name, {})["on a face" if name == "start" and structure.face else value] = None
         listed = "; ".join(f"{name} {', '.join(own)}" for name, own in values.items())
+        if excluded := [structure.words() for structure in self.excluded if not structure.is_extra]:
+            listed += f". It asserts nothing of {len(excluded)} more, such as {excluded[0]}"
+        if self.caveats:
+            listed += f". This holds {' and '.join(sorted(self.caveats))}, and not all along an orbit"
         if self.is_exhaustive and not self.given_up:
             return f"every structure that its generator was seen to draw ({len(self.covered)}): {listed}"
         return f"{len(self.covered)} of the smallest structures of its generator, and not all: among {listed}"
@@ -110,6 +119,7 @@ def _take_in(result: Attempt, prover: Prover) -> int:
     """Returns the size of what is stored."""
     prover.ring.deadline, prover.ring.bytes = math.inf, 0
     if prover.is_partly_undefined or not any(stored.leaves(prover.proof)):
+        _require_nothing_asserted(prover)
         result.excluded.append(prover.structure)
         return 0
     proof, bounds = stored.to_json(prover), {leaf.entry.bound for leaf in stored.leaves(prover.proof)}
@@ -117,5 +127,17 @@ def _take_in(result: Attempt, prover: Prover) -> int:
     if not result.shown or (len(result.covered) < 4 and len(bounds) > len(result.shown["bounds"])):
         result.shown = stored.shown(prover)
     result.covered.append(prover.structure)
+    result.caveats.update(*(run.branch.caveats for run in prover.runs.values()))
     result.proofs.append(proof)
     return len(json.dumps(proof))
+
+
+def _require_nothing_asserted(prover: Prover) -> None:
+    """Of the drawn cases of a structure that the algebra has found empty."""
+    structure, count = prover.structure, prover.structure.sample.count
+    if structure.face or structure.any_kernel or structure.at_rest():
+        return
+    said = evaluate(prover.claim, structure.sample, Solver())
+    met = ~said.unmet(count) & np.all([np.broadcast_to(x.all(axis=0)[0], count) for x in structure.sample.x0], axis=0)
+    if any((met & in_any_entry(np.asarray(bound.where), count)).any() for bound in said.bounds):
+        raise NotAlgebraic(f"for {structure.words()}, drawn cases meet its conditions only by rounding; {EXACTLY}")

@@ -10,7 +10,7 @@ from gdcheck.certificates.facts import INTERIOR, Contradiction, Facts, Form
 from gdcheck.certificates.functions import Functions
 from gdcheck.certificates.numbers import Condition, Number
 from gdcheck.certificates.printing import Printer
-from gdcheck.certificates.ring import Polynomial, Ring, factors_of, up_to_scale
+from gdcheck.certificates.ring import Polynomial, Ring, factors_of, require_no_rounding, up_to_scale
 from gdcheck.certificates.search import FULL, Search
 from gdcheck.certificates.written import WrittenSigns
 from gdcheck.maths import Array
@@ -26,6 +26,7 @@ class Branch:
         self.pending: list[Condition] = []  # hypotheses with alternatives, or with a side that may not be defined
         self.differences: Callable[[], dict[str, Number]] = dict  # that are worth squaring, by their LaTeX
         self.is_defining = self.in_solver = self.reads_supports = False
+        self.caveats: set[str] = set()  # why what is said of the start does not hold all along an orbit
         self.needs_faces = False  # a comparison was settled by the start being interior
         self.functions = Functions(self)
         self.search = Search(self.facts, self.functions.axioms, self._squares)
@@ -80,6 +81,7 @@ class Branch:
             return subject
         if relation == "==":
             return self.truth(Condition("all", (Condition(">=", subject), Condition(">=", -subject))))
+        require_no_rounding(self.facts.reduced(subject.top))
         positive = subject if relation == ">" else -subject
         if self.is_evident(positive.top, True):
             self.needs_faces |= not self.reads_supports and self.used[-1].rests_on(INTERIOR)

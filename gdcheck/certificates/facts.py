@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from gdcheck.certificates.ring import Monomial, Polynomial, Ring, each_term, terms_of, variables_in
+from gdcheck.certificates.ring import Monomial, Polynomial, Ring, each_term, require_no_rounding, terms_of, variables_in
 
 INTERIOR = "the start is interior"
 
@@ -52,6 +52,7 @@ class Facts:
         if (p := self.reduced(stated)).is_zero():
             return
         self.stated.append((stated, source))
+        require_no_rounding(p)
         if p.is_constant():
             raise Contradiction
         terms = terms_of(p := p / p.leading_coefficient())
@@ -186,6 +187,7 @@ class Facts:
             self._tabled += 1
             core = self.core(form.value)[1]
             if (other := self.termwise(-core)) and (other.strict or form.strict):
+                require_no_rounding(self.reduced(form.value))
                 raise Contradiction
             known, opposite = self._table.get(str(core)), self._table.get(str(-core))
             if not known or form.strict:

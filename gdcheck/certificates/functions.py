@@ -53,7 +53,12 @@ class Functions:
         result, earlier = Number(1), self._exponents.setdefault(str(self.branch.denominator(unit.below)), [])
         for exponent, value in earlier:
             power = top[exponent.monomial(0)] / exponent.leading_coefficient()
-            if power and power.q <= 4 and abs(power.p) <= 16:
+            if power.q == 1 and value.is_constant() and abs(power) < 5_000:
+                top, result = (
+                    top - exponent * power,
+                    result * Number.of(self.ring.one * value.leading_coefficient() ** int(power)),
+                )
+            elif power and power.q <= 4 and abs(power.p) <= 16:
                 top -= exponent * power
                 result *= (Number.of(value) if power.q == 1 else self._root(value, int(power.q), True)) ** int(power.p)
         if top.is_zero():

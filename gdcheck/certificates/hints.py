@@ -2,6 +2,7 @@
 
 import contextlib
 import operator
+import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -39,10 +40,13 @@ def missing_hypotheses(claim: Claim, structure: Structure, deadline: float) -> l
 
     if not suffices(planted):
         return []
-    for text in reversed([*planted]):
-        if suffices(fewer := {other: hypothesis for other, hypothesis in planted.items() if other != text}):
+    # All that is said of one array first, which saves most of the trials.
+    arrays = [{text for text in planted if path_in_claim(path) in text} for path in structure.parts()]
+    for dropped in [*arrays, *({text} for text in reversed([*planted]))]:
+        fewer = {text: hypothesis for text, hypothesis in planted.items() if text not in dropped}
+        if len(fewer) < len(planted) and suffices(fewer):
             planted = fewer
-    return [*planted]
+    return [*planted] if time.process_time() < deadline else []
 
 
 def _planted(structure: Structure) -> Iterator[tuple[str, Hypothesis]]:
@@ -51,6 +55,7 @@ def _planted(structure: Structure) -> Iterator[tuple[str, Hypothesis]]:
             continue
         tests = {} if path.startswith("x0") or not drawn.any() else dict(_OF_ANY_ARRAY)
         if (drawn == (value := drawn.flat[0])).all():
+            tests = {text: test for text, test in tests.items() if text.endswith(" 0") and "sum" not in text}
             tests[f"{{0}} == {value:.17g}"] = lambda a, value=value: a == value  # type: ignore[misc]
         for text, test in tests.items():
             with contextlib.suppress(ValueError):  # it is not square

@@ -92,7 +92,7 @@ class Printer:
 
     def factored(self, p: Polynomial) -> str:
         scale, factors = factors_of(p)
-        if sum(power for _, power in factors) < 2 or len(p) == 1:
+        if sum(power for _, power in factors) < 2 or len(p) == 1 or scale.q % 2**30 == 0:
             return self.expanded(p)
         parts = [
             self._power(self._factor(f), int(power)) for f, power in sorted(factors, key=lambda pair: len(pair[0]))

@@ -12,7 +12,16 @@ from gdcheck.certificates.facts import Contradiction, Form
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.numbers import BRANCH, Condition, Number, Split
 from gdcheck.certificates.printing import Printer
-from gdcheck.certificates.ring import NotAlgebraic, Polynomial, Ring, RingFull, TooLarge, up_to_scale, variables_in
+from gdcheck.certificates.ring import (
+    NotAlgebraic,
+    Polynomial,
+    Ring,
+    RingFull,
+    TooLarge,
+    is_rounding,
+    up_to_scale,
+    variables_in,
+)
 from gdcheck.certificates.search import BRIEF, FULL
 from gdcheck.certificates.solver import AlgebraicSolver
 from gdcheck.claims.bound import Assumption, Bound
@@ -152,6 +161,8 @@ class Prover:
                         branch.assume(run.assumed[-1])
                     elif isinstance(statement, Bound):
                         bounds.append(statement)
+                    else:
+                        raise NotAlgebraic("a limit or a best constant cannot be certified; state a bound")
                 run.entries = [entry for i, bound in enumerate(bounds) for entry in _entries(i, bound)]
         except Split as split:
             run.stopped_at = split.polynomial
@@ -280,7 +291,7 @@ def _remainder(run: Run, entry: Entry, room: Number) -> str:
     rest = branch.facts.homogeneous(branch.canonical(room)[0])
     sides = {"=": "left - right", ">=": "left - right", "<=": "right - left"}[entry.relation]
     found = f"{sides} is {'a positive multiple of ' * bool(room.below)}{branch.words(rest)}"
-    if any(c.q % 2**50 == 0 and abs(float(c)) < 1e-13 for c in rest.coeffs()[:200]):
+    if any(map(is_rounding, rest.coeffs()[:200])):
         found += " (a float such as 0.1 or 1 / 3 is rounded: write x / 10 or x / 3)"
     case = " and ".join(
         f"{Printer(branch.ring).brief(p)} {'>' if positive else '<='} 0" for p, positive in run.signs[-3:]

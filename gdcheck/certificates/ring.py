@@ -14,6 +14,7 @@ Terms = dict[Monomial, fmpq]
 
 MOST_BYTES = 400 * 2**20  # of all the products that are made for one structure
 MOST_TERMS = 30_000  # of a polynomial that is taken apart
+EXACTLY = "write 3 * x == 1 for x == 1 / 3, or use a Fraction"
 _VARIABLE = re.compile(r"v(\d+)")
 
 
@@ -96,6 +97,17 @@ def terms_of(p: Polynomial) -> Terms:
 @functools.lru_cache(2**15)
 def _monomial(text: str) -> Monomial:
     return tuple(int(number) for number, power in re.findall(r"v(\d+)\^?(\d*)", text) for _ in range(int(power or 1)))
+
+
+def is_rounding(coefficient: fmpq) -> bool:
+    """Whether it looks like what is left where rounded floats were meant to cancel."""
+    return coefficient.q % 2**50 == 0 and abs(coefficient) < fmpq(1, 10**12)
+
+
+def require_no_rounding(p: Polynomial) -> None:
+    """Three shares of 1 / 3 do not sum to 1, and yet drawn cases have them. So they must not pass for impossible."""
+    if len(p) == 1 and is_rounding(p.leading_coefficient()):
+        raise NotAlgebraic(f"a comparison is settled only by the rounding of a float; {EXACTLY}")
 
 
 def up_to_scale(p: Polynomial) -> str:

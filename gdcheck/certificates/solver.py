@@ -38,7 +38,7 @@ class AlgebraicSolver:
         branch.reads_supports = True
         groups = regimes.split(case) if isinstance(case, Case) else None
         branch.reads_supports, was_in_solver, branch.in_solver = False, branch.in_solver, True
-        found = rates.rate(case, f, n, _lift, groups)
+        found = rates.rate(case, f, n, _lift, groups, branch.caveats)
         branch.in_solver = was_in_solver
         branch.differences = functools.cache(functools.partial(_differences, case, groups))
         compact = np.frompyfunc(lambda entry: branch.compact(Number(entry)), 1, 1)

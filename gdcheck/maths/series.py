@@ -27,7 +27,7 @@ class Series(Symbolic):
     def __init__(self, expansion: Expansion, shape: tuple[int, ...], rule: Callable[[int], Coefficient]) -> None:
         self.expansion, self.shape, self._rule = expansion, shape, rule
         self._known: list[Coefficient] = []
-        self._logarithm: Series | None = None
+        self.logarithm: Series | None = None  # of a softmax
         self._square: Series | None = None
 
     def at(self, j: int) -> Coefficient:
@@ -105,7 +105,7 @@ class Series(Symbolic):
         return self._function(np.expm1, lambda _: self.exp())
 
     def log(self) -> "Series":
-        return self._function(np.log, lambda _: 1 / self) if self._logarithm is None else self._logarithm
+        return self._function(np.log, lambda _: 1 / self) if self.logarithm is None else self.logarithm
 
     def log1p(self) -> "Series":
         return self._function(np.log1p, lambda _: 1 / (self + 1))
@@ -140,7 +140,7 @@ class Series(Symbolic):
 
         logarithm = self._with(log_share)
         shares = self._with(lambda j: _integral(logarithm, shares, j) if j else np.exp(logarithm.dense()))
-        shares._logarithm = logarithm
+        shares.logarithm = logarithm
         return shares
 
     def _is_positive(self) -> Array:

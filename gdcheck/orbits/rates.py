@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gdcheck import limits
+from gdcheck.dynamics.interface import Dynamics
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, is_float
 from gdcheck.maths.series import Coefficient, Expansion, Series
@@ -23,15 +24,23 @@ Groups = list[tuple[regimes.Regime, np.ndarray | None]]
 
 
 @np.errstate(all="ignore")
-def rate(case: Case, f: Observable, n: int, lift: Lift, groups: Groups | None = None) -> Array | list[Array]:
-    """See `Solver.rate`. `lift` puts an array of plain numbers into the arithmetic."""
+def rate(
+    case: Case, f: Observable, n: int, lift: Lift, groups: Groups | None = None, notes: set[str] | None = None
+) -> Array | list[Array]:
+    """See `Solver.rate`. `lift` puts an array of plain numbers into the arithmetic.
+
+    `notes` is told why the result may not stand for the later states of an orbit.
+    """
     if not isinstance(case, Case) or not callable(f):
         raise InputError("solve.rate: give a case and a function of the state, as in (case, lambda state: state.x[0])")
     if isinstance(n, bool) or not isinstance(n, Integral) or n < 0:
         raise InputError(f"solve.rate: n counts derivatives, so it is a whole number from 0 up, not {n!r}")
     limits.require_at_most("solve.rate: n", n, limits.ORDER)
     groups = groups or regimes.split(case)
-    parts = [_Start(case, regime, _lifting(lift, cases, case.count), int(n)).rate(f) for regime, cases in groups]
+    starts = [_Start(case, regime, _lifting(lift, cases, case.count), int(n)) for regime, cases in groups]
+    parts = [start.rate(f) for start in starts]
+    if notes is not None:
+        notes.update(*(start.caveats() for start in starts))
     return parts[0] if len(parts) == 1 else regimes.joined(parts, [cases for _, cases in groups])
 
 
@@ -52,6 +61,7 @@ class _Start:
 
     def __init__(self, case: Case, regime: regimes.Regime, lift: Callable[[Any], Array], n: int) -> None:
         self.lift, self.n, self.discrete = lift, n, case.discrete
+        self.reads_time = False
         self.on_face = not all(map(all, regime.supports))
         self.equations = Equations(problem_of(case), regime, self._time(0).coerce)
         self.start = [self.equations.start(k) for k in case.players]
@@ -66,6 +76,17 @@ class _Start:
             return [self._derivative(values) for values in zip(*seen)]
         return self._derivative(seen)
 
+    def caveats(self) -> list[str]:
+        def is_whole(k: int, rule: Dynamics) -> bool:
+            """Every state is a start if the motion can be given, or if the state is the shares or their scores."""
+            are_scores = self.equations.shares(k, self.start[k]).logarithm is not None
+            return bool(rule.motion) or (
+                len(self.start[k]) == 1 and (are_scores or type(rule).shares is Dynamics.shares)
+            )
+
+        whole = all(is_whole(k, rule) for k, rule in enumerate(self.equations.rules))
+        return ["at t = 0 only"] * self.reads_time + ["only from the states that `start` makes"] * (not whole)
+
     def _derivative(self, values: Sequence[Array]) -> Array:
         if values[0] is None or isinstance(values[0], str | dict):
             raise InputError("solve.rate: its function must return a number or an array, or a list of those")
@@ -77,14 +98,18 @@ class _Start:
         return found + 0 * series[0].dense() if self.on_face and n else found
 
     def _steps(self) -> list[StateView]:
-        states, views, constant = self.start, [], self._time(0).coerce
-        for t in map(constant, range(self.n + 1)):
+        states, views = self.start, []
+        for t in (self._time(0) + step for step in range(self.n + 1)):
             views.append(self.equations.view(t, states))
             states = self.equations.advance(t, states)
         return views
 
     def _time(self, order: int) -> Series:
-        return Series(Expansion(self.lift, order), (), lambda j: self.lift(1) if j == 1 else None)
+        def coefficient(j: int) -> Coefficient:
+            self.reads_time = True
+            return self.lift(1) if j == 1 else None
+
+        return Series(Expansion(self.lift, order), (), coefficient)
 
     def _states(self, order: int) -> list[list[Series]]:
         expansion = Expansion(self.lift, order)

@@ -15,6 +15,7 @@ from gdcheck import (
     assume,
     at_least,
     at_most,
+    best_constant,
     conjecture,
     equal,
     generators,
@@ -317,6 +318,44 @@ def also_an_orbit(case, solve):
 def about_the_times(case, solve):
     """case.times"""
     return at_most(case.times[1:], math.pow(10, 30))
+
+
+@conjecture(given=first_order)
+def with_a_best_constant(case, solve):
+    """best constant"""
+    yield at_least(corner(case) ** 2, 0)
+    yield best_constant(corner(case), case.x0[0][0])
+
+
+# Hypotheses that drawn cases meet, and that rounding makes impossible.
+
+
+@conjecture(given=partial(population, orders=[1]))
+def at_the_centre(case, solve):
+    """rounding of a float"""
+    yield assume(case.x0[0] == 1 / case.sizes[0])
+    yield at_most(case.sizes[0] + 0 * case.x0[0], 2)
+
+
+@conjecture(given=partial(population, orders=[1]))
+def only_where_at_the_centre(case, solve):
+    """rounding of a float"""
+    return at_most(case.sizes[0] + 0 * case.x0[0], 2, where=(case.x0[0] == 1 / case.sizes[0]).all(axis=0))
+
+
+@conjecture(given=first_order)
+def at_one_of_two_points(case, solve):
+    """rounding of a float"""
+    a, b = case.x0[0][:2]
+    yield assume(((a == 0.1) & (b == 0.9)) | ((a == 0.5) & (b == 0.5)))
+    yield at_least(a, 0.5)
+
+
+@conjecture(given=positive_fact)
+def met_by_absorption(case, solve):
+    """only by rounding"""
+    yield assume((case.sizes[0] == 2) | (case.c + 2.0**80 == 2.0**80 + 2 * case.c) & (case.c > 0))
+    yield at_most(case.sizes[0] + 0 * case.c, 2)
 
 
 # Nothing to certify.

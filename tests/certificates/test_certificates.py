@@ -80,6 +80,12 @@ def test_every_structure_of_a_small_generator_is_covered():
     assert len(attempt(true_claims.replicator_on_faces).covered) == 3 + 7
 
 
+def test_a_certificate_says_if_it_is_only_about_the_start():
+    assert "at t = 0 only and only from the states that `start` makes" in attempt(true_claims.own_dynamics).sizes()
+    assert "`start`" in (sizes := attempt(true_claims.weights_step).sizes()) and "t = 0" not in sizes
+    assert not attempt(true_claims.maynard_smith).caveats and not attempt(true_claims.smith_potential).caveats
+
+
 def test_an_inertial_claim_is_also_certified_for_any_kernel():
     result = attempt(STEPS["inertial_steps.trapped_by_energy"])
     assert {structure.features()["kernel"] for structure in result.covered} == {"PowerKernel", "LogKernel", "any"}
