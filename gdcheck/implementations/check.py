@@ -14,6 +14,7 @@ from gdcheck.implementations.checks.questions import PART
 from gdcheck.implementations.checks.recording import Follower, off_simplex
 from gdcheck.implementations.checks.session import Comparison
 from gdcheck.implementations.checks.truth import at_times
+from gdcheck.implementations.diagnosis.euler import euler_step
 from gdcheck.implementations.diagnosis.fitting import UNEXPLAINED, Fit, fits
 from gdcheck.implementations.diagnosis.known_faults import known_faults
 from gdcheck.implementations.diagnosis.numerical import REPELS
@@ -95,7 +96,8 @@ def check(
     followed = study.follow(tight)
     stage("looking for a cause")
     met, error = _met(study, tight, followed)
-    fault = followed and followed.miss and _known_fault(study, followed, tight, met or LOOSEST, error)
+    step = followed and followed.miss and euler_step(followed)
+    fault = followed and followed.miss and not step and _known_fault(study, followed, tight, met or LOOSEST, error)
     used = tight if fault else tolerance
     followed = followed if used == tight else study.follow(used)
     findings = [_simplex(study, used), *([_dynamics(study, followed)] if followed else [])]
@@ -114,9 +116,11 @@ def check(
         return replace(found, explanation=f"Without line {first.line}, the recording fits.")
     if (motion := study.case.rules[0].motion) and study.case.order > 1 and study.fits(tolerance, moving=True):
         return replace(found, explanation=f"It behaves as if it started with another motion: see --{motion}.")
-    if not met:
+    if not (met or step):
         return found
-    words = f"No known fault explains its errors, and a looser solver could make them. It fits --tolerance {met:g}."
+    words = "No known fault explains its errors, and a looser solver could make them."
+    words = f"Its errors are those of Euler's method, with a step of about {step:.1g}." if step else words
+    words += f" It fits --tolerance {met:g}." if met else f" No tolerance up to {LOOSEST:g} fits."
     return replace(found, verdict="inexact", explanation=words, fitting_tolerance=met)
 
 
@@ -156,6 +160,7 @@ def _known_fault(study: _Study, followed: Follower, tight: float, met: float, er
     for fit in fits(known_faults(case, takes, True, recorded=True), [seen] * (len(rows) > 1), True, hidden=moving):
         # A factor very near 1 is what a solver's error in the phase looks like.
         size = np.abs(np.log(fit.c)).max() if fit.c and "dynamics" not in fit.words else 1
+        size *= not fit.c or len(case.times) > 4  # a constant can be fitted to any few rows
         if size > 3 * PART and holds(fit, tight):
             return fit
         if size > 8 * PART and not roughly and any(holds(fit, each) for each in (within / 10, within) if each > tight):

@@ -136,6 +136,18 @@ def test_no_tolerance_excuses_a_rate_that_is_one_percent_off(check):
     assert found["verdict"] == "wrong" and "1.01" in found["explanation"]
 
 
+@pytest.mark.parametrize(("step", "rows", "every"), [(0.01, 11, 1), (0.01, 61, 10), (0.2, 41, 1)])
+def test_eulers_method_is_not_taken_for_a_wrong_rate(check, step, rows, every):
+    shares = [np.concatenate(START)]
+    for _ in range(rows * every):
+        x = np.split(shares[-1], 2)
+        shares.append(np.concatenate([own + step * own * (u - own @ u) for own, u in zip(x, payoffs(SKEW, x))]))
+    found = check(
+        SKEW, step * every * np.arange(rows), np.array(shares)[::every][:rows], "--tolerance", 1e-8, form="%.9g"
+    )
+    assert found["verdict"] == "inexact" and f"Euler's method, with a step of about {step}" in found["explanation"]
+
+
 def test_a_repelling_simplex_is_explained(check):
     game, times = Game(SKEW.payoffs - 5), np.linspace(0, 9, 46)
 

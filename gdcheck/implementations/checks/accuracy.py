@@ -125,7 +125,7 @@ def spread(case: Case, tolerance: Tolerance, pace: float, doubt: Doubt | None = 
     grown = gaps[:, doubts:].reshape(len(times), COPIES, -1).max(axis=1).sum(axis=1)
     grown += 4 * np.sqrt(np.sum(gaps[:, :doubts] ** 2, axis=1) / max(doubts, 1))
     allowance = grown + output_error(x.max(axis=0), tolerance) * (1 + raw / 4)
-    lost = ~np.isfinite(allowance) | (has_memory & (np.where(used, x, 1).min(axis=0) < least))
+    lost = ~np.isfinite(allowance) | (x.min(axis=0) < -1e-9) | (has_memory & (np.where(used, x, 1).min(axis=0) < least))
     allowance = np.maximum.accumulate(np.where(lost, np.inf, allowance))
 
     # If every copy reaches the boundary at about the same time, the orbit must have ended after it.

@@ -43,8 +43,8 @@ def accuracy(case: Case, session: Session, tolerance: float) -> Comparison:
 def expect_equations(target: Target, case: Case) -> tuple[Case, np.ndarray, np.ndarray]:
     """Each share may be off by a small part of its own motion, or of the others' if that is scaled to its size."""
     right, x = right_answer(case, target.takes_times), np.concatenate(case.x0)[..., 0]
-    if not np.isfinite(right).all():
-        raise Declined("the dynamics are not defined on its cases")
+    if not np.isfinite(right).all() or (target.takes_times and right.min() < -1e-15):
+        raise Declined("the dynamics are not defined on its cases, or leave the simplex")
     motion = np.abs(right - x * (target.takes_times or case.discrete))
     unseen = SLACK * x + (x < 1e-6) * x / 4  # error control does not see a tiny share
     noise = unseen if needs_solver(target, case) else rounding_noise(case, target.takes_times)

@@ -230,7 +230,7 @@ def _other_dynamics(case: Case, takes_times: bool, recorded: bool) -> Iterator[F
             fitted = next((f.name for f in dataclasses.fields(kind) if f.type is float), None)  # type: ignore[arg-type]
             grid = SMALL if fitted == "mutation" else FACTORS
             yield spelt(f"{name}:{fitted.removesuffix('_size')}={{c}}", grid) if fitted else spelt(name)
-            if kind.needs_positive_payoffs and not fitted:
+            if kind.needs_positive_payoffs and not fitted and not isinstance(case.dynamics, kind):
                 yield shifted(name, "negative payoffs shifted up to 0, and {c} added", lambda u: u - min(u.min(), 0))
                 yield shifted(name, "the least payoff shifted to {c}", lambda u: u - u.min())
     yield from (spelt(f"regularised:kernel={kernel}") for kernel in ("euclidean", "log-barrier"))

@@ -49,6 +49,8 @@ def instability(failure: Comparison, session: Session) -> str | None:
         negative = bool(tables(case).min() < 0)
         cause = f"when payoffs are {'negative' if negative else 'large'}; adding a constant to them cures it."
         return f"{symptom(failure)} {cause}{f' {REPELS}' * negative}"
+    if tables(case).max() < 0 and not is_on_simplex(failure):  # where a constant would change the dynamics
+        return f"{symptom(failure)} when payoffs are negative. {REPELS}"
     if warned:
         return f"{symptom(failure)}, with the warning: {warned[0]}"
     if _off(_on_finer_grid(case, session), failure.right) < error / 16:
