@@ -112,11 +112,14 @@ def check(
         return replace(found, verdict="unstable", explanation=f"It leaves the simplex. {REPELS}")
     others = recording.lines != first.line
     without = replace(study, case=at_times(study.case, recording.times[others]), recording=recording.rows(others))
-    if others[0] and not (met and met <= 10 * tolerance) and without.fits(tolerance):
+    is_slight = (
+        followed and followed.miss and followed.miss.excess < 5
+    )  # a loose solver's worst row may be the only one
+    if others[0] and not is_slight and without.fits(tolerance):
         return replace(found, explanation=f"Without line {first.line}, the recording fits.")
     if (motion := study.case.rules[0].motion) and study.case.order > 1 and study.fits(tolerance, moving=True):
         return replace(found, explanation=f"It behaves as if it started with another motion: see --{motion}.")
-    if not (met or step):
+    if not (met or step) or (study.case.discrete and error > PART):  # a map has no solver to blame
         return found
     words = "No known fault explains its errors, and a looser solver could make them."
     words = f"Its errors are those of Euler's method, with a step of about {step:.1g}." if step else words
@@ -129,7 +132,7 @@ def _met(study: _Study, tolerance: float, followed: Follower | None) -> tuple[fl
     looser: float | None = tolerance
     while looser and (study.off_simplex(looser) or not followed or followed.miss):
         miss = followed and followed.miss
-        excess = miss.stretch.ratios[:, miss.column].max() if miss else 1
+        excess = miss.excess if miss else 1
         looser = fitting_tolerance(unit(looser) * max(excess, 1.01))
         followed = study.follow(looser) if looser else None
     if followed and followed.decided.any() and (looser == tolerance or followed.decided.mean() >= 1 / 4):

@@ -117,7 +117,7 @@ class CheckTask(Task):
         margins = np.array([max(1 - seen.ratio, -1.0) if seen.decided else np.nan])
         result.count(CheckedBatch(seen.case, Choices({}, {}), outcomes, margins, close_calls=int(cleared)))
         if not seen.decided:
-            result.trouble = "its solver's errors hide whether its equations are right"
+            result.trouble = "its solver's errors hide its equations there; give it tighter tolerances or shorter steps"
         if check.question == ACCURACY and seen.error < math.inf:  # of a field: relative to the largest payoff
             size = 1 if session.target.takes_times else float(np.abs(tables(seen.case)).max()) or 1
             result.notes["largest_error"] = max(result.notes.get("largest_error", 0), seen.error / size)

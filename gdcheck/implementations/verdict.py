@@ -65,5 +65,5 @@ def _doubt(report: dict[str, Any], entries: list[dict[str, Any]]) -> str | None:
     if not report["complete"]:
         return "the run did not finish"
     if undecided := [entry for entry in entries if entry["status"] == "inconclusive"]:
-        return f"{undecided[0]['id']} was not decided: {undecided[0]['reason']}"
+        return f"In {undecided[0]['id']}, {undecided[0]['reason']}"
     return None if any(entry["cases"] for entry in entries) else entries[0]["reason"]

@@ -174,7 +174,7 @@ def test_a_users_own_dynamics_is_the_reference_and_replays_without_its_file(proj
     assert (
         gdcheck("test", "mine.py:right", "--dynamics", "own.py:Double", "--cases", 2, "-j", 1, *FIELD).returncode == 1
     )
-    assert report()["diagnosis"] == "It behaves as if time were scaled by 0.5."
+    assert report()["diagnosis"] == "It behaves as if its dynamics were replicator: give --dynamics replicator."
     Path("own.py").unlink()
     stored = json.loads(Path("out", report()["claims"][0]["counterexample"]).read_text())
     assert replay(stored)[0] is True and replay(stored, "mine.py:right")[0] is True
@@ -202,7 +202,7 @@ def test_other_dynamics_are_exported(form, dynamics, answer):
 @pytest.mark.parametrize(
     ("name", "verdict"),
     [
-        *((name, "correct") for name in ("nashpy-fictitious-play", "open_spiel-qpg", "egttools-groups")),
+        *((name, "correct") for name in ("nashpy-fictitious-play", "open_spiel-qpg", "egttools-compiled-groups")),
         ("open_spiel-boltzmann-q", "unstable"),
         ("nashpy-regret", "wrong"),
     ],

@@ -48,6 +48,26 @@ def test_an_ordinary_integrator_is_inexact_and_meets_the_tolerance_that_is_named
     assert finding_of(session_of(simulate, finding.fitting_tolerance), 1, seed=1) is None
 
 
+def test_a_step_that_runs_past_the_output_times_is_inexact():
+    def overshoots(A, x0, times):
+        rows, x, t = [], x0, 0
+        for end in times:
+            while t < end:
+                x, t = x + 0.01 * x * (A @ x - x @ A @ x / x.sum()), t + 0.01
+            rows.append(x)
+        return rows
+
+    assert finding_of(session_of(overshoots, measured=6), 1, only="agreement.short") is None
+
+
+def test_a_short_cut_for_symmetric_games_is_found():
+    def field(A, B, x, y):
+        y = x if np.array_equal(A, B.T) else y
+        return builders.replicator(x, A @ y), builders.replicator(y, x @ B)
+
+    assert finding_of(session_of(field), 8).verdict == "wrong"
+
+
 def test_no_tolerance_excuses_a_rate_that_is_one_percent_off():
     session = session_of(lambda A, x0, times: default_solve_ivp(A, x0, times, 1.01), 1e-2)
     finding = finding_of(session, 1, seconds=600)
@@ -55,7 +75,8 @@ def test_no_tolerance_excuses_a_rate_that_is_one_percent_off():
 
 
 def test_the_tolerance_is_the_promise():
-    assert finding_of(session_of(held_out.shares_default_atol, 1e-10), 0.2).verdict == "inexact"
+    session = session_of(held_out.shares_default_atol, 1e-10, measured=6)
+    assert 1e-8 < session.settings.met < 1e-5 and finding_of(session, 1, only="agreement.short") is None
 
 
 def test_an_error_that_no_steps_change_is_not_the_solvers():
@@ -131,7 +152,7 @@ def floored(A, x0, times):
     def field(t, x):
         return x * (A @ x - x @ A @ x / x.sum())
 
-    return held_out.stepper(0.05)(field, x0, times, lambda x: builders.normalise(np.maximum(x, 1e-8)))
+    return held_out.stepper(0.1)(field, x0, times, lambda x: builders.normalise(np.maximum(x, 1e-8)))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ class Problems:
     depths: Sequence[float] = (0,)  # the decimal places by which a share is made smaller; 400 makes it 0
     cycle: bool = False  # the game is rock-paper-scissors, and the start is near its centre
     powers: Sequence[float] = (2, 1, 3, 1.5, 2.5, 4)
-    zero_sum: float = 0  # the part of the games that are, whose orbits can be followed for a long time
+    zero_sum: float = 1 / 16  # the part of the games that are, whose orbits can be followed for a long time
 
     def __call__(self, draw: Draw, target: Target) -> Case:
         dynamics = reference(target)
@@ -62,6 +62,8 @@ class Problems:
         if target.one_population or draw.choice("square", (True, False), (1, 3)):
             sizes = sizes[:1] * players
         entries = draw_entries(draw, "payoffs", (1 if target.one_population else players, *sizes))
+        if sizes == sizes[:1] * 2 and not target.one_population:  # a program may take a short cut for these
+            entries[1] = np.where(draw.chance("symmetric", 1 / 4), entries[0].swapaxes(0, 1), entries[1])
         against = entries[0].swapaxes(0, 1) if target.one_population else entries.sum(axis=0)
         entries[-1] -= draw.chance("zero-sum", self.zero_sum) * against
         return entries * draw.pick("scale", self.scales) + draw.pick("level", self.levels)

@@ -16,6 +16,7 @@ from gdcheck.orbits.case import Case
 
 PART = 1e-3  # of the motion, by which right equations may seem to be off
 SLACK = 1e-4  # of a share: an error that is no sign of anything, however little the share moves
+TINY = 1e-6  # a share that error control does not see
 SHORTER = (1, 2**-4, 2**-8, 2**-12)  # what the payoffs do, against what they do in the whole problem
 
 
@@ -46,7 +47,7 @@ def expect_equations(target: Target, case: Case) -> tuple[Case, np.ndarray, np.n
     if not np.isfinite(right).all() or (target.takes_times and right.min() < -1e-15):
         raise Declined("the dynamics are not defined on its cases, or leave the simplex")
     motion = np.abs(right - x * (target.takes_times or case.discrete))
-    unseen = SLACK * x + (x < 1e-6) * x / 4  # error control does not see a tiny share
+    unseen = SLACK * x + (x < TINY) * x / 4
     noise = unseen if needs_solver(target, case) else rounding_noise(case, target.takes_times)
     return case, right, PART * (motion + x * motion.max()) + noise
 
@@ -90,17 +91,21 @@ def equations(case: Case, session: Session) -> Comparison:
         others.append(changed(np.linspace(0, 1, 4097), 4096))
     # A step that ignores the output times goes to 0 only if the game is slowed.
     if session.settings.has_hidden_step and not any(other and other.ratio <= 1 for other in others):
-        slow = slowed(case, max(2 ** np.ceil(np.log2(8 / horizon)), 8))
+        slow = slowed(case, max(2 ** np.ceil(np.log2(32 / horizon)), 8))
         if slow and (again := ask(slow, 1)).ratio < best.ratio / 4:
             others.append(again)
         elif not slow and ladder[-1].ratio > 1.5 * best.ratio:  # no limit is to be seen
             others.append(best)
     least = min(filter(None, others), key=lambda other: other.ratio, default=None)
-    return shown if least is None else least if least.ratio <= 1 else replace(least, decided=False)
+    if least is None:
+        return shown
+    # The error is the solver's. In a share that error control does not see, it is then no floor and no cut.
+    least = replace(least, allowance=least.allowance + TINY * (x < TINY))
+    return replace(least, decided=least.ratio <= 1)
 
 
 def has_hidden_step(case: Case, session: Session) -> bool:
     """Whether it draws a straight line, or none, over a time that is shorter than any usual step."""
-    case = at_times(case, [0, 2**-11, 2**-10])
-    answer, bend = session.ask(case)[0], np.diff(right_answer(case), 2)
-    return answer is not None and np.abs(np.diff(answer, 2)).max() < np.abs(bend).max() / 10 > 1e-12
+    case = at_times(case, np.r_[0, 2**-20 + np.arange(3) / 2**11])
+    answer, bend = session.ask(case)[0], np.diff(right_answer(case)[:, 1:], 2)
+    return answer is not None and np.abs(np.diff(answer[:, 1:], 2)).max() < np.abs(bend).max() / 10 > 1e-12

@@ -28,6 +28,11 @@ class Miss:
     stretch: Comparison  # from the row or the state that it starts at
     column: int  # of the row in it
 
+    @property
+    def excess(self) -> float:
+        """In allowances."""
+        return float(self.stretch.ratios[:, self.column].max())
+
 
 class Follower:
     """`case` holds the recording's times. If `told`, its x0 is the start at time 0; otherwise the first row is.

@@ -100,13 +100,16 @@ def in_words(seen: Comparison, target: Target) -> str:
 def game_in_words(case: Case) -> str:
     """Small games are shown in full."""
 
-    def short(array: np.ndarray) -> str:
-        return "".join(np.array2string(array[..., 0, 0], separator=",", formatter={"all": "{:.4g}".format}).split())
+    def short(array: np.ndarray, digits: int = 6) -> str:
+        return "".join(
+            np.array2string(array[..., 0, 0], separator=",", formatter={"all": f"{{:.{digits}g}}".format}).split()
+        )
 
     payoffs, order = tables(case), f", order {case.order}" * (case.order > 1)
     if payoffs.size > 24:
         return f"a {'x'.join(map(str, payoffs.shape[1:-2]))} game{order}"
-    return f"payoffs {' and '.join(map(short, payoffs))}, from {' and '.join(map(short, case.x0))}{order}"
+    shown = " and ".join(short(table, 12) for table in payoffs)
+    return f"payoffs {shown}, from {' and '.join(map(short, case.x0))}{order}"
 
 
 def _failure(seen: Comparison, target: Target) -> dict[str, Any]:
