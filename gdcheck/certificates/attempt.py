@@ -124,7 +124,7 @@ def _take_in(result: Attempt, prover: Prover) -> int:
         return 0
     proof, bounds = stored.to_json(prover), {leaf.entry.bound for leaf in stored.leaves(prover.proof)}
     # The smallest structure is shown, unless one of the next few has more to say.
-    if not result.shown or (len(result.covered) < 4 and len(bounds) > len(result.shown["bounds"])):
+    if not result.shown or (len(result.covered) < 12 and len(bounds) > len(result.shown["bounds"])):
         result.shown = stored.shown(prover)
     result.covered.append(prover.structure)
     result.caveats.update(*(run.branch.caveats for run in prover.runs.values()))

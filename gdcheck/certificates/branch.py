@@ -34,7 +34,7 @@ class Branch:
         self._divisors: dict[str, tuple[fmpq, Counter[int]]] = {}
 
     def words(self, p: Polynomial) -> str:
-        return Printer(self.ring).brief(self.facts.homogeneous(p))
+        return Printer(self.facts).brief(self.facts.homogeneous(p))
 
     def _squares(self) -> list[Polynomial]:
         return [

@@ -4,8 +4,8 @@ import re
 
 from flint import fmpq
 
-from gdcheck.certificates.facts import Form
-from gdcheck.certificates.ring import Monomial, Polynomial, Ring, factors_of, terms_of
+from gdcheck.certificates.facts import Facts, Form
+from gdcheck.certificates.ring import Monomial, Polynomial, factors_of, terms_of
 
 _MOST_TERMS = 16  # of one sum; the others are counted
 _LETTERS = {"x0": "x", "payoffs": "A", "matrix": "A", "rates": r"\lambda", "friction": r"\eta", "velocity": r"\dot x"}
@@ -20,15 +20,15 @@ def path_in_claim(path: str) -> str:
 class Printer:
     """In LaTeX a polynomial in `names` is called so, and a long function gets a letter, which `definitions` explain."""
 
-    def __init__(self, ring: Ring, latex: bool = False, names: dict[str, str] | None = None) -> None:
-        self.ring, self.latex, self.names = ring, latex, names or {}
+    def __init__(self, facts: Facts, latex: bool = False, names: dict[str, str] | None = None) -> None:
+        self.facts, self.ring, self.latex, self.names = facts, facts.ring, latex, names or {}
         self.definitions: dict[int, tuple[str, str]] = {}
         self.times = r"\," if latex else " "
 
     def variable(self, number: int) -> str:
         if number not in self.definitions:
             text, (name, _, arguments) = self._spelt_out(number), self.ring.variables[number]
-            if not (self.latex and arguments and len(text) > 32):
+            if not (self.latex and arguments and len(text) > 20):
                 return text
             letter = {"max": "M", "exp": "E", "log": "L", "root": "R"}.get(name, "H" if name[0] == "[" else "F")
             self.definitions[number] = f"{letter}_{{{len(self.definitions) + 1}}}", text
@@ -36,7 +36,7 @@ class Printer:
 
     def _spelt_out(self, number: int) -> str:
         name, index, arguments = self.ring.variables[number]
-        inner = [self.fraction(*pair) for pair in arguments]
+        inner = [self.fraction(min(top, self.facts.homogeneous(top), key=len), bottom) for top, bottom in arguments]
         if name.startswith("["):
             text = name.format(*inner)
             return (
@@ -65,7 +65,13 @@ class Printer:
         return letter + (f"_{{{','.join(map(str, places))}}}" if places else " ")
 
     def _power(self, base: str, exponent: int) -> str:
-        return base if exponent == 1 else f"{{{base}}}^{{{exponent}}}" if self.latex else f"{base}^{exponent}"
+        return (
+            base
+            if exponent == 1
+            else f"{base if base[-1] == ')' else f'{{{base}}}'}^{{{exponent}}}"
+            if self.latex
+            else f"{base}^{exponent}"
+        )
 
     def _number(self, value: fmpq) -> str:
         if value.q > 10**6 or len(str(value)) > 60:  # a float's binary fraction
@@ -100,10 +106,13 @@ class Printer:
         return "-" * (scale < 0) + self.times.join([self._number(abs(scale))] * (abs(scale) != 1) + parts)
 
     def fraction(self, top: Polynomial, bottom: Polynomial) -> str:
-        if bottom.is_one():
-            return self.factored(top)
-        above, below = self.factored(top), self.factored(bottom)
-        return rf"\frac{{{above}}}{{{below}}}" if self.latex else f"({above}) / ({below})"
+        return self.factored(top) if bottom.is_one() else self.quotient(self.factored(top), self.factored(bottom))
+
+    def quotient(self, above: str, below: str) -> str:
+        """A line cannot break inside a fraction, so a long one is written with a stroke."""
+        if self.latex and max(len(above), len(below)) <= 80:
+            return rf"\frac{{{above}}}{{{below}}}"
+        return f"({above}) / ({below})"
 
     def brief(self, p: Polynomial) -> str:
         text = self.factored(p)
@@ -117,11 +126,7 @@ class Printer:
             inner, times = form.parts
             if times.value.is_one():
                 return self.form(inner, is_factor)
-            return (
-                rf"\frac{{{self.form(inner)}}}{{{self.form(times)}}}"
-                if self.latex
-                else f"({self.form(inner)}) / ({self.form(times)})"
-            )
+            return self.quotient(self.form(inner), self.form(times))
         if form.rule in ("sum", "product") and len(form.parts) == 1:
             return self.form(form.parts[0], is_factor)
         if form.rule == "product":

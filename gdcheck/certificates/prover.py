@@ -294,7 +294,7 @@ def _remainder(run: Run, entry: Entry, room: Number) -> str:
     if any(map(is_rounding, rest.coeffs()[:200])):
         found += " (a float such as 0.1 or 1 / 3 is rounded: write x / 10 or x / 3)"
     case = " and ".join(
-        f"{Printer(branch.ring).brief(p)} {'>' if positive else '<='} 0" for p, positive in run.signs[-3:]
+        f"{Printer(branch.facts).brief(p)} {'>' if positive else '<='} 0" for p, positive in run.signs[-3:]
     )
     want = "is not 0" if entry.relation == "=" else "was not found to be a sum of products of hypotheses and squares"
     return f"in {place}, {f'where {case}, ' * bool(case)}{found}, which {want}"

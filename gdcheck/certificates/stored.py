@@ -104,7 +104,7 @@ def _formulas(leaf: Shown) -> dict[str, Any]:
     run, entry, form = leaf
     assert form
     with inside(run) as branch:
-        printer = Printer(branch.ring, True, _names(branch))
+        printer = Printer(branch.facts, True, _names(branch))
         if entry.relation == "=":
             sides, value = r"\text{left} = \text{right}", _as_written(branch, printer, entry.right)
         else:
@@ -143,7 +143,7 @@ def _why_not_negative(leaf: Shown, printer: Printer) -> str:
                 return _as_written(branch, printer, other)
     assert form
     above = printer.form(form)
-    return rf"\frac{{{above}}}{{{printer.factored(branch.denominator(room.below))}}}" if room.below else above
+    return printer.quotient(above, printer.factored(branch.denominator(room.below))) if room.below else above
 
 
 def _as_written(branch: Branch, printer: Printer, number: Number, depth: int = 0, is_factor: bool = False) -> str:
@@ -152,7 +152,7 @@ def _as_written(branch: Branch, printer: Printer, number: Number, depth: int = 0
     if len(top) > 1 and number.origin and depth < 12 and branch.written.of(number):
         operation, a, b = number.origin
         if operation == "*" and a.top == b.top and a.below == b.below:
-            return f"{{({_as_written(branch, printer, a, 12)})}}^{{2}}"
+            return f"({_as_written(branch, printer, a, 12)})^{{2}}"
         parts = [_as_written(branch, printer, part, depth + 1, operation == "*") for part in (a, b)]
         if operation == "*":
             return r"\,".join(part for part in parts if part != "1") or "1"

@@ -16,6 +16,7 @@ from gdcheck.certificates.structures import Structures
 from gdcheck.claims.catalogue import catalogue
 from gdcheck.claims.evaluation import evaluate
 from gdcheck.maths.trees import take
+from gdcheck.reporting.mathml import typeset
 from gdcheck.solvers.precise import Digits
 from tests.certificates import false_claims, true_claims
 from tests.certificates.checker import Checker
@@ -31,16 +32,18 @@ STEPS = {claim.id: claim for claim in catalogue() if "_steps." in claim.id}
 TRUE, FALSE = claims_of(true_claims) | STEPS, claims_of(false_claims)
 
 
-def certificate_of(claim, structure):
-    return json.loads(json.dumps(stored.to_json(certify(claim, structure, math.inf))))
+def certificate_of(prover):
+    return json.loads(json.dumps(stored.to_json(prover)))
 
 
 @pytest.mark.parametrize("name", TRUE)
 def test_a_true_claim_has_a_certificate_that_sympy_accepts(name):
     """Of its second structure, which has an order or a size beyond the least."""
     *_, structure = itertools.islice(Structures(TRUE[name]), {"bnn_lyapunov": 1}.get(name, 2))
-    checker = Checker(certificate_of(TRUE[name], structure))
+    checker = Checker(certificate_of(prover := certify(TRUE[name], structure, math.inf)))
     assert checker.check() > 0
+    formulas = [latex for bound in stored.shown(prover)["bounds"] for latex in (bound["latex"], *bound["where"])]
+    assert [latex for latex in formulas if latex and not typeset(latex)] == [] and any(formulas)
 
     solver, sample = Solver(Digits(50)), structure.sample
     least = np.min([x.min(axis=(0, 1)) for x in sample.x0], axis=0)
@@ -62,7 +65,7 @@ def test_a_false_claim_is_not_certified(name):
 
 def test_the_checker_rejects_a_changed_certificate():
     claim = true_claims.fisher
-    certificate = certificate_of(claim, next(iter(Structures(claim))))
+    certificate = certificate_of(certify(claim, next(iter(Structures(claim))), math.inf))
     [steps] = [branch["steps"] for branch in certificate["branches"]]
     for i, key in [(i, key) for i, step in enumerate(steps) for key in ("base", "value") if key in step][-4:]:
         changed = copy.deepcopy(certificate)
