@@ -40,7 +40,9 @@ def replay(stored: dict[str, Any], spec: str | None = None, command: str | None 
         recorded = Target(str(described["name"]), "", (), described["form"], tuple(described["keywords"]), dynamics)
         if recorded.form not in FORMS or set(recorded.keywords) - set(KEYWORDS) or not 1e-12 <= tolerance <= 1e-2:
             raise ValueError("its form, keywords or tolerance are impossible")
-        if case.times[0, 0] or np.any(np.diff(case.times[:, 0]) <= 0) or recorded.takes_times != case.times.any():
+        if recorded.takes_times and (
+            case.times[0, 0] or np.any(np.diff(case.times[:, 0]) <= 0) or not case.times.any()
+        ):
             raise ValueError("its times must increase from 0")
         seen = _recorded(stored, recorded, case, tolerance)
     except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:

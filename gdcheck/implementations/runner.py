@@ -56,6 +56,8 @@ def make_request(
     request: Request = {"payoffs": table, "x0": starts}
     if target.takes_times:
         request["times"] = np.asarray(times, float)
+    elif "t" in target.roles:
+        request["t"] = float(np.ravel(times)[0])
     for name, default in plain.items():
         value = given.get(name, default)
         if isinstance(default, list):

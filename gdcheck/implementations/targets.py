@@ -17,6 +17,7 @@ from gdcheck.implementations.calling.protocol import FORMS, HIGHER_ORDER, INERTI
 from gdcheck.implementations.calling.signatures import readings
 from gdcheck.implementations.calling.trials import ADAPTER, SIZES, recognised, trial
 from gdcheck.implementations.checks.session import reference
+from gdcheck.implementations.checks.truth import remembers
 from gdcheck.implementations.runner import CALL_SECONDS, Runner
 
 FIRST_CALL = 12  # times the limit of a call, since it may have to compile
@@ -40,7 +41,7 @@ def open_targets(
     if (spec is None) == (command is None):
         raise InputError("give either a target or a command")
     target = replace(described(form, keywords or (), dynamics), name=spec or command or "", directory=str(Path.cwd()))
-    if spec in BUNDLED:
+    if spec and spec in BUNDLED:
         if form or keywords is not None:
             raise InputError(f"the form and keywords of {spec} are fixed")
         return _bundled(spec, target)
@@ -70,6 +71,8 @@ def _checked(target: Target) -> Target:
         raise InputError(f"{name} has keywords of both families ({', '.join(keywords)}): say which to use")
     if not target.takes_times and (set(keywords) - {"rates"} or reference(target).order > 1):
         raise InputError(f"{name} is a vector field or a step, which is first order: its only keyword can be rates")
+    if target.form.endswith("step") and target.source and remembers(reference(target), "t" in target.roles):
+        raise InputError(f"{name} takes one step from the shares, and these dynamics depend on more: test whole orbits")
     return target
 
 
@@ -93,7 +96,7 @@ def _bundled(spec: str, asked: Target) -> list[Target]:
         found = [replace(each, dynamics=asked.dynamics, keywords=()) for each in next(filter(None, suited), [])]
         if not found:
             raise InputError(f"{package} has no such dynamics: choose from {', '.join(names)}, with no --dynamics")
-    return [_with_constants(each, [argument.rpartition("=")[2] for argument in each.arguments]) for each in found]
+    return [_with_constants(each, each.roles) for each in found]
 
 
 def _open_function(target: Target, has_form: bool, find_keywords: bool, seconds: float) -> Target:

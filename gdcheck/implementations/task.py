@@ -161,5 +161,6 @@ def tasks_for(
 
 def _saved(path: Path, target: Target) -> tuple[Case, ...]:
     stored = read_stored(path, "counterexample", "case") if path.is_file() else {}
-    is_alike = isinstance(told := stored.get("target"), dict) and told.get("dynamics") == witness.dynamics_name(target)
+    told = stored["target"] if isinstance(stored.get("target"), dict) else {}
+    is_alike = (told.get("form"), told.get("dynamics")) == (target.form, witness.dynamics_name(target))
     return stored_calls(stored, reference(target)) if is_alike else ()

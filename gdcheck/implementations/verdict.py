@@ -34,6 +34,8 @@ def conclude(
     verdict, diagnosis = "inconclusive" if doubt else "correct", None
     if faults:
         verdict, diagnosis = faults[0]["verdict"], faults[0]["diagnosis"]
+    if verdict == "inexact" and doubt:
+        warnings = [*warnings, f"not every check was decided, so a graver fault or error may remain. {doubt}"]
     fitting = [entry["fitting_tolerance"] for entry in faults if entry["verdict"] == "inexact"]
     met = max(fitting) if fitting and all(fitting) else None
     return report | {

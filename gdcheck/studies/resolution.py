@@ -62,7 +62,8 @@ def _times_are_rounded(times: Printed) -> bool:
     place, digits = times.format(times.finite)
     steps = np.diff(times.values)
     uneven = not np.allclose(steps, steps[:1], rtol=1e-9, atol=0)
-    return bool(times.padded.any() or (uneven and place <= -2 and digits >= 3))
+    was_even = len(steps) >= 8 and place < 0 and np.ptp(steps) < 1.5 * 10**place  # before it was rounded
+    return bool(times.padded.any() or (uneven and (was_even or (place <= -2 and digits >= 3))))
 
 
 def _anatomy(cell: str) -> tuple[float, int, bool, bool]:

@@ -148,6 +148,14 @@ def test_eulers_method_is_not_taken_for_a_wrong_rate(check, step, rows, every):
     assert found["verdict"] == "inexact" and f"Euler's method, with a step of about {step}" in found["explanation"]
 
 
+def test_an_even_grid_may_be_printed_with_one_decimal(check):
+    times = np.arange(25) / 4
+    assert (
+        check(SKEW, times, in_scores(SKEW, START, times, rate=0.2), "--rates", 0.2, time_form="%.1f")["status"]
+        == "held"
+    )
+
+
 def test_a_repelling_simplex_is_explained(check):
     game, times = Game(SKEW.payoffs - 5), np.linspace(0, 9, 46)
 

@@ -15,10 +15,12 @@ from gdcheck.errors import InputError
 from gdcheck.games.files import read_game
 from gdcheck.implementations import reference
 from gdcheck.implementations.calling.protocol import HIGHER_ORDER, INERTIAL
+from gdcheck.implementations.checks.session import Settings
 from gdcheck.implementations.export import export
 from gdcheck.implementations.known_failures import KnownFailures
 from gdcheck.implementations.replay import replay
 from gdcheck.implementations.targets import described
+from gdcheck.implementations.task import tasks_for
 from tests.commands import claims_of, gdcheck
 from tests.implementations.test_isolation import running, wait_until
 
@@ -90,6 +92,15 @@ def test_a_fault_is_found_shown_replayed_and_run_first(project):
     for damage in ({"target": 3}, {"case": {}}, {"answer": [[1]]}, {"tolerance": 0}, {"earlier": 1}):
         with pytest.raises(InputError, match="damaged"):
             replay(stored | damage)
+
+
+def test_a_saved_case_of_another_form_is_not_run(project):
+    Path("out/counterexamples").mkdir(parents=True)
+    saved = Path(__file__).with_name("format_1_field.json").read_text()
+    Path("out/counterexamples/contract.faces.json").write_text(saved)
+    for form, count in ("one-population-field", 1), ("one-population-orbit", 0):
+        tasks, _ = tasks_for([Settings(described(form, ()))], None, Path("out"), KnownFailures())
+        assert sum(len(task.saved) for task in tasks) == count
 
 
 def test_known_failures_are_excused_and_stale_lines_are_named(project):

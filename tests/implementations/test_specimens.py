@@ -202,5 +202,19 @@ def test_any_dynamics_is_the_reference(simulate, dynamics, other):
     assert finding_of(session_of(simulate, dynamics=other, measured=4), 2).verdict == "wrong"
 
 
+def test_a_field_that_takes_the_time_is_asked_at_several():
+    assert finding_of(session_of(lambda t, x, A: builders.replicator(x, A @ x)), 2) is None
+    assert finding_of(session_of(lambda t, x, A: 0.99**t * builders.replicator(x, A @ x)), 2).verdict == "wrong"
+
+
+def test_one_step_cannot_stand_for_a_map_with_memory():
+    def step(A, x):
+        return hedge(A, x, 1)[1]
+
+    assert finding_of(session_of(step, dynamics="multiplicative-weights:step=0.2"), 1) is None
+    with pytest.raises(ValueError, match="test whole orbits"):
+        session_of(step, dynamics="multiplicative-weights:step=0.2,optimism=1")
+
+
 def test_a_parameter_of_the_dynamics_is_passed_by_its_name():
     assert finding_of(session_of(logit, dynamics="logit:noise=2"), 2) is None

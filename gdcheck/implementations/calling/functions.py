@@ -94,7 +94,7 @@ class Call:
             values[name] = arrays[0] if self.single else arrays
         own = [float(part[0]) if self.layout == "first" else part.copy() for part in x]
         state = own[0] if self.single else own if self.layout == "each" else np.hstack(own)
-        return values | {"x0": state, "t": 0.0} | dict(zip("xy", own)) | dict(zip("AB", values["payoffs"]))
+        return values | {"x0": state} | dict(zip("xy", own)) | dict(zip("AB", values["payoffs"]))
 
     def _invoke(self, function: Callable[..., Any], which: str, x: Any = None, **clock: float) -> Any:
         values = self._values(x or self.starts) | clock
@@ -146,6 +146,8 @@ class Call:
         if isinstance(answer, list) and len(answer) > max(len(self.widths), 2):
             answer = [self._side_by_side(row) for row in answer]
         if (table := self._side_by_side(answer)).ndim == 1:  # the last state alone
+            if len(times) > 200:
+                raise NotImplementedError("each row would be a run of its own")
             return np.array([start, *(self._side_by_side(run(steps)) for steps in range(per_row, count + 1, per_row))])
         return self._rows(table, start, count + 2)[: count + 1 : per_row]
 

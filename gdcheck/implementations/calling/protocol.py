@@ -53,7 +53,11 @@ class Target:
     @property
     def counts_steps(self) -> bool:
         """It then takes evenly spaced times only."""
-        return self.takes_times and not any(argument.rpartition("=")[2] == "times" for argument in self.arguments)
+        return self.takes_times and "times" not in self.roles
+
+    @property
+    def roles(self) -> list[str]:
+        return [argument.rpartition("=")[2] for argument in self.arguments]
 
     @property
     def one_population(self) -> bool:

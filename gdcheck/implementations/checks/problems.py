@@ -46,7 +46,7 @@ class Problems:
         case = Case(OnePopulation(tables[0]) if target.one_population else tables, x0, np.zeros((1, 1)), dynamics)
         case = self._with_keywords(draw, target.keywords, case)
         if not target.takes_times:
-            return case
+            return case.replace(times=draw.pick("time", (0, 1, 2, 5, 20))) if "t" in target.roles else case
         steps = draw.choice("outputs", self.outputs)
         steps = 2 ** (steps.bit_length() - 1) if target.counts_steps else steps  # so that times / dt is exact
         gaps = 1 + draw.integers("gaps", 0, 7, (min(steps, 8),)) * draw.chance(

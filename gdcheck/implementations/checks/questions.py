@@ -4,6 +4,7 @@ A solver's error vanishes as the time or the step goes to 0. That of a wrong equ
 motion, however the problem is put. So the first question needs no tolerance.
 """
 
+import contextlib
 from dataclasses import replace
 
 import numpy as np
@@ -88,7 +89,8 @@ def equations(case: Case, session: Session) -> Comparison:
         return shown
     others = [changed(np.arange(4), 1), changed(np.linspace(0, 1, 65), 64)]
     if others[1].ratio > 1 if others[1] else len(ladder) < 3:  # rounding may have cut the ladder short
-        others.append(changed(np.linspace(0, 1, 4097), 4096))
+        with contextlib.suppress(Declined):
+            others.append(changed(np.linspace(0, 1, 4097), 4096))
     # A step that ignores the output times goes to 0 only if the game is slowed.
     if session.settings.has_hidden_step and not any(other and other.ratio <= 1 for other in others):
         slow = slowed(case, max(2 ** np.ceil(np.log2(32 / horizon)), 8))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.payoffs import OnePopulation
-from gdcheck.orbits.case import Case
+from gdcheck.orbits.case import Case, Resumed
 from gdcheck.orbits.field import first_move
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
@@ -17,11 +18,22 @@ _SCOUT = Solver(Float64(1e-14, 24))  # it gives up soon after the first turn
 @np.errstate(all="ignore")
 def right_answers(case: Case, takes_times: bool = True) -> np.ndarray:
     """(all players' actions, times, cases): the shares, NaN after an escape. Or else the field, or a map's one step."""
-    return np.concatenate(OURS(case, shares_only=True).x if takes_times else first_move(case))
+    if takes_times:
+        return np.concatenate(OURS(case, shares_only=True).x)
+    return np.concatenate(first_move(case.replace(resumed=Resumed(case.times[:1])) if case.times[0].any() else case))
 
 
 def right_answer(case: Case, takes_times: bool = True) -> np.ndarray:
     return right_answers(case, takes_times)[..., 0]
+
+
+def remembers(dynamics: Dynamics, told_the_time: bool) -> bool:
+    """Whether a map's second step depends on more than the shares."""
+    game = OnePopulation(np.array([[1, 3, 2], [2, 1, 4], [4, 2, 1.0]])[..., None, None])
+    case = Case(game, (np.array([0.5, 0.3, 0.2])[:, None, None],), np.array([[1.0], [2]]), dynamics)
+    first, second = right_answer(case).T
+    again = at_times(case.replace(x0=(first[:, None, None],)), [told_the_time])
+    return not np.allclose(right_answer(again, False)[:, 0], second, rtol=1e-9, equal_nan=True)
 
 
 def distance(observed: np.ndarray, right: np.ndarray) -> np.ndarray:

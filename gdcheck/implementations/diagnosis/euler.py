@@ -19,7 +19,9 @@ def euler_step(followed: Follower) -> float | None:
     case = case.replace(x0=normalised(case, x), times=np.outer([1, 1.001], gaps))
     true, later = right_answers(case).swapaxes(0, 1)
     for _ in range(SUBSTEPS):
-        x = np.maximum(x + gaps / SUBSTEPS * right_answers(case.replace(x0=normalised(case, x)), False), 0)
+        x = np.maximum(
+            x + gaps / SUBSTEPS * right_answers(case.replace(x0=normalised(case, x), times=0 * gaps[None]), False), 0
+        )
     errors = (followed.x[:, rows + lag] - true).ravel()
     shapes = np.array([((x[:, 0] - true) * SUBSTEPS / gaps).ravel(), (later - true).ravel()])
     sizes = shapes @ errors / np.sum(shapes**2, axis=1)

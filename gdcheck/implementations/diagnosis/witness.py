@@ -91,7 +91,7 @@ def in_words(seen: Comparison, target: Target) -> str:
     if seen.observed is None or seen.ratio <= 1:
         return f"{seen.outcome.status}: {seen.outcome.message}"
     entry, row, label = _where(seen, target)
-    when = f" at t = {seen.case.times[row, 0]:.6g}" if target.takes_times else ""
+    when = f" at t = {seen.case.times[row, 0]:.6g}" if target.takes_times or seen.case.times.any() else ""
     found, right, allowed = (values[entry, row] for values in (seen.observed, seen.right, seen.allowance))
     digits = int(np.clip(np.nan_to_num(2 + np.log10(abs(right) / seen.errors[entry, row] + 1)), 7, 17))
     return f"{label}{when} is {found:.{digits}g} and should be {right:.{digits}g}, within {allowed:.1g}"
