@@ -15,6 +15,7 @@ TABLES = {
     "plain": campaigns.beside_plain_suite,
     "workers": campaigns.two_workers,
     "growth": campaigns.growth,
+    "commands": campaigns.large_games,
     "interfaces": campaigns.interfaces,
 }
 

@@ -68,6 +68,23 @@ def interfaces() -> None:
             )
 
 
+def large_games() -> None:
+    heading("Commands on large games", "command", "CPU seconds", "peak MB")
+
+    def show(name: str, usage: Usage) -> None:
+        row(name, f"{usage.cpu:.1f}", f"{usage.megabytes:.0f}")
+
+    with tempfile.TemporaryDirectory() as name:
+        hundred, largest, orbit = (Path(name) / file for file in ("100.npy", "700.npy", "orbit.csv"))
+        np.save(hundred, _large_game((100, 100)))
+        np.save(largest, _large_game((700, 700)))
+        run("orbit", hundred, "-o", orbit)
+        show("`check`, 100x100, 201 rows", run("check", hundred, orbit))
+        show("`orbit`, 700x700", run("orbit", largest, "-o", orbit))
+        show("`game`, 700x700", run("game", largest))
+        show("`run energy.balance --cases 20`, 700x700", campaign("energy.balance", "--cases", 20, "--game", largest))
+
+
 def _large_game(sizes: tuple[int, ...]) -> np.ndarray:
     """With a strict equilibrium, a strictly dominated action and a weakly dominated one."""
     payoffs = np.random.default_rng(0).integers(-9, 10, (len(sizes), *sizes)).astype(float)

@@ -180,7 +180,7 @@ def gamma(a: Array) -> Array:
         return np.frompyfunc(lambda v: v.gamma(), 1, 1)(a)
     from scipy import special
 
-    return special.gamma(a)
+    return np.where((a < 0) & (a == np.floor(a)), np.nan, special.gamma(a))  # an older SciPy gives its poles a sign
 
 
 def determinant(matrix: Array) -> Array:

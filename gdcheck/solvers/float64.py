@@ -14,7 +14,7 @@ from gdcheck.solvers.unrolling import Unrolled
 _SLICE = 0.05  # seconds
 _INTERPRETED = np.zeros(4, np.int64)
 _MANY_SLOTS = 12_000  # with more, idle lanes crowd the cache, and a few orbits are followed one at a time
-_LONGEST = 200_000  # words of code times the degree; longer code runs no faster unrolled
+_LONGEST = 40_000  # words of code times the degree; longer code would keep LLVM, and Ctrl-C, waiting for over a second
 # For each of those. Unrolling takes a third of this time, and then saves a third of the interpreter's.
 SECONDS_TO_UNROLL = 2e-4
 

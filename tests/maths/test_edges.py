@@ -63,7 +63,8 @@ def test_in_an_equation(name, arithmetic):
     y = [tape.variable(values) for values in arguments]
     for variable in y:
         tape.drive(variable, variable)
-    found = arithmetic.run(tape.finish([function(*y)]), tape.inputs, np.zeros((1, 1))).values.ravel().astype(float)
+    values = arithmetic.run(tape.finish([function(*y)]), tape.inputs, np.zeros((1, 1))).values
+    found = np.array([*map(float, values.flat)])
     assert [tuple(map(float, row)) for row in disagreements(function, arguments, found)] == []
 
 
