@@ -32,42 +32,42 @@ class Symbolic(NumpyOperand):
     cos: Callable[..., Any]
     heaviside: Callable[..., Any]  # 1 where the value is positive, and else 0
 
-    def _pair(self, other: Any) -> tuple[Any, Any]:
+    def _pair(self, other: object) -> tuple[Any, Any]:
         if isinstance(other, Symbolic) and other.depth > self.depth:
             return other.coerce(self), other
         return self, self.coerce(other)
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: object) -> Self:
         a, b = self._pair(other)
         return a.plus(b, 1)
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: object) -> Self:
         a, b = self._pair(other)
         return a.plus(b, -1)
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: object) -> Self:
         return self.coerce(other) - self
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: object) -> Self:
         a, b = self._pair(other)
         return a.times(b)
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __truediv__(self, other: Any) -> Any:
+    def __truediv__(self, other: object) -> Self:
         a, b = self._pair(other)
         return a.over(b)
 
-    def __rtruediv__(self, other: Any) -> Any:
+    def __rtruediv__(self, other: object) -> Self:
         return self.coerce(other) / self
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Self:
         return self * -1
 
     def __pos__(self) -> Self:
         return self
 
-    def __pow__(self, exponent: Any) -> Any:
+    def __pow__(self, exponent: Any) -> Self:
         if not (isinstance(exponent, int | float | np.number) and float(exponent).is_integer()):
             return (self.log() * exponent).exp()
         n = int(exponent)
@@ -77,108 +77,108 @@ class Symbolic(NumpyOperand):
             return self
         return (self * self) ** (n // 2) * self if n % 2 else (self * self) ** (n // 2)
 
-    def __rpow__(self, base: Any) -> Any:
+    def __rpow__(self, base: object) -> Self:
         return self.coerce(base) ** self
 
-    def __matmul__(self, other: Any) -> Any:
+    def __matmul__(self, other: object) -> Self:
         a, b = self._pair(other)
         a = a.T
         return a.reshape(*a.shape, *[1] * (b.ndim - 1)).dot_along_first_axis(b[:, None] if a.ndim > 1 else b)
 
-    def __rmatmul__(self, other: Any) -> Any:
+    def __rmatmul__(self, other: object) -> Self:
         return self.coerce(other) @ self
 
     dot = __matmul__
 
-    def select(self, chosen: Self, otherwise: Self) -> Any:
+    def select(self, chosen: Self, otherwise: Self) -> Self:
         """`chosen` where this is 1, and `otherwise` where it is 0."""
         return self * chosen + (1 - self) * otherwise
 
-    def maximum(self, other: Self) -> Any:
+    def maximum(self, other: Self) -> Self:
         return (self > other).select(self, other)
 
-    def minimum(self, other: Self) -> Any:
+    def minimum(self, other: Self) -> Self:
         return -(-self).maximum(-other)
 
-    def clip(self, min: Any = None, max: Any = None, out: None = None) -> Any:
+    def clip(self, min: object = None, max: object = None, out: None = None) -> Self:
         raised = self if min is None else self.maximum(self.coerce(min))
         return raised if max is None else raised.minimum(self.coerce(max))
 
-    def __abs__(self) -> Any:
+    def __abs__(self) -> Self:
         return self.heaviside().select(self, -self)
 
-    def __gt__(self, other: Any) -> Any:
+    def __gt__(self, other: object) -> Self:
         return (self - other).heaviside()
 
-    def __lt__(self, other: Any) -> Any:
+    def __lt__(self, other: object) -> Self:
         a, b = self._pair(other)
         return b > a
 
-    def __ge__(self, other: Any) -> Any:
+    def __ge__(self, other: object) -> Self:
         return ~(self < other)
 
-    def __le__(self, other: Any) -> Any:
+    def __le__(self, other: object) -> Self:
         return ~(self > other)
 
-    def __ne__(self, other: Any) -> Any:
+    def __ne__(self, other: object) -> Self:  # type: ignore[override]
         return (self < other) | (self > other)
 
-    def __eq__(self, other: Any) -> Any:
+    def __eq__(self, other: object) -> Self:  # type: ignore[override]
         return ~(self != other)
 
-    def __invert__(self) -> Any:
+    def __invert__(self) -> Self:
         return 1 - self
 
-    def __and__(self, other: Any) -> Any:
+    def __and__(self, other: object) -> Self:
         a, b = self._pair(other)
         return a.select(b, a.coerce(0))
 
-    def __or__(self, other: Any) -> Any:
+    def __or__(self, other: object) -> Self:
         a, b = self._pair(other)
         return a.select(a.coerce(1), b)
 
     __rand__, __ror__ = __and__, __or__
 
-    def sqrt(self) -> Any:
+    def sqrt(self) -> Self:
         return (self.log() / 2).exp()
 
-    def cbrt(self) -> Any:
+    def cbrt(self) -> Self:
         return ((self > 0) - (self < 0)) * (abs(self).log() / 3).exp()
 
-    def tan(self) -> Any:
+    def tan(self) -> Self:
         return self.sin() / self.cos()
 
-    def expm1(self) -> Any:
+    def expm1(self) -> Self:
         return self.exp() - 1
 
-    def log1p(self) -> Any:
+    def log1p(self) -> Self:
         return (self + 1).log()
 
-    def sinh(self) -> Any:
+    def sinh(self) -> Self:
         return (self.exp() - (-self).exp()) / 2
 
-    def cosh(self) -> Any:
+    def cosh(self) -> Self:
         return (self.exp() + (-self).exp()) / 2
 
-    def arcsinh(self) -> Any:
+    def arcsinh(self) -> Self:
         size = (abs(self) + (self * self + 1).sqrt()).log()
         return self.heaviside().select(size, -size)
 
-    def arccosh(self) -> Any:
+    def arccosh(self) -> Self:
         return (self + (self - 1).sqrt() * (self + 1).sqrt()).log()
 
-    def arctanh(self) -> Any:
+    def arctanh(self) -> Self:
         return ((1 + self).log() - (1 - self).log()) / 2
 
-    def tanh(self) -> Any:
+    def tanh(self) -> Self:
         pairs = [self.coerce([a, -a]).softmax() for a in self.ravel()]  # a softmax cannot overflow
         return self.coerce([up - down for up, down in pairs]).reshape(self.shape)
 
-    def softmax(self) -> Any:
+    def softmax(self) -> Self:
         weights = self.exp()
         return weights / weights.sum(axis=0)
 
-    def _reduced(self, combine: Callable[[Self], Any], axis: Axis, keepdims: bool) -> Any:
+    def _reduced(self, combine: Callable[[Self], Any], axis: Axis, keepdims: bool) -> Self:
         """`combine` takes away the first axis."""
         if axis == 0 and not keepdims:
             return combine(self)
@@ -187,25 +187,25 @@ class Symbolic(NumpyOperand):
         result = combine(moved.reshape(math.prod(moved.shape[: len(axes)]), *moved.shape[len(axes) :]))
         return result.rearranged(lambda a: np.expand_dims(a, axes)) if keepdims else result
 
-    def sum(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+    def sum(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Self:
         return self._reduced(lambda terms: terms.dot_along_first_axis(self.coerce(1)), axis, keepdims)
 
-    def mean(self, axis: Axis = None, dtype: None = None, out: None = None, keepdims: bool = False) -> Any:
+    def mean(self, axis: Axis = None, dtype: None = None, out: None = None, keepdims: bool = False) -> Self:
         return self._reduced(lambda terms: terms.sum(axis=0) / len(terms), axis, keepdims)
 
-    def prod(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+    def prod(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Self:
         return self._reduced(lambda factors: functools.reduce(operator.mul, factors), axis, keepdims)
 
-    def max(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+    def max(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Self:
         return self._reduced(lambda entries: entries.max_along_first_axis(), axis, keepdims)
 
-    def min(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Any:
+    def min(self, axis: Axis = None, out: None = None, keepdims: bool = False) -> Self:
         return -(-self).max(axis, keepdims=keepdims)
 
     def max_along_first_axis(self) -> Any:
         return functools.reduce(lambda a, b: a.maximum(b), self)
 
-    def cumsum(self, axis: int | None = None) -> Any:
+    def cumsum(self, axis: int | None = None) -> Self:
         return np.cumsum(self, axis)  # type: ignore[call-overload]
 
     def astype(self, kind: type) -> Self:
@@ -222,21 +222,21 @@ class Symbolic(NumpyOperand):
         return math.prod(self.shape)
 
     @property
-    def T(self) -> Any:
+    def T(self) -> Self:
         return self.transpose()
 
-    def reshape(self, *shape: Any) -> Any:
+    def reshape(self, *shape: Any) -> Self:
         return self.rearranged(lambda a: a.reshape(*shape))
 
-    def ravel(self) -> Any:
+    def ravel(self) -> Self:
         return self.reshape(-1)
 
     flatten, copy = ravel, __pos__
 
-    def transpose(self, *axes: Any) -> Any:
+    def transpose(self, *axes: Any) -> Self:
         return self.rearranged(lambda a: a.transpose(*axes))
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: Any) -> Self:
         return self.rearranged(lambda a: a[index])
 
     def __len__(self) -> int:
@@ -244,7 +244,7 @@ class Symbolic(NumpyOperand):
             raise TypeError("a scalar has no length")
         return self.shape[0]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Self]:
         return (self[i] for i in range(len(self)))
 
     def __float__(self) -> NoReturn:

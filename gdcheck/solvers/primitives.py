@@ -3,6 +3,7 @@
 `lanes.py` compiles the same names for a vector of float64.
 """
 
+from collections.abc import Sequence
 from operator import mul
 from typing import Any
 
@@ -12,7 +13,7 @@ from gdcheck.solvers.program import Layout
 
 Number = Any
 Memory = Any
-Code = Any
+Code = Sequence[int]
 
 
 def zero(c: Memory) -> Number:
