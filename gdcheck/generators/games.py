@@ -61,8 +61,15 @@ def draw_unit(draw: Draw) -> Array:
 
 
 def draw_entries(draw: Draw, name: str, shape: Sequence[int]) -> Array:
-    """Between -5 and 5: whole numbers with many ties in some cases, and finely spread in others."""
-    grain, entries = draw.pick(f"{name} grain", (1, 4, 1024, 1024)), draw.integers(name, -5119, 5119, shape)
+    """Between -5 and 5, in 1024ths: whole numbers with many ties in some cases, and finely spread in others.
+
+    Now and then they are spread evenly over all those sizes, so that a game has both fast and slow parts.
+    """
+    grains = (1, 4, 1024, 1024, *(1, 4, 1024, 0) * draw.sceptical)
+    grain, entries = draw.pick(f"{name} grain", grains), draw.integers(name, -5119, 5119, shape)
+    uneven = entries[..., grain[0] == 0]
+    entries[..., grain[0] == 0] = np.sign(uneven) * np.rint(5119 ** (np.abs(uneven) / 5119))
+    grain = np.where(grain == 0, 1024, grain)
     entries *= grain / 1024
     return np.divide(np.trunc(entries, out=entries), grain, out=entries)
 
