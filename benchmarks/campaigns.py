@@ -78,7 +78,7 @@ def large_games() -> None:
         hundred, largest, orbit = (Path(name) / file for file in ("100.npy", "700.npy", "orbit.csv"))
         np.save(hundred, _large_game((100, 100)))
         np.save(largest, _large_game((700, 700)))
-        run("orbit", hundred, "-o", orbit)
+        run("orbit", hundred, "-o", orbit)  # this also compiles the solver for large games
         show("`check`, 100x100, 201 rows", run("check", hundred, orbit))
         show("`orbit`, 700x700", run("orbit", largest, "-o", orbit))
         show("`game`, 700x700", run("game", largest))

@@ -46,13 +46,12 @@ def nash_equilibria(game: Game, eliminated: Sequence[Domination] = ()) -> Equili
         found = _pure(core, "")
     else:
         found = _of_two_choosers(core, choosers)
-    points = [
-        tuple(tuple(dict(zip(own, x)).get(a, 0) for a in range(m)) for own, x, m in zip(left, point, game.shape))
-        if gone
-        else point
-        for point in found.points
-    ]
-    return replace(found, points=points)  # type: ignore[arg-type]
+    return replace(found, points=[tuple(map(_extended, x, left, game.shape)) for x in found.points]) if gone else found
+
+
+def _extended(shares: Sequence[Fraction], actions: list[int], size: int) -> tuple[Fraction, ...]:
+    of_action, zero = dict(zip(actions, shares)), Fraction(0)
+    return tuple(of_action.get(a, zero) for a in range(size))
 
 
 def _pure(game: Game, missing: str) -> Equilibria:
