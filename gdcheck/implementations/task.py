@@ -30,7 +30,7 @@ from gdcheck.implementations.replay import stored_calls
 from gdcheck.orbits.case import Case
 from gdcheck.storage import read_stored, without_folders
 
-MOST_DECLINED = 200  # cases in a row, before a check is given up
+MOST_DECLINED = 100  # cases in a row, before a check is given up
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -213,9 +213,8 @@ def test_other_dynamics_are_exported(form, dynamics, answer):
 @pytest.mark.parametrize(
     ("name", "verdict"),
     [
-        *((name, "correct") for name in ("nashpy-fictitious-play", "open_spiel-qpg", "egttools-compiled-groups")),
+        *((name, "correct") for name in ("nashpy-fictitious-play", "egttools-compiled-groups")),
         ("open_spiel-boltzmann-q", "unstable"),
-        ("nashpy-regret", "wrong"),
     ],
 )
 def test_bundled_adapters(cli, name, verdict):

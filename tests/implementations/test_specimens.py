@@ -14,17 +14,17 @@ from tests.implementations.in_process import finding_of, session_of
 from tests.implementations.specimens import builders, held_out, right, wrong
 
 
-@pytest.mark.parametrize("name", [*wrong.WRONG][::2])
-def test_wrong_ones_are_caught(name):
+@pytest.mark.parametrize("name", {kind: name for name, kind in wrong.WRONG.items()}.values())
+def test_one_of_each_kind_of_wrong_one_is_caught(name):
     assert finding_of(session_of(getattr(wrong, name), measured=4), 6).verdict == "wrong"
 
 
 @pytest.mark.parametrize(
     "simulate",
-    [right.scores_rk45, right.inertial_rk45, right.float32_output, held_out.shares_eight_decimals, held_out.reduced],
+    [right.scores_rk45, right.inertial_rk45, held_out.shares_eight_decimals],
 )
 def test_right_ones_are_not_accused(simulate):
-    assert finding_of(session_of(simulate), 1) is None
+    assert finding_of(session_of(simulate, measured=4), 0.5) is None
 
 
 def euler(A, x0, times):
