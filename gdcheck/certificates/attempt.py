@@ -48,7 +48,7 @@ class Attempt:
         if excluded := [structure.words() for structure in self.excluded if not structure.is_extra]:
             listed += f". It asserts nothing of {len(excluded)} more, such as {excluded[0]}"
         if self.caveats:
-            listed += f". This holds {' and '.join(sorted(self.caveats))}, and not all along an orbit"
+            listed += f". This is shown {' and '.join(sorted(self.caveats))}"
         if self.is_exhaustive and not self.given_up:
             return f"every structure that its generator was seen to draw ({len(self.covered)}): {listed}"
         return f"{len(self.covered)} of the smallest structures of its generator, and not all: among {listed}"

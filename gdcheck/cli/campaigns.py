@@ -18,19 +18,23 @@ if TYPE_CHECKING:
     from gdcheck.campaign.workers import Workers
     from gdcheck.games.game import Game
 
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers. Default: every core."
+)
+out_option = click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default="reports/latest",
+    metavar="DIR",
+    show_default=True,
+    help="Where results go.",
+)
 _OPTIONS = (
     click.option("--cases", type=click.IntRange(1), metavar="N", help="Cases per claim."),
     click.option("--time", "seconds", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Time in all."),
     click.option("--seed", type=click.IntRange(0), metavar="N", help="Default: a new one, which is printed."),
-    click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers. Default: every core."),
-    click.option(
-        "--out",
-        type=click.Path(path_type=Path),
-        default="reports/latest",
-        metavar="DIR",
-        show_default=True,
-        help="Where results go.",
-    ),
+    jobs_option,
+    out_option,
     click.option("--game", metavar="FILE", help="Use this game file, or built-in game, instead of random games."),
     click.option("--resume", is_flag=True, help="Continue the run that is saved in --out."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),

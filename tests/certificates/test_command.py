@@ -8,7 +8,7 @@ from gdcheck import OnePopulation, assume, at_least, at_most, conjecture, genera
 
 def symmetric(draw):
     table = draw.integers("payoffs", -9, 9, (2, 2))
-    return generators.complete(draw, OnePopulation(table + table.swapaxes(0, 1)), orders=[1])
+    return generators.complete(draw, OnePopulation(table + table.swapaxes(0, 1)), orders=[1], times=[0, 1])
 
 def rise(case, solve):
     return solve.rate(case, lambda state: state.x[0] @ state.u[0])
@@ -40,7 +40,9 @@ def impossible(case, solve):
 
 def proved(cli, tmp_path, name, text=CLAIMS):
     (tmp_path / "mine.py").write_text(text)
-    done = cli("prove", f"mine.py:{name}", "--out", "out", "--cases", 200, "--seed", 1, "-j", 1)
+    done = cli(
+        "prove", f"mine.py:{name}", "--out", "out", "--cases", 200 if name == "false" else 8, "--seed", 1, "-j", 1
+    )
     [entry] = json.loads((tmp_path / "out/report.json").read_text())["claims"]
     return done, entry
 

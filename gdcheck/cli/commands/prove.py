@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from gdcheck.cli.campaigns import Options, conduct
+from gdcheck.cli.campaigns import Options, conduct, jobs_option, out_option
 from gdcheck.errors import InputError
 
 CASES, SURVEY_CASES = 2_500, 48
@@ -22,15 +22,8 @@ CASES, SURVEY_CASES = 2_500, 48
 )
 @click.option("--cases", type=click.IntRange(1), metavar="N", help="Cases per claim, to look for a counterexample in.")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Of those cases. Default: a new one.")
-@click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers. Default: every core.")
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    default="reports/latest",
-    metavar="DIR",
-    show_default=True,
-    help="Where results go.",
-)
+@jobs_option
+@out_option
 def command(
     selectors: tuple[str, ...], seconds: float, cases: int | None, seed: int | None, jobs: int | None, out: Path
 ) -> int:
