@@ -17,7 +17,7 @@ from gdcheck.dynamics.parameters import require_one_per_player
 from gdcheck.errors import InputError, Undecided
 from gdcheck.maths import Array, approximately
 from gdcheck.maths.trees import attributes, flatten, has_case_axes, rebuilt
-from gdcheck.orbits.closures import Closure, as_closure
+from gdcheck.orbits.closures import Closure, as_closure, as_function
 
 MOTIONS = ("derivatives", "velocity")
 _FIELDS = ("payoffs", "x0", "times", "dynamics", *MOTIONS, "facts", "resumed")
@@ -217,8 +217,8 @@ def _laid_out(node: Any) -> Any:
         return node if has_case_axes(node) else node[..., None, None]
     if isinstance(node, np.generic):
         return node.item()
-    if isinstance(node, types.FunctionType):
-        return as_closure(node)
+    if isinstance(node, types.FunctionType | functools.partial):
+        return as_closure(node if isinstance(node, types.FunctionType) else as_function(node))
     if isinstance(node, tuple | list):
         return tuple(map(_laid_out, node))
     parts = None if isinstance(node, Closure) else attributes(node)

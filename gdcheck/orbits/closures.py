@@ -10,7 +10,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gdcheck.maths.trees import Tree, attributes, has_case_axes, rebuilt
+import numpy as np
+
+from gdcheck.maths.trees import Tree, attributes, flatten, has_case_axes, rebuilt
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +56,26 @@ def as_closure(function: types.FunctionType, outer: tuple[object, ...] = ()) -> 
     for name, value in variables(function).items():
         if isinstance(value, types.FunctionType) and value not in (*outer, function):
             value = as_closure(value, (*outer, function))
-        parts = value if isinstance(value, tuple | list) and value else [value]
-        if isinstance(value, Closure) or all(map(has_case_axes, parts)):
+        arrays: list[np.ndarray] = []
+        flatten(value if isinstance(value, np.ndarray | tuple | list | dict) else None, arrays)
+        if isinstance(value, Closure) or (_holds_array(value) and all(map(has_case_axes, arrays))):
             captured[name] = value
     return Closure(function, captured) if captured else function
+
+
+def _holds_array(value: object) -> bool:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else [value]
+    return any(isinstance(part, np.ndarray) for part in parts)
+
+
+def as_function(partial: functools.partial) -> types.FunctionType:
+    function, arguments, keywords = partial.func, partial.args, partial.keywords
+
+    def applied(*more: Any) -> Any:
+        return function(*arguments, *more, **keywords)
+
+    applied.__name__ = source_of(function)
+    return applied  # type: ignore[return-value]
 
 
 def with_functions_bound(node: Tree) -> Tree:

@@ -61,6 +61,8 @@ def _to_json(value: Any, marked: bool = False) -> Any:
         return {"array": value[..., 0, 0].tolist()} if value.shape[-2] == 1 else {"series": value[..., 0].tolist()}
     if isinstance(value, tuple | list):
         return [_to_json(entry, marked) for entry in value]
+    if isinstance(value, dict):
+        return {"kind": "dict", "parameters": _marked(value)}
     if type(value) in _KIND_OF:
         parts = {name: _to_json(entry, marked) for name, entry in vars(value).items() if entry is not None}
         return {"kind": _KIND_OF[type(value)]} | parts
@@ -126,6 +128,8 @@ class _Reader:
         if "kind" not in value:
             array = np.array(value["array"])[..., None] if "array" in value else np.array(value["series"])
             return array[..., None] if array.dtype == bool else array[..., None].astype(float)
+        if value["kind"] == "dict":
+            return self.marked(value["parameters"])
         if value["kind"] == "function":
             return self._function(value["name"], self.marked(value["parameters"]))
         if value["kind"] == "own":

@@ -1,5 +1,7 @@
 """What a claim does to a case takes effect, or is refused."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -101,3 +103,15 @@ def test_what_a_generators_function_captures_is_cut_and_stored_with_its_case():
     assert SOLVE(case_from_json(stored, like=take(case, [1]))).x[0][0, -1] == pytest.approx([0.75])
     with pytest.raises(ArithmeticError, match="--claims"):
         SOLVE(case_from_json(stored))
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [lambda held: lambda x: -held["toll"] * x, lambda held: partial(lambda x, toll: -toll * x, **held)],
+    ids=["dict", "partial"],
+)
+def test_arrays_are_found_in_what_a_function_holds(holding):
+    game = gdcheck.PopulationGame(holding({"toll": np.array([[[1.0, 2]], [[3, 2]]])}))
+    case = gdcheck.Case(game, (np.full((2, 1, 1), 0.5),), np.array([[0.0], [50]]), "replicator")
+    stored = case_to_json(take(case, [0]))
+    assert SOLVE(case_from_json(stored, like=case)).x[0][0, -1] == pytest.approx([0.75])
