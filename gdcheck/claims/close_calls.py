@@ -13,7 +13,7 @@ from gdcheck.claims.claim import Claim
 from gdcheck.claims.confirm import affordable_steps, confirm
 from gdcheck.claims.constants import Constants
 from gdcheck.claims.evaluation import in_any_entry
-from gdcheck.claims.judge import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNSEEN, Judgement, judge
+from gdcheck.claims.judge import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNMET, UNSEEN, Judgement, judge
 from gdcheck.claims.misuse import with_advice
 from gdcheck.claims.reruns import Rounded
 from gdcheck.claims.shrink import Shrinker
@@ -57,13 +57,15 @@ class CloseCalls:
 
     def spot_check(self, batch: CheckedBatch, screening: Judgement) -> None:
         """In float64, 0 <= 0 passes for exp(-800) <= exp(-1600)."""
+        if not batch.choices.numbers:
+            self._check_written_out(batch, screening)
+            return
         is_large = len(batch.case.times) * sum(batch.case.sizes) * batch.case.order > SMALL
-        patience = 8 if batch.choices.numbers else 0  # batches to wait for a small one
         for kind in (SUSPECT, BLIND, FAINT):
-            cases = np.flatnonzero(np.isin(batch.outcomes, (HELD, UNSEEN)) & (screening.faint == kind))
+            cases = np.flatnonzero(np.isin(batch.outcomes, (HELD, UNSEEN, UNMET)) & (screening.faint == kind))
             if batch.violation or not len(cases) or self.spot_checked[kind] >= self.spot_checks:
                 continue
-            if is_large and self.passed_over[kind] < patience:
+            if is_large and self.passed_over[kind] < 8:  # a smaller batch may yet come
                 self.passed_over[kind] += 1
                 continue
             b = int(cases[np.argmin(_costs(batch, screening)[cases])])
@@ -71,6 +73,20 @@ class CloseCalls:
             if (confirmation := self._quickly(batch.one(b))) and confirmation.outcomes[0] == FAILED:
                 smaller = self._shrunk(batch, b, partial(_is_as_faint, kind))
                 _take_in(batch, b, smaller or Violation(batch.one(b), confirmation))
+
+    def _check_written_out(self, batch: CheckedBatch, screening: Judgement) -> None:
+        """There are few such cases, so each gets more digits, whatever float64 says."""
+        is_due = screening.entries and screening.outcomes[0] in (HELD, UNMET) and _costs(batch, screening)[0] < 1 / 4
+        if batch.violation or not is_due or self.spot_checked[0] >= 4 * self.spot_checks:
+            return
+        self.spot_checked[0] += 1
+        confirmation = self._confirmed(batch.one(0))
+        if not confirmation or confirmation.evaluation.unfinished(1)[0] or confirmation.rounds_to_floats:
+            self.trouble = None
+        elif confirmation.outcomes[0] == FAILED:
+            _take_in(batch, 0, Violation(batch.one(0), confirmation))
+        elif confirmation.outcomes[0] == UNDECIDED or not screening.evaluation.limits:
+            batch.outcomes[0], batch.margins[0] = confirmation.outcomes[0], confirmation.margins[0]
 
     def sharpen(self, batch: CheckedBatch, found: Constants) -> None:
         """A record of the constant is checked with more digits, if that is quick."""
@@ -92,6 +108,8 @@ class CloseCalls:
         violation = self._shrunk(batch, b, fails) if shrink_first else None
         if not violation and cost < 1 and (confirmation := self._confirmed(batch.one(b))):
             batch.outcomes[b], batch.margins[b] = confirmation.outcomes[0], confirmation.margins[0]
+            for label in batch.bound_margins.keys() & confirmation.bound_margins.keys():
+                batch.bound_margins[label][b] = confirmation.bound_margins[label][0]
             batch.close_calls += int(confirmation.outcomes[0] not in (FAILED, UNDECIDED))
             if confirmation.outcomes[0] == FAILED:
                 smaller = None if shrink_first else self._shrunk(batch, b, fails)

@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.judge import FAILED, UNDECIDED, Judgement, judge
+from gdcheck.maths.trees import flatten
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.precise import Digits
@@ -19,9 +22,19 @@ def affordable_steps(case: Case) -> int:
     return min(max(STEPS * 40 // (entries + 8 * sum(case.sizes)), 64), STEPS)
 
 
+def _span(case: Case) -> float:
+    """The decades from the smallest payoff to the largest."""
+    arrays: list[np.ndarray] = []
+    flatten(case.payoffs, arrays)
+    sizes = np.abs(np.concatenate([np.zeros(1), *(np.ravel(array) for array in arrays)]))
+    return float(np.ptp(np.log10(sizes[sizes > 0]))) if sizes.any() else 0
+
+
 def confirm(claim: Claim, case: Case, digits: int = DIGITS, steps: int | None = None) -> Judgement:
     """Doubling the digits makes a step about four times dearer, so it leaves a quarter of the steps."""
     steps = affordable_steps(case) if steps is None else steps
+    if digits / 2 < _span(case) and 2 * digits <= MOST_DIGITS:  # both precisions would lose a payoff alike, and agree
+        return confirm(claim, case, 2 * digits, steps // 4)
     judgement = judge(claim, case, Solver(Digits(digits, steps)))
     is_final = judgement.outcomes[0] == FAILED or not judgement.imprecise or judgement.evaluation.unfinished(1)[0]
     if is_final or 2 * digits > MOST_DIGITS:

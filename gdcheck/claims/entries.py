@@ -41,6 +41,7 @@ class Entries:
     later: np.ndarray  # asserted, and after time 0
     error: np.ndarray  # how far from `room` the truth may be
     unknown: np.ndarray  # a side is not a number, or the error is so large that the entry means nothing
+    shaky: Array = False  # it passes, or is not asserted, only if a saturated side or comparison is right
     rounding: Array = 0  # the part of the error that noise has shown
     noisy: list[tuple[Bound, float]] = field(default_factory=list)  # reruns, and by how much they exaggerate
 
@@ -62,10 +63,21 @@ class Entries:
     def broken(self) -> np.ndarray:
         return (self.room < -self.error) & self.asserted & ~self.unknown
 
-    def take_in_noise(self, rerun: Bound, exaggeration: float, unknown: float) -> None:
-        moved = distance(excess(rerun), excess(self.bound), unknown) / exaggeration
+    def take_in_noise(self, rerun: Bound, exaggeration: float) -> None:
+        """Noise that is exaggerated can only be scaled down again where its effect is small."""
+        jump = distance(excess(rerun), excess(self.bound), math.inf)
+        is_lost = jump == math.inf
+        moved = jump / exaggeration
+        if exaggeration > 1 and is_lost.any():
+            moved = np.where(is_lost & ~self.broken, 0, moved)
         self.error, self.rounding = self.error + moved, self.rounding + moved
         self.noisy.append((rerun, exaggeration))
+        if exaggeration > 1:
+            is_saturated = (jump >= self.room) & (jump > self.size / 10) & (self.room >= -self.error)
+            is_saturated &= (self.room > self.error) | (self.error < RESOLVED * self.size)  # else it is faint
+            self.shaky = self.shaky | (self.later & (is_saturated | (self.room == math.inf) | (self.error == math.inf)))
+        if rerun.where is not True:
+            self.shaky = self.shaky | (np.asarray(rerun.where, bool) & ~self.asserted & (self.room < -self.error))
 
     def take_in_drift(self, rerun: Bound, mask: np.ndarray, unknown: float) -> np.ndarray:
         """Of a case that was solved again. Returns how far the chosen entries moved."""
@@ -98,7 +110,7 @@ class Entries:
         """The faint entries that are about something too small to see: it underflows, or the other side drowns it."""
         if not self.faint.any():
             return self.faint
-        blind = self.underflows
+        blind = self.underflows | (self.error == math.inf)
         for index, side in enumerate(sides(self.bound)):
             own = sum(distance(sides(rerun)[index], side, 0) / exaggeration for rerun, exaggeration in self.noisy)
             blind = blind | ((own < RESOLVED * np.abs(side)) & (np.abs(side) < RESOLVED * self.error))

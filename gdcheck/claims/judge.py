@@ -28,7 +28,7 @@ from gdcheck.solvers.float_orbits import LongDoubles
 
 HELD, FAILED, UNDECIDED, UNMET, SKIPPED, UNSEEN = range(6)  # the last two are for `BatchChecker` to give
 # Why a case that held is worth more digits: both sides of an entry are lost in their error; an entry is about something
-# too small to see; an entry seemed broken, until its error was estimated with more care.
+# too small to see; an entry is shaky, or seemed broken until its error was estimated with more care.
 FAINT, BLIND, SUSPECT = 1, 2, 3
 
 UNKNOWN_ESCAPE = "all that is known of the escape is that it is after the last time; use orbit.exists, or a minimum"
@@ -120,8 +120,18 @@ class Inquiry:
             self._set_aside([e.broken for e in self.entries], "the claim takes another course if a last digit changes")
         self.noisy += [rerun] if rerun else []
         for entries, bound in zip(self.entries, rerun.bounds if rerun else ()):
-            entries.take_in_noise(bound, self.reruns.exaggeration, math.inf if is_last_instance else 0)
+            entries.take_in_noise(bound, self.reruns.exaggeration)
+        if rerun and is_last_instance:
+            self._doubt_comparisons(rerun)
+
+    def _doubt_comparisons(self, rerun: Evaluation) -> None:
+        """With any number of digits a share can read as 1. A verdict must not hang on a comparison like that."""
+        met, doubts = ~rerun.unmet(self.count), []
+        for entries, bound in zip(self.entries, rerun.bounds):
             entries.unknown = entries.unknown | (entries.asserted & (entries.error == math.inf))
+            doubts.append(entries.shaky | (entries.broken & ~(met & np.asarray(bound.where, bool))))
+            entries.asserted = entries.asserted | entries.shaky
+        self.imprecise |= self._set_aside(doubts, "a comparison in the claim hangs on the last digit")
 
     def _doubt_escapes(self) -> None:
         """An orbit that outlasts its times may escape at any time after. An entry must hold, or fail, for all."""
@@ -144,10 +154,11 @@ class Inquiry:
         found = np.zeros(self.count, bool)
         for entries in self.entries if np.any((judgement.faint >= BLIND) | (judgement.outcomes == UNDECIDED)) else ():
             left, right = sides(entries.bound)
+            found |= in_any_entry(entries.shaky & ((entries.size == 0) | ~entries.asserted), self.count)
             found |= in_any_entry(
                 entries.underflows | (entries.unknown & (np.isinf(left) | np.isinf(right))), self.count
             )
-        return np.flatnonzero(found & np.isin(judgement.outcomes, (HELD, UNDECIDED)))
+        return np.flatnonzero(found & (judgement.outcomes != FAILED) & ~self.first.unmet(self.count))
 
     def in_depth(self, trust_orbits: bool) -> Judgement:
         """A failure must survive another accuracy, and the rounding of the inputs and of the claim's constants."""
@@ -207,7 +218,7 @@ class Inquiry:
 
     def judgement(self) -> Judgement:
         count = self.count
-        failed, unknown, seen, faint, blind = np.zeros((5, count), bool)
+        failed, unknown, seen, faint, blind, shaky = np.zeros((6, count), bool)
         by_label, by_time = dict[str, np.ndarray](), []
         for index, entries in enumerate(self.entries):
             entries.forget()
@@ -216,6 +227,7 @@ class Inquiry:
             unknown |= in_any_entry(entries.unknown, count)
             faint |= in_any_entry(entries.faint, count)
             blind |= in_any_entry(entries.blind, count)
+            shaky |= in_any_entry(entries.shaky, count)
             seen |= in_any_entry(entries.later & ~entries.blind, count)
             # Most bounds are equalities at time 0, which says nothing of how tight they are.
             margins = entries.margins()
@@ -241,7 +253,7 @@ class Inquiry:
             outcomes,
             np.where(outcomes <= FAILED, np.where(least < np.inf, least, 1), np.nan),
             by_label,
-            np.select([blind, faint], [BLIND, FAINT], 0),
+            np.select([unmet, shaky, blind, faint], [0, SUSPECT, BLIND, FAINT], 0),
             unseen,
             by_time,
             found,

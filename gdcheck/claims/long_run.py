@@ -1,7 +1,7 @@
 """Limits: the same claim, handed longer times, until it is clear whether they are approached."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from gdcheck.claims.bound import Bound, Limit, Statement
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.crossings import unseen_crossings, with_crossings
 from gdcheck.claims.entries import Entries, excess
 from gdcheck.claims.evaluation import Evaluation, evaluate, of_own_cases, paths, restated
 from gdcheck.claims.judge import Inquiry, lost_from
@@ -70,6 +71,7 @@ class LongRun:
     first_move: np.ndarray
     trends: list[Trend]  # of each limit
     inquiry: Inquiry
+    hides_crossings: np.ndarray | bool = False  # between its first times
 
 
 @dataclass
@@ -122,9 +124,12 @@ def follow(claim: Claim, case: Case, solver: Solver, is_wary: bool = True) -> tu
     Unless it `is_wary`, slow cases are left unclear sooner.
     """
     verdicts, horizons, promise = np.full(case.count, UNCLEAR), np.zeros(case.count), np.zeros(case.count)
+    hides_crossings = np.zeros(case.count, bool)
     for effort in EFFORTS:
-        # What was falling fast may yet stop just short, so a few such cases go on as well.
-        is_audited = (verdicts == APPROACHED) & (np.cumsum(verdicts == APPROACHED) <= AUDITED) & (effort is EFFORTS[-1])
+        # What was falling fast may yet stop just short, or break between the times, so a few go on as well.
+        is_audited = np.zeros(case.count, bool)
+        for group in (verdicts == APPROACHED, (verdicts == APPROACHED) & hides_crossings) * (effort is EFFORTS[-1]):
+            is_audited |= group & (np.cumsum(group) <= AUDITED)
         is_worth_it = is_wary or effort is EFFORTS[0] or (effort is EFFORTS[1] and np.mean(verdicts == UNCLEAR) > 1 / 2)
         rank = np.select([verdicts > UNCLEAR, is_audited & is_wary, (verdicts == UNCLEAR) & is_worth_it], [0, 1, 2], 3)
         chosen = np.lexsort((-promise, rank))[: min(effort.cases, np.sum(rank < 3))]
@@ -132,6 +137,7 @@ def follow(claim: Claim, case: Case, solver: Solver, is_wary: bool = True) -> tu
         if len(chosen):
             run = long_run(claim, take(case, chosen), solver, effort)
             verdicts[chosen], horizons[chosen], promise[chosen] = run.verdicts, run.case.times[-1], run.patience
+            hides_crossings[chosen] = run.hides_crossings
     return np.where((verdicts > UNCLEAR) & (promise < PATIENCE / 4), UNCLEAR, verdicts), horizons
 
 
@@ -153,14 +159,24 @@ def long_run(claim: Claim, case: Case, solver: Solver, effort: Effort) -> LongRu
         first_move[further], horizon[further], escapes[further] = reach(
             take(case, further), LONGEST * first_move[further]
         )
-    case = case.replace(times=whole(_times(first_move, horizon, effort.window)))
-    run = classified([limit.kind for limit in asked.limits], bounds, case, solver, effort.window, first_move)
+    case_as_given, case = case, case.replace(times=whole(_times(first_move, horizon, effort.window)))
+    kinds = [limit.kind for limit in asked.limits]
+    run = classified(kinds, bounds, case, solver, effort.window, first_move)
+    rows = unseen_crossings(run.inquiry.first, case.times, effort.window) * (
+        (run.verdicts <= UNCLEAR) | ("repeatedly" in kinds)
+    )
+    if effort is LAST_EFFORT and rows.any():  # later, a nudge would move a crossing by more than it lasts
+        return long_run(claim, case_as_given, solver, effort._replace(deepest=2.0**20))
+    if effort.cases <= EFFORTS[-1].cases and rows.any() and not asked.discrete:
+        case = with_crossings(bounds, case, solver, rows)
+        run = classified(kinds, bounds, case, solver, effort.window, first_move)
+    run.hides_crossings = rows.any(axis=0)
     run.verdicts[escapes] = SILENT  # nothing becomes of an orbit that ends
     return run
 
 
 def classified(
-    kinds: list[str], bounds: Claim, case: Case, solver: Solver, window: int, first_move: np.ndarray
+    kinds: Sequence[str], bounds: Claim, case: Case, solver: Solver, window: int, first_move: np.ndarray
 ) -> LongRun:
     """The case's times end in three windows, each of so many rows."""
     inquiry, count = Inquiry(bounds, case, solver), case.count

@@ -124,6 +124,7 @@ class _Probe(np.ndarray):
         return probe
 
 
+@np.errstate(all="ignore")
 def require_time_axis(claim: Claim, case: Case, answers: list[Answer]) -> None:
     """NumPy broadcasts x[:, -1] against x0 without a word."""
     solver = Remembered(Solver(), iter(answers), partial(map_solved, lambda _, array: array.copy().view(_Probe)))

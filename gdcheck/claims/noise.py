@@ -135,11 +135,11 @@ def _plain(value: Any) -> Any:
 
 
 def _is_plain(number: Any) -> bool:
-    """A float64 of moderate size. Sums and products of those are exact at 50 digits, or do not come out plain."""
+    """Short, and of moderate size. Sums and products of those are exact at 50 digits, or do not come out plain."""
     if not hasattr(number, "_mpf_"):
         return number == 0 or 2.0**-30 < abs(number) < 2.0**30
     _, mantissa, exponent, bits = number._mpf_
-    return not mantissa or (bits <= 53 and abs(exponent + bits) <= 30)
+    return not mantissa or (bits <= 106 and abs(exponent + bits) <= 30)
 
 
 def _all_plain(result: np.ndarray, operands: list[Any]) -> np.ndarray:

@@ -42,7 +42,9 @@ def trend(kind: str, entries: Entries, length: int) -> Trend:
     is_sustained = (np.abs(fall) >= SUSTAINED * np.abs(earlier_fall)) & (fall * earlier_fall > 0)
 
     approached = (last == 0) & (second == 0 if kind == "eventually" else (first == 0) | (second == 0))
-    if kind == "tends_to":
+    if kind != "tends_to":
+        approached &= ~_may_yet_break(entries, length)
+    else:
         decays = is_sustained & (fall >= CLEAR_CHANGE) & (4 * last <= np.fmax.reduce(gaps))
         approached = (last == 0) | decays
 
@@ -70,6 +72,17 @@ def trend(kind: str, entries: Entries, length: int) -> Trend:
         STALLS,
     )
     return Trend(verdicts, gaps, last)
+
+
+def _may_yet_break(entries: Entries, length: int) -> np.ndarray:
+    """Its room keeps shrinking by as much in each window, or it was broken until its sides underflowed."""
+    room = np.where(entries.asserted, np.asarray(entries.room, float), np.inf).reshape(-1, *entries.asserted.shape[-2:])
+    earlier_loss, loss = np.moveaxis(-np.diff(in_windows(room, length)[..., -1, :], axis=-2), -2, 0)
+    is_steady = (np.diff(room[:, -3 * length :], axis=1) < 0).all(axis=1)
+    is_seen = ~np.broadcast_to(entries.underflows, entries.asserted.shape).reshape(room.shape)
+    last_seen = room.shape[1] - 1 - is_seen[:, ::-1].argmax(axis=1)
+    was_broken = np.take_along_axis(entries.broken.reshape(room.shape), last_seen[:, None], axis=1)[:, 0]
+    return np.asarray(((is_steady & (loss >= SUSTAINED * earlier_loss)) | (was_broken & ~is_seen[:, -1])).any(axis=0))
 
 
 def is_brewing(log_x: np.ndarray, length: int) -> np.ndarray:

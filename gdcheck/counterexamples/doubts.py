@@ -7,7 +7,7 @@ import numpy as np
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.entries import sides
 from gdcheck.claims.long_run import EARLY_ROWS, Doubt, LongRun, as_bounds, classified
-from gdcheck.claims.trends import WORDS
+from gdcheck.claims.trends import WORDS, in_windows
 from gdcheck.counterexamples.failure import finite_or_null
 from gdcheck.counterexamples.recording import record
 from gdcheck.errors import InputError
@@ -38,7 +38,11 @@ def stored_doubt(doubt: Doubt) -> dict[str, Any]:
     """The keys `doubt`, `failure` and `orbit` of a stored case. Their times are even on a logarithmic scale."""
     run, bound, times = doubt.run, doubt.limit.bound, doubt.run.case.times[:, 0]
     window = (len(times) - EARLY_ROWS) // 3
+    # Evenly thinned out, but for the most telling row of each window, which may be a brief crossing.
     rows = np.array([*range(EARLY_ROWS), *range(EARLY_ROWS - 1, len(times), window // WINDOW)[1:]])
+    gaps = np.nan_to_num(in_windows(doubt.trend.gaps, window)[..., 0]) * (-1 if doubt.kind == "repeatedly" else 1)
+    telling = EARLY_ROWS + window * np.arange(3) + gaps.argmax(axis=1)
+    rows[np.minimum(np.searchsorted(rows, telling), len(rows) - 2)] = np.minimum(telling, len(times) - 2)
     entries = doubt.entries
     late = np.where(entries.asserted, entries.room, np.inf)[..., -window:, 0]
     *entry, row = map(int, np.unravel_index(np.nanargmin(late), late.shape))

@@ -156,3 +156,18 @@ def false_on_the_separatrix(case, solve):
 def false_for_a_map(case, solve):
     """cycles"""
     return tends_to(solve(case).x[0], 0.5)
+
+
+BAD_CYCLE = fixed(OnePopulation([[0, -2, 1], [1, 0, -2], [-2, 1, 0]]), [0.5, 0.3, 0.2], [0, 1])
+
+
+@conjecture(given=BAD_CYCLE)
+def false_between_the_vertices(case, solve):
+    """cycles"""
+    return eventually(at_least(largest(solve(case).x[0]), 0.9))
+
+
+@conjecture(given=BAD_CYCLE)
+def true_between_the_vertices(case, solve):
+    x = solve(case).x[0]
+    return tends_to(x[0] * x[1] * x[2], 0), repeatedly(at_most(largest(x), 0.6))

@@ -7,7 +7,7 @@ import pytest
 
 from gdcheck import Claim, InputError, at_most, conjecture, eventually, tends_to
 from gdcheck.claims.batches import BatchChecker
-from gdcheck.claims.judge import HELD, UNMET
+from gdcheck.claims.judge import HELD, UNMET, UNSEEN
 from gdcheck.claims.trends import WORDS
 from gdcheck.generators import fixed
 from gdcheck.generators.draw import Draw, RandomDraw
@@ -33,6 +33,14 @@ def test_a_false_limit_is_doubted_with_a_word_on_what_happens(name):
     violation = checked(CLAIMS[name]).violation
     assert WORDS[violation.doubt.trend.verdicts[0]] == CLAIMS[name].statement
     assert sum(violation.case.sizes) <= 4
+
+
+@pytest.mark.parametrize(
+    "bound", [lambda orbit: at_most(orbit.x[0][1], 0), lambda orbit: at_most(np.log(-orbit.log_x[0][1]), 40)]
+)
+def test_a_bound_that_holds_only_by_underflow_or_only_so_far_is_not_taken_to_last(bound):
+    claim = conjecture(given=fixed([[1, 0]], [[0.5, 0.5]], [0, 1]))(lambda case, solve: eventually(bound(solve(case))))
+    assert BatchChecker(claim).check(Draw(1)).outcomes.tolist() == [UNSEEN]
 
 
 def test_nothing_becomes_of_an_orbit_that_escapes():
