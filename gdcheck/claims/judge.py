@@ -25,6 +25,7 @@ from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
 from gdcheck.solvers.float_orbits import LongDoubles
+from gdcheck.solvers.program import ESCAPED
 
 HELD, FAILED, UNDECIDED, UNMET, SKIPPED, UNSEEN = range(6)  # the last two are for `BatchChecker` to give
 # Why a case that held is worth more digits: both sides of an entry are lost in their error; an entry is about something
@@ -97,11 +98,20 @@ class Inquiry:
         self.imprecise, self.troubles = False, list[str]()
         least_error = ROUNDING if reruns.digits else ORBIT_ERROR * reruns.solver.accuracy
         self.entries = [Entries.of(bound, self._after_start(bound), least_error) for bound in self.first.bounds]
+        self._doubt_unsolved()
         self.noisy: list[Evaluation] = []
         if self.entries or self.first.ratios:
             self.add_noise(seed=1)
         if reruns.reads_escape_time:
             self._doubt_escapes()
+
+    def _doubt_unsolved(self) -> None:
+        """Where the solver gave up, a comparison turns its NaN into a plain False, which is no evidence."""
+        for orbit in (orbit for orbit in self.first.orbits if np.any(orbit.status > ESCAPED)):
+            unsolved = (orbit.log_x[0] != orbit.log_x[0]).any(axis=0) & (orbit.status > ESCAPED)
+            for entries in self.entries:
+                rows = _at_rows([of_own_cases(unsolved, self.count)], entries.room.shape[-2])
+                entries.unknown = entries.unknown | (entries.asserted & rows)
 
     def _after_start(self, bound: Bound) -> Array:
         """Which rows of a bound come after time 0. A claim that solves nothing is about the start by design."""

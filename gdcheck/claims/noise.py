@@ -87,6 +87,8 @@ class Noisy(np.ndarray):
         options = options and _plain(options)
         if noise.nudge and any(getattr(operand, "dtype", None) == np.object_ for operand in operands):
             operands = [nudged(operand, noise.nudge) for operand in operands]
+        if ufunc in (np.equal, np.not_equal) and noise.amplitude < noise.float_amplitude and method == "__call__":
+            operands = _merged(operands[0], operands[1], 1e3 * noise.amplitude)
         noise.underflows = False
         result = getattr(ufunc, method)(*operands, **options)
         if noise.underflows and method == "__call__" and isinstance(result, np.ndarray) and result.dtype.kind == "f":
@@ -124,6 +126,13 @@ def noisy(value: Any) -> Any:
 
 def finite_or_zero(values: np.ndarray) -> np.ndarray:
     return np.where(np.abs(values) < np.inf, values, 0)
+
+
+def _merged(a: Array, b: Array, closeness: float) -> list[Array]:
+    """Precise numbers that differ only by noise may be equal, which noise alone would never show."""
+    if np.object_ not in (getattr(a, "dtype", None), getattr(b, "dtype", None)):
+        return [a, b]
+    return [np.where(np.abs(a - b) < closeness * np.abs(b), b, a), b]
 
 
 def _plain(value: Any) -> Any:

@@ -115,7 +115,7 @@ def false_slow_start(case, solve):
     return tends_to(solve(case).x[0][0], 0)
 
 
-@conjecture(given=concave)
+@conjecture(given=fixed(OnePopulation([[0, 1], [1, 0]]), [0.25, 0.75], [0, 1], q=[0.5, 0.5]))
 def false_by_a_little(case, solve):
     """stalls"""
     return tends_to(solve(case).x[0], case.q * (1 + 1e-6))

@@ -7,6 +7,8 @@ import pytest
 
 from gdcheck import OnePopulation, assume, at_least, at_most, conjecture
 from gdcheck.claims.batches import BatchChecker
+from gdcheck.claims.confirm import confirm
+from gdcheck.claims.judge import UNDECIDED
 from gdcheck.generators import fixed
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.maths import where
@@ -25,6 +27,7 @@ TRUE = {
     "never at the vertex": (lambda x, y, z, t: at_least(t, 1e6, where=x >= 1), 2000),
     "assumed at the vertex": (lambda x, y, z, t: [assume(x[-1:] >= 1), at_least(t, 1e6)], 2000),
     "flag": (lambda x, y, z, t: at_least(where(x < 1, 1, 0), 1), 2000),
+    "unequal": (lambda x, y, z, t: at_most(t, 0, where=np.exp(np.log(y)) / 3 * 3 != y), 2),
     "logit": (lambda x, y, z, t: at_most(np.log(x / (1 - x)), z), 2000),
 }
 written_or_drawn = pytest.mark.parametrize("is_drawn", [False, True])
@@ -59,3 +62,9 @@ def test_a_tiny_payoff_breaks_an_unstable_tie(tilt, time, bound, falls):
     given = fixed(OnePopulation([[1, tilt], [0, 1]]), [0.5, 0.5], [0, time])
     claim = conjecture(given=given)(lambda case, solve: bound(solve(case).x[0][0, -1:], 0.75))
     assert bool(BatchChecker(claim).check(RandomDraw(np.random.default_rng(0), 1)).violation) == falls
+
+
+def test_a_flag_says_nothing_where_the_solver_gave_up():
+    given = fixed([[[1, -1], [-1, 1]], [[-1, 1], [1, -1]]], [[0.75, 0.25], [0.5, 0.5]], [0, 100])
+    claim = conjecture(given=given)(lambda case, solve: at_least(where(solve(case).x[0] < 1, 1, 0), 1))
+    assert confirm(claim, given(RandomDraw(np.random.default_rng(0), 1)), steps=3).outcomes == [UNDECIDED]
