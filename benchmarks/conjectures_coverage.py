@@ -1,11 +1,7 @@
 """How far the catalogue's cases reach: horizons, solver steps and oscillations, over a sample of each claim's batches.
 
-python -m benchmarks.conjectures_coverage [--short]
-
-With --short, the generators keep to the ranges that the Hypothesis strategies have.
+python -m benchmarks.conjectures_coverage
 """
-
-import sys
 
 import numpy as np
 
@@ -35,13 +31,13 @@ def measured(case: Case) -> np.ndarray:
 
 
 def main() -> None:
-    rows, weights, sceptical = [], [], "--short" not in sys.argv
+    rows, weights = [], []
     for key, claim in enumerate(
         claim for claim in catalogue() if claim.kind != "refuted" and not claim.id.startswith(NO_ORBITS)
     ):
         rng, own = np.random.default_rng(key), []
         for i in range(0, STRATA, 6):
-            case = claim.generate(RandomDraw(rng, SAMPLE, turn=(key, i), sceptical=sceptical))
+            case = claim.generate(RandomDraw(rng, SAMPLE, turn=(key, i)))
             rows.append(measured(case))
             own += [affordable(case, 417)] * rows[-1].shape[1]  # a campaign draws fewer of the costly ones
         weights.append(np.divide(own, sum(own)))
