@@ -23,7 +23,7 @@ from gdcheck.generators import (
     strongest_pull,
 )
 from gdcheck.generators.equilibria import game_with_better_reply, game_with_restricted_equilibrium
-from gdcheck.maths import Array, dot, largest, root, smallest, softmax, spread, stack, taylor, where
+from gdcheck.maths import Array, Operand, dot, largest, root, smallest, softmax, spread, stack, taylor, where
 
 
 def pace(case: Case) -> Array:
@@ -110,7 +110,7 @@ def resting_off_equilibrium(draw: Draw) -> Case:
     return lasting(case, case.order * 2 ** draw.uniform("folds", -3, 1))
 
 
-def near_non_equilibrium(draw: Draw, gentlest: Array = 1) -> Case:
+def near_non_equilibrium(draw: Draw, gentlest: Operand = 1) -> Case:
     """An interior start near q, where k uses a although b pays more. It runs to the exit deadline, or a cap."""
     game, q, facts = game_with_better_reply(draw)
     mix = draw.pick("distance", (1 / 64, 1 / 1024, 2.0**-20, 1 / 8))
@@ -134,7 +134,7 @@ def on_an_edge(draw: Draw) -> Case:
     k = draw.choice("player", [k for k, m in enumerate(game.sizes) if m > 1])
     vertex = [draw.choice("vertex", range(m)) for m in game.sizes]
     a, b = vertex[k], draw.choice("other action", opponents(range(game.sizes[k]), vertex[k]))
-    u = own_axis_first(game.payoffs, k)[:, *opponents(vertex, k)]
+    u = own_axis_first(game.payoffs, k)[:, *opponents(vertex, k)]  # type: ignore[arg-type]
     if not draw.game:
         u[b] = u[a] + draw_gaps(draw, "gain", ()) * draw.chance("better", 0.5) * game.unit
     elif u[b] < u[a]:

@@ -180,7 +180,8 @@ def ball_in_a_quadratic_potential(draw: Draw) -> Case:
 def flat_ball(draw: Draw) -> Case:
     """The game is not played: the ball is at z in R^m, with velocity v, in the potential |b z|^2/2."""
     m = draw.choice("dimension", [1, 2, 3, 4])
-    facts = {name: draw_entries(draw, name, shape) for name, shape in (("z", (m,)), ("v", (m,)), ("b", (m, m)))}
+    shapes = {"z": (m,), "v": (m,), "b": (m, m)}
+    facts: dict[str, Any] = {name: draw_entries(draw, name, shape) for name, shape in shapes.items()}
     facts |= {"eta": draw_gaps(draw, "eta", ()), "dimension": m}
     return Case(np.zeros((1, 2, 1, 1)), (draw_shares(draw, 2),), np.arange(2.0)[:, None], "replicator", facts=facts)
 

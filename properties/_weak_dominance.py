@@ -230,7 +230,7 @@ def _plant_equilibrium(draw: Draw) -> tuple[DrawnGame, Facts, tuple[Array, ...]]
         draw, lambda shape, at: _scattered(draw, shape, _neighbour(draw, shape, at), at), mixed_q=False
     )
     k = facts["k"]
-    column = own_axis_first(game.payoffs, k)[:, *tie]
+    column = own_axis_first(game.payoffs, k)[:, *tie]  # type: ignore[arg-type]
     column[...] = np.where(facts["p"] + facts["q"] > 0, column.max(axis=0), column)
     equilibrium = [pure(action, m) for action, m in zip(tie, opponents(game.sizes, k))]
     equilibrium.insert(k, facts["q"] + (facts["p"] - facts["q"]) * draw.pick("weight on p", (0, 1 / 2)))

@@ -22,7 +22,7 @@ from gdcheck import (
     theorem,
 )
 from gdcheck.generators import POWERS
-from gdcheck.maths import Array, dot
+from gdcheck.maths import Array, dot, total
 from gdcheck_properties import _steps as cases
 
 SLIDES = "Inertial Game Dynamics"
@@ -44,11 +44,11 @@ def excess_payoffs(case: Case) -> Array:
 
 
 def kinetic_energy(state: StateView) -> Array:
-    return sum(w @ w for w in state.w) / 2
+    return total(w @ w for w in state.w) / 2
 
 
 def friction_loss(case: Case) -> Array:
-    return sum(eta * (w**2).sum(axis=0) for eta, w in zip(case.frictions, case.w0))
+    return total(eta * (w**2).sum(axis=0) for eta, w in zip(case.frictions, case.w0))
 
 
 @theorem(

@@ -23,6 +23,7 @@ from gdcheck.maths import (
     smallest,
     spread,
     stack,
+    total,
 )
 from gdcheck_properties import _open_questions as cases
 
@@ -140,7 +141,7 @@ def zero_sum_from_rest(case: Case) -> Bounds:
 
 def distance(case: Case, log_x: Sequence[Array]) -> Array:
     """H, which the first order dynamics conserve."""
-    return sum(kl_divergence(q, s) / rate for q, s, rate in zip(case.q, log_x, case.rates))
+    return total(kl_divergence(q, s) / rate for q, s, rate in zip(case.q, log_x, case.rates))
 
 
 def discrete_distance(case: Case) -> Array:

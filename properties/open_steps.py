@@ -1,7 +1,7 @@
 """The arguments for the conjectures of open_questions.py, as facts about derivatives that `gdcheck prove` certifies."""
 
 from gdcheck import Bounds, Case, Solver, StateView, assume, at_least, equal, payoff_vector, theorem
-from gdcheck.maths import Array, dot
+from gdcheck.maths import Array, dot, total
 from gdcheck_properties import _steps as cases
 
 PAPER = "Higher Order Game Dynamics"
@@ -23,7 +23,7 @@ def zero_sum_convexity(case: Case, solve: Solver) -> Bounds:
         yield assume((u == u[0]) & (q.sum(axis=0) == 1))
 
     def divergence(state: StateView) -> Array:  # less a constant
-        return -sum(case.q[k] @ state.log_x[k] / case.rates[k] for k in case.players)
+        return -total(case.q[k] @ state.log_x[k] / case.rates[k] for k in case.players)
 
     yield equal(solve.rate(case.replace(derivatives=None), divergence), 0, "the slope, from rest")
     if case.order == 2:

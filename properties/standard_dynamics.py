@@ -45,6 +45,7 @@ from gdcheck.maths import (
     root,
     smallest,
     softmax,
+    total,
 )
 
 SANDHOLM = "Sandholm, Population Games and Evolutionary Dynamics (2010)"
@@ -106,11 +107,11 @@ def bnn_lyapunov(case: Case, solve: Solver) -> Bounds:
     """In a stable game, half the sum of the squared excess payoffs falls under BNN as fast as agents switch."""
 
     def dissipation(state: StateView) -> list[Array]:
-        return [sum(e.sum() * (e @ e) for e in map(excess, state.x, state.u))]
+        return [total(e.sum() * (e @ e) for e in map(excess, state.x, state.u))]
 
     orbit = solve(case, dissipation)
     each = [excess(orbit.x[k], payoff_vector(case.payoffs, k, orbit.x)) for k in case.players]
-    lyapunov: Array = sum(dot(e, e) / 2 for e in each)
+    lyapunov = total(dot(e, e) / 2 for e in each)
     yield at_most(lyapunov + orbit.integrals[0], lyapunov[:1], "the Lyapunov function, with what was dissipated")
 
 
@@ -122,9 +123,7 @@ def bnn_lyapunov(case: Case, solve: Solver) -> Bounds:
 def smith_lyapunov(case: Case, solve: Solver) -> Bounds:
     """In a stable game, the agents' mean squared gain from switching never rises under Smith's dynamics."""
     x = solve(case).x
-    lyapunov: Array = sum(
-        dot(x[k], (gains(payoff_vector(case.payoffs, k, x)) ** 2).sum(axis=0)) / 2 for k in case.players
-    )
+    lyapunov = total(dot(x[k], (gains(payoff_vector(case.payoffs, k, x)) ** 2).sum(axis=0)) / 2 for k in case.players)
     yield at_most(lyapunov[1:], lyapunov[:-1], "the Lyapunov function, against the one before")
 
 
@@ -203,10 +202,10 @@ def multiplicative_weights_spiral(case: Case, solve: Solver) -> Bounds:
     factors = [step**2 * exprel(-step * payoff_range(case.payoffs, k), 2) for k in case.players]
 
     def least_gain(state: StateView) -> list[Array]:
-        return [sum(np.log1p(c * (x @ (u - x @ u) ** 2)) for c, x, u in zip(factors, state.x, state.u))]
+        return [total(np.log1p(c * (x @ (u - x @ u) ** 2)) for c, x, u in zip(factors, state.x, state.u))]
 
     orbit = solve(case, least_gain)
-    divergence: Array = sum(map(kl_divergence, case.q, orbit.log_x))
+    divergence = total(map(kl_divergence, case.q, orbit.log_x))
     yield at_least(divergence, divergence[:1] + orbit.integrals[0], "the divergence from the equilibrium")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gdcheck import Bound, Bounds, Case, Solver, assume, at_least, at_most, equal, payoff_vector, theorem
 from gdcheck.generators import ORDERS
-from gdcheck.maths import Array, determinant, dot, kl_divergence, largest, maximum, norm, stack
+from gdcheck.maths import Array, Operand, determinant, dot, kl_divergence, largest, maximum, norm, stack, total
 from gdcheck_properties import _volume
 from gdcheck_properties._folk import pace, responding
 from gdcheck_properties._volume import flow_jacobian, payoff_adjusted, responsive_flow, short_flow, wavy
@@ -22,7 +22,7 @@ DENSITY = (
 STRETCH = r"\prod_i |D\Phi_t(q) \, e_i| \geq 1"
 
 
-def volume_grows_by(factor: Array, case: Case, solve: Solver, response: Any = None) -> Bound:
+def volume_grows_by(factor: Operand, case: Case, solve: Solver, response: Any = None) -> Bound:
     growth = determinant(flow_jacobian(case, solve, response))
     return equal(growth, factor, "determinant of the flow's Jacobian", error=DIFFERENCES)
 
@@ -195,7 +195,7 @@ def maynard_smith_pennies(case: Case, solve: Solver) -> Bounds:
         return [case.unit * 2 * v**2 / ((case.unit + case.stake) ** 2 - v**2)]
 
     def divergence(log_x: list[Array]) -> Array:
-        return sum(kl_divergence(0 * x + 1 / 2, own) / rate for x, own, rate in zip(case.x0, log_x, case.rates))
+        return total(kl_divergence(0 * x + 1 / 2, own) / rate for x, own, rate in zip(case.x0, log_x, case.rates))
 
     yield assume(case.order == 1)
     orbit = solve(responding(case, payoff_adjusted(case)), fall)

@@ -134,7 +134,7 @@ def any_opponent_play(case: Case, solve: Solver) -> Bounds:
     yield from never_worse(case, opponents_at_rest=False)
     paths = list(zip(opponents(case.log_x0, k), case.trends, case.swings))
 
-    def field(t: Array, *jet: Array) -> list[Array]:
+    def field(t: Array, *jet: Array) -> list[Array | float]:
         play = [softmax(t * trend + np.sin(t * case.frequency) * swing + start) for start, trend, swing in paths]
         return [1, *jet[1:], stack([expectation(case.rates[k] * (row - table[0]), play) for row in table])]
 

@@ -138,6 +138,8 @@ def _require_nothing_asserted(prover: Prover) -> None:
     if structure.face or structure.any_kernel or structure.at_rest():
         return
     said = evaluate(prover.claim, structure.sample, Solver())
-    met = ~said.unmet(count) & np.all([np.broadcast_to(x.all(axis=0)[0], count) for x in structure.sample.x0], axis=0)
+    met = ~said.unmet(count) & np.all(
+        [np.broadcast_to(x[:, 0].all(axis=0), count) for x in structure.sample.x0], axis=0
+    )
     if any((met & in_any_entry(np.asarray(bound.where), count)).any() for bound in said.bounds):
         raise NotAlgebraic(f"for {structure.words()}, drawn cases meet its conditions only by rounding; {EXACTLY}")

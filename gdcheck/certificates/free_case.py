@@ -212,6 +212,7 @@ def _any_metric(x: Array) -> Array:
     while isinstance(inner, Dual):
         inner, degree = inner.value, degree + 1
     if isinstance(inner, Series):
-        inner, degree = inner.dense(), degree + inner.expansion.order
+        degree += inner.expansion.order
+        inner = inner.dense()
     at = np.frompyfunc(lambda v, j: v if v.trouble else BRANCH.get().functions.metric(v, j), 2, 1)
     return taylor([at(as_numbers(inner), j) for j in range(degree + 1)], x - inner)

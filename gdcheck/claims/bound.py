@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
-from typing import Literal, NoReturn, TypedDict, Unpack
+from typing import Any, Literal, NoReturn, TypedDict, Unpack
 
 import numpy as np
 
 from gdcheck.errors import InputError
-from gdcheck.maths import Array
+from gdcheck.maths import Array, Operand
 
 
 class Statement:
@@ -34,8 +34,8 @@ class Bound(Statement):
     relation: str
     right: Array
     label: str = ""
-    where: Array = True
-    scale: Array = 0
+    where: Any = True  # an array, or one value for all
+    scale: Any = 0
     error: float | None = None
 
     def excess(self) -> Array:
@@ -75,27 +75,27 @@ class Rational(float):
 
 
 class Options(TypedDict, total=False):
-    where: Array
-    scale: Array
+    where: Operand
+    scale: Operand
     error: float | None
 
 
 Bounds = Iterator[Statement]
 
 
-def at_most(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
+def at_most(left: Operand, right: Operand, label: str = "", **options: Unpack[Options]) -> Bound:
     return _checked("at_most", left, "<=", right, label, options)
 
 
-def at_least(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
+def at_least(left: Operand, right: Operand, label: str = "", **options: Unpack[Options]) -> Bound:
     return _checked("at_least", left, ">=", right, label, options)
 
 
-def equal(left: Array, right: Array, label: str = "", **options: Unpack[Options]) -> Bound:
+def equal(left: Operand, right: Operand, label: str = "", **options: Unpack[Options]) -> Bound:
     return _checked("equal", left, "=", right, label, options)
 
 
-def assume(condition: Array) -> Assumption:
+def assume(condition: object) -> Assumption:
     """A hypothesis, which must hold in every entry. A case that breaks it is set aside, and is not counted as checked.
 
     Generators plant hypotheses. Stating them again keeps an edited file from passing as a counterexample.
@@ -103,7 +103,7 @@ def assume(condition: Array) -> Assumption:
     return Assumption(_mask("assume", condition))
 
 
-def tends_to(value: Array, limit: Array, label: str = "", **options: Unpack[Options]) -> Limit:
+def tends_to(value: Operand, limit: Operand, label: str = "", **options: Unpack[Options]) -> Limit:
     """As time grows, each entry of `value` tends to that of `limit`, which may be infinite.
 
     Call `solve(case)` as usual: gdcheck lengthens `case.times`.
@@ -121,7 +121,7 @@ def repeatedly(bound: Bound) -> Limit:
     return Limit("repeatedly", _one_bound("repeatedly", bound))
 
 
-def best_constant(left: Array, right: Array, label: str = "", *, where: Array = True) -> Ratio:
+def best_constant(left: Operand, right: Operand, label: str = "", *, where: Operand = True) -> Ratio:
     """Asks for the least C with left <= C * right, wherever right > 0. A claim has one C, however often it asks."""
     return Ratio(_checked("best_constant", left, "<=", right, label, {"where": where}))
 
@@ -132,7 +132,7 @@ def _one_bound(name: str, bound: Bound) -> Bound:
     return bound
 
 
-def _checked(name: str, left: Array, relation: str, right: Array, label: str, options: Options) -> Bound:
+def _checked(name: str, left: Operand, relation: str, right: Operand, label: str, options: Options) -> Bound:
     """Refuses whatever NumPy would read otherwise than it was meant."""
     if unknown := options.keys() - Options.__annotations__:
         raise InputError(f"{name}: has no option {min(unknown)}; it has label, where, scale and error")
@@ -153,7 +153,7 @@ def _checked(name: str, left: Array, relation: str, right: Array, label: str, op
     return Bound(left, relation, right, label, where, scale, error or None)
 
 
-def _numbers(name: str, side: Array) -> Array:
+def _numbers(name: str, side: Operand) -> Any:
     if isinstance(side, list | tuple):
         raise InputError(f"{name}: a side is a list; take one player's array, as in orbit.x[k], or use maths.stack")
     if side is None or isinstance(side, str | Statement | Iterator) or callable(side) or np.iscomplexobj(side):
@@ -163,7 +163,7 @@ def _numbers(name: str, side: Array) -> Array:
     return side * 1 if getattr(side, "dtype", None) == np.bool_ else side
 
 
-def _mask(name: str, condition: Array) -> Array:
+def _mask(name: str, condition: object) -> Any:
     if isinstance(condition, bool):
         return condition
     mask = np.asanyarray(condition)

@@ -41,12 +41,12 @@ class Entries:
     later: np.ndarray  # asserted, and after time 0
     error: np.ndarray  # how far from `room` the truth may be
     unknown: np.ndarray  # a side is not a number, or the error is so large that the entry means nothing
-    shaky: Array = False  # it passes, or is not asserted, only if a saturated side or comparison is right
-    rounding: Array = 0  # the part of the error that noise has shown
+    shaky: Array | bool = False  # it passes, or is not asserted, only if a saturated side or comparison is right
+    rounding: Array | float = 0  # the part of the error that noise has shown
     noisy: list[tuple[Bound, float]] = field(default_factory=list)  # reruns, and by how much they exaggerate
 
     @classmethod
-    def of(cls, bound: Bound, after_start: Array, least_error: float) -> "Entries":
+    def of(cls, bound: Bound, after_start: Array | bool, least_error: float) -> "Entries":
         """The error starts as `least_error` times the size of the sides."""
         left, right = sides(bound)
         room = -np.abs(excess(bound)) if bound.relation == "=" else excess(bound)

@@ -121,14 +121,14 @@ def in_any_entry(mask: Array, count: int) -> Array:
     mask = np.atleast_1d(mask)
     if mask.shape[-1] not in (1, count):
         raise InputError(f"an array of shape {mask.shape} does not end in the axes (time, case)")
-    return mask.any(axis=tuple(range(mask.ndim - 1)))
+    return np.asarray(mask.any(axis=tuple(range(mask.ndim - 1))))
 
 
 def of_own_cases(mask: Array, count: int) -> Array:
     """A claim may solve several copies of its batch at once. This folds their axis of cases back to the batch's."""
     if mask.shape[-1] % count:
-        return mask.any(axis=-1, keepdims=True)
-    return mask.reshape(*mask.shape[:-1], -1, count).any(axis=-2)
+        return np.asarray(mask.any(axis=-1, keepdims=True))
+    return np.asarray(mask.reshape(*mask.shape[:-1], -1, count).any(axis=-2))
 
 
 def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:

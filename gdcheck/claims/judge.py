@@ -113,7 +113,7 @@ class Inquiry:
                 rows = _at_rows([of_own_cases(unsolved, self.count)], entries.room.shape[-2])
                 entries.unknown = entries.unknown | (entries.asserted & rows)
 
-    def _after_start(self, bound: Bound) -> Array:
+    def _after_start(self, bound: Bound) -> Array | bool:
         """Which rows of a bound come after time 0. A claim that solves nothing is about the start by design."""
         shape = np.broadcast_shapes((1, 1), *map(np.shape, (bound.left, bound.right, bound.where)))
         in_any_entry(np.empty((0, shape[-1]), bool), self.count)
@@ -237,7 +237,7 @@ class Inquiry:
             unknown |= in_any_entry(entries.unknown, count)
             faint |= in_any_entry(entries.faint, count)
             blind |= in_any_entry(entries.blind, count)
-            shaky |= in_any_entry(entries.shaky, count)
+            shaky |= in_any_entry(np.asarray(entries.shaky), count)
             seen |= in_any_entry(entries.later & ~entries.blind, count)
             # Most bounds are equalities at time 0, which says nothing of how tight they are.
             margins = entries.margins()
@@ -290,7 +290,7 @@ def lost_from(first: Evaluation, rerun: Evaluation, count: int) -> list[np.ndarr
         for a, b in zip(paths(own), paths(other)):
             if a.shape == b.shape:
                 apart = np.asarray(distance(a, b, 0) > RESOLVED * (1 + np.abs(a)))
-                anywhere = apart.reshape(-1, *apart.shape[-2:]).any(axis=0)
+                anywhere = np.logical_or.reduce(apart.reshape(-1, *apart.shape[-2:]))
                 masks.append(np.logical_or.accumulate(of_own_cases(anywhere, count)))
     return masks
 

@@ -48,12 +48,15 @@ class Proof:
 class Entry(NamedTuple):
     """One asserted inequality between two numbers."""
 
-    bound: Bound  # between Balls
+    bound: Bound
+    left: Ball
+    right: Ball
+    room: Ball
     allowance: Ball  # what rounding explains
     is_suspect: bool  # broken by more than that at 50 digits or more
 
     def margin(self) -> Ball:
-        left, right, room = self.bound.left, self.bound.right, self.bound.room()
+        left, right, room = self.left, self.right, self.room
         if room.is_infinite:
             return Ball(1 if room > 0 else -1)
         return room / (abs(left).larger(abs(right)) + int(left.ball.contains(0) or right.ball.contains(0)))
@@ -99,13 +102,13 @@ def _decide(evaluation: Evaluation, confirmation: Judgement, digits: int) -> tup
 
     exact = [entry for entry in entries if entry.bound.error is None]
     # Comparisons of Arb's own balls are true only if they are certain.
-    if broken := [entry for entry in exact if entry.is_suspect and entry.bound.room().ball < -entry.allowance.ball]:
+    if broken := [entry for entry in exact if entry.is_suspect and entry.room.ball < -entry.allowance.ball]:
         reason = "The stated hypotheses hold, and a bound is certainly broken, by more than rounded inputs explain."
         return _proof(PROVED, reason, broken), True
     if UNKNOWN_ESCAPE in confirmation.troubles:
         return Proof(UNDECIDED, f"The claim cannot be decided: {UNKNOWN_ESCAPE}."), True
-    if unsettled := [entry for entry in exact if not entry.bound.room().ball >= -entry.allowance.ball]:
-        if all(entry.bound.room().ball < -entry.allowance.ball for entry in unsettled):
+    if unsettled := [entry for entry in exact if not entry.room.ball >= -entry.allowance.ball]:
+        if all(entry.room.ball < -entry.allowance.ball for entry in unsettled):
             reason = "A bound is broken for the stored numbers, but their rounding may explain that."
             return _proof(UNDECIDED, reason, unsettled), True
         return _proof(UNDECIDED, f"At {digits} digits, the intervals do not settle a bound.", unsettled), False
@@ -120,10 +123,12 @@ def _entries(bound: Bound, judged: Entries) -> Iterator[Entry]:
     allowance = np.where((judged.size == 0) & (allowance == 0), ZERO, allowance)
     *columns, asserted = np.broadcast_arrays(*sides(bound), allowance, judged.broken, np.asarray(bound.where, bool))
     for left, right, allowed, is_suspect in zip(*(column[asserted] for column in columns)):
-        yield Entry(dataclasses.replace(bound, left=Ball(left), right=Ball(right)), Ball(allowed), is_suspect)
+        left, right = Ball(left), Ball(right)
+        room = Ball(dataclasses.replace(bound, left=np.array(left), right=np.array(right)).room())
+        yield Entry(bound, left, right, room, Ball(allowed), is_suspect)
 
 
 def _proof(verdict: str, reason: str, entries: list[Entry]) -> Proof:
     worst = min(entries, key=lambda entry: entry.margin().approximately())
-    left, relation, right = worst.bound.left.enclosure(), worst.bound.relation, worst.bound.right.enclosure()
+    left, relation, right = worst.left.enclosure(), worst.bound.relation, worst.right.enclosure()
     return Proof(verdict, reason, worst.margin().enclosure(), left, relation, right, worst.bound.label)

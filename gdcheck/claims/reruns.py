@@ -69,7 +69,7 @@ class Tampered:
 
     arithmetic: Arithmetic
     change_input: Callable[[np.ndarray], np.ndarray]
-    change_constant: Callable[[float], float] = lambda value: value
+    change_constant: Callable[..., Any] = lambda value: value
 
     def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray, **options: Any) -> Solution:
         literals = {self.change_constant(value): address for value, address in program.literals.items()}

@@ -8,6 +8,7 @@ import numpy as np
 from gdcheck.dynamics.interface import Dynamics, State
 from gdcheck.dynamics.payoffs import OnePopulation, PopulationGame
 from gdcheck.maths import Array
+from gdcheck.maths.symbolic import Symbolic
 from gdcheck.orbits.case import Case
 
 Function = Callable[..., Any]
@@ -31,7 +32,7 @@ def _player(
         return dict(zip(arrays.split(), state, strict=True))
 
     def own_quantities(_: Dynamics, *state: Array) -> dict[str, Array]:
-        return dict(zip(names.split(), map(state[0].coerce, quantities(**named(state))), strict=True))
+        return dict(zip(names.split(), map(Symbolic.owner(*state).coerce, quantities(**named(state))), strict=True))
 
     def advanced(_: Dynamics, t: Array, u: Array, *state: Array) -> State:
         return tuple(advance(t=t, u=u, **named(state)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.parameters import require, require_positive
-from gdcheck.maths import Array, maximum, positive_part, softmax
+from gdcheck.maths import Array, Operand, maximum, positive_part, softmax
 
 
 class InLogarithms(Dynamics):
@@ -25,7 +25,7 @@ class InLogarithms(Dynamics):
 class Logit(Dynamics):
     """x' = softmax(u/noise) - x."""
 
-    noise: float = 1.0
+    noise: Operand = 1.0
 
     ignores_common_term = True
 
@@ -72,7 +72,7 @@ class MaynardSmith(InLogarithms):
 class ImitativeLogit(InLogarithms):
     """x' = softmax(log x + u/noise) - x."""
 
-    noise: float = 1.0
+    noise: Operand = 1.0
 
     ignores_common_term = True
 
@@ -87,7 +87,7 @@ class ImitativeLogit(InLogarithms):
 class ReplicatorMutator(Dynamics):
     """x' = Q^T (x u) - x (x.u), where a fraction `mutation` of the offspring takes an action at random."""
 
-    mutation: float = 0.01
+    mutation: Operand = 0.01
 
     def __post_init__(self) -> None:
         require("mutation", self.mutation, lambda rate: (rate >= 0) & (rate <= 1), "between 0 and 1")

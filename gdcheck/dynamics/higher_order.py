@@ -10,7 +10,7 @@ from gdcheck.dynamics.interface import Dynamics, State
 from gdcheck.dynamics.parameters import PER_PLAYER, listed, require_positive, whole_order
 from gdcheck.dynamics.payoffs import Response
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, softmax, stack
+from gdcheck.maths import Array, Operand, softmax, stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class HigherOrder(Dynamics):
 class DiscreteScheme(HigherOrder):
     """Payoffs are aggregated `order` times in steps of `step_size`: Euler's method on the scores and derivatives."""
 
-    step_size: float = 1.0
+    step_size: Operand = 1.0
 
     ignores_common_term = True
 

@@ -52,7 +52,7 @@ class Inertial(Dynamics):
         frame = self.kernel.frame(self._chart, c)
         return frame.pace * w, self.acceleration(frame, u, w, self.friction)
 
-    def acceleration(self, frame: Frame, u: Array, w: Array, friction: Array) -> Array:
+    def acceleration(self, frame: Frame, u: Array, w: Array, friction: Any) -> Array:
         """Newton's law on the surface sum x(xi) = 1: the force, less the normal reaction, less friction."""
         weights = frame.dx**2
         reaction = (dot(weights, u) + dot(frame.ddx, w**2)) / weights.sum()

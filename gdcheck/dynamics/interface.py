@@ -11,8 +11,9 @@ import numpy as np
 from gdcheck.dynamics.parameters import PER_PLAYER, of_player
 from gdcheck.dynamics.subclasses import require_understood
 from gdcheck.errors import InputError
-from gdcheck.maths import Array
+from gdcheck.maths import Array, Operand
 from gdcheck.maths.pointwise import Pointwise
+from gdcheck.maths.symbolic import Symbolic
 from gdcheck.maths.trees import Record, rebuilt
 
 State = tuple[Array, ...]
@@ -77,7 +78,7 @@ class Dynamics(Record):
         vertex = Pointwise(np.eye(actions)[0][:, None, None])
         with np.errstate(all="ignore"):
             state = self.initial_state(vertex, lambda: vertex * 0 + 1, None)
-        return not all(np.isfinite(array.array).all() for array in state)
+        return not all(np.isfinite(vertex.coerce(array).array).all() for array in state)
 
     def chart(self) -> Array | int:
         """For each case, the number of the coordinates to solve it in. The methods read it as `self._chart`."""
@@ -121,7 +122,9 @@ class Dynamics(Record):
     def per_player(cls) -> frozenset[str]:
         """The parameters that may have a value for each player."""
         fields = getattr(cls, "__dataclass_fields__", {}).values()
-        return frozenset(f.name for f in fields if f.type in (float, "float") or f.metadata.keys() & PER_PLAYER)
+        return frozenset(
+            f.name for f in fields if f.type in (float, "float", Operand) or f.metadata.keys() & PER_PLAYER
+        )
 
     def for_player(self, k: int, players: int) -> Self:
         return rebuilt(self, **{name: of_player(name, getattr(self, name), k, players) for name in self.per_player()})
@@ -133,7 +136,7 @@ class Dynamics(Record):
             raise InputError(f"{type(self).__name__}.start takes no `{self.motion}`, so it can only start at rest")
         state = self.start(x, **{name: value for name, value in given.items() if name in names}, **_payoffs(names, u))
         several = isinstance(state, tuple) or (isinstance(state, list) and all(_is_array(part) for part in state))
-        return tuple(map(x.coerce, state if several else [state]))
+        return tuple(map(Symbolic.owner(x).coerce, state if several else [state]))
 
     def on_simplex(self, state: Sequence[Array]) -> State:
         """A state that is the shares is read with their sum at 1, or a negative mean payoff would amplify its error."""
@@ -150,13 +153,12 @@ class Dynamics(Record):
         result = getattr(self, name)(t, u, *state)
         lone = len(state) == 1 and not (isinstance(result, tuple | list) and len(result) == 1)
         parts = [result] if lone or not isinstance(result, tuple | list) else result
-        shapes = [state[0].coerce(part).shape for part in parts]
+        coerce = Symbolic.owner(*state).coerce
+        shapes = [coerce(part).shape for part in parts]
         if len(parts) != len(state) or any(shape not in (y.shape, ()) for shape, y in zip(shapes, state)):
             expected = [y.shape for y in state]
             raise InputError(f"{type(self).__name__}.{name} gives shapes {shapes} for a state of shapes {expected}")
-        return tuple(
-            y.coerce(part) if shape == y.shape else 0 * y + part for part, shape, y in zip(parts, shapes, state)
-        )
+        return tuple(coerce(part) if shape == y.shape else 0 * y + part for part, shape, y in zip(parts, shapes, state))
 
 
 @functools.lru_cache(256)

@@ -13,7 +13,7 @@ import numpy as np
 from gdcheck.dynamics.parameters import require
 from gdcheck.dynamics.subclasses import Final
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, exprel, softmax
+from gdcheck.maths import Array, Operand, exprel, softmax
 from gdcheck.maths.dual import derivative
 
 # The coordinate: a logarithm, the embedding itself, or the distance phi(x) - phi(0) that is left to the boundary.
@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     """A point of the embedded simplex; derivatives are with respect to xi = phi(x)."""
 
     x: Array
-    pace: Array  # of the coordinate
+    pace: Operand  # of the coordinate
     dx: Array  # = 1/sqrt(g)
     ddx: Array  # = -g'/(2 g^2)
 
@@ -55,7 +55,7 @@ class PowerKernel(Final):
         """phi(x) - phi(0), where the kernel is ill-posed."""
         return np.exp((1 - self.p / 2) * log_x) / (1 - self.p / 2)
 
-    def chart(self) -> Array:
+    def chart(self) -> Array | int:
         return (self.p == 2) * EMBEDDING + (self.p < 2) * DISTANCE
 
     def coordinate(self, chart: int, log_x: Array) -> Array:
@@ -95,7 +95,7 @@ class LogKernel(Final):
         """phi(x) - phi(0), where the kernel is ill-posed."""
         return (3 - log_x) ** (1 - self.s) / (self.s - 1)
 
-    def chart(self) -> Array:
+    def chart(self) -> Array | int:
         return (self.s > 1) * DISTANCE
 
     def coordinate(self, chart: int, log_x: Array) -> Array:
@@ -131,7 +131,7 @@ class Kernel(Final):
     def log_metric(self, log_x: Array) -> Array:
         return np.log(self.g(np.exp(log_x)))
 
-    def chart(self) -> Array:
+    def chart(self) -> Array | int:
         return LOGARITHM
 
     def coordinate(self, chart: int, log_x: Array) -> Array:

@@ -12,7 +12,7 @@ from gdcheck.dynamics.interface import Dynamics, State
 from gdcheck.dynamics.kernels import AnyKernel, EuclideanKernel, PowerKernel
 from gdcheck.dynamics.parameters import PER_PLAYER, require, require_not_negative, require_positive, whole_order
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, maximum, positive_part, softmax, stack
+from gdcheck.maths import Array, Operand, maximum, positive_part, softmax, stack
 from gdcheck.maths.dual import derivative
 
 
@@ -20,7 +20,7 @@ from gdcheck.maths.dual import derivative
 class BoltzmannQ(InLogarithms):
     """x' = x (u - x.u)/temperature - x (log x - x.log x), the mean dynamics of Q-learning with logit choice."""
 
-    temperature: float = 1.0
+    temperature: Operand = 1.0
 
     ignores_common_term = True
 
@@ -35,8 +35,8 @@ class BoltzmannQ(InLogarithms):
 class MultiplicativeWeights(Dynamics):
     """log x grows by step_size (u + optimism (u - the u before)). The first step has no optimism."""
 
-    step_size: float = 0.1
-    optimism: float = 0.0
+    step_size: Operand = 0.1
+    optimism: Operand = 0.0
 
     ignores_common_term = True
 
@@ -64,8 +64,8 @@ class Regularised(Dynamics):
 
     kernel: Any = dataclasses.field(default=PowerKernel(1), metadata=PER_PLAYER)
     order: int = 1
-    friction: float = 0.0
-    discount: float = 0.0
+    friction: Operand = 0.0
+    discount: Operand = 0.0
 
     ignores_common_term = absolute_error = True
     out_of_play = 0

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,7 +22,7 @@ Response = Callable[[Array, Array], Array]
 class OnePopulation(Final):
     """One population that plays itself: action a pays (matrix @ x)[a]."""
 
-    matrix: Array
+    matrix: Any  # (m, m): an array, or nested lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,13 @@ class PopulationGame(Final):
     function: Callable[..., Array | Sequence[Array]]
 
     def payoff_vector(self, k: int, x: Sequence[Array]) -> Array:
-        u = self.function(*x)
-        if len(x) == 1 and x[0].coerce(u).ndim == 1:
+        u: Any = self.function(*x)
+        coerce = Symbolic.owner(*x).coerce
+        if len(x) == 1 and coerce(u).ndim == 1:
             u = [u]
-        if getattr(u, "ndim", 1) == 0 or len(u) != len(x) or x[k].coerce(u[k]).shape != x[k].shape:
+        if getattr(u, "ndim", 1) == 0 or len(u) != len(x) or coerce(u[k]).shape != x[k].shape:
             raise InputError(f"a PopulationGame's function must give payoff vectors of lengths {[*map(len, x)]}")
-        return x[k].coerce(u[k])
+        return coerce(u[k])
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,8 @@ class Potential(Final):
 class Congestion(Final):
     """One population, whose route a uses link e if routes[a][e] is 1. At load z, link e costs sum_j costs[e][j] z^j."""
 
-    routes: Array
-    costs: Array
+    routes: Any  # arrays, or nested lists
+    costs: Any
 
     def payoff_vector(self, k: int, x: Sequence[Array]) -> Array:
         return -dot(self._polynomial(list(_swapped(self.costs)), x[0]), _swapped(self.routes))
@@ -115,10 +116,10 @@ def payoff_vector(payoffs: Payoffs, k: int, x: Sequence[Array]) -> Array:
         return _against(*_table(payoffs, k, x))
     if isinstance(payoffs, Congestion) or isinstance(x[k], Symbolic):
         return payoffs.payoff_vector(k, x)
-    return payoffs.payoff_vector(k, [Pointwise(own) for own in x]).array
+    return Symbolic.owner(payoffs.payoff_vector(k, [Pointwise(own) for own in x])).array
 
 
-def _table(payoffs: Payoffs, k: int, x: Sequence[Array]) -> tuple[Array, Sequence[Array]]:
+def _table(payoffs: Array | OnePopulation, k: int, x: Sequence[Array]) -> tuple[Array, Sequence[Array]]:
     return (payoffs.matrix, x) if isinstance(payoffs, OnePopulation) else (own_axis_first(payoffs, k), opponents(x, k))
 
 

@@ -6,13 +6,16 @@ from math import factorial
 import numpy as np
 
 from gdcheck.dynamics.kernels import PowerKernel
-from gdcheck.dynamics.payoffs import OnePopulation, Payoffs, opponents, own_axis_first
+from gdcheck.dynamics.payoffs import Nonlinear, OnePopulation, Payoffs, opponents, own_axis_first
+from gdcheck.errors import InputError
 from gdcheck.maths import Array, dot, exprel, largest, maximum, minimum, positive_part, root, smallest, taylor
 from gdcheck.orbits.case import Case
 
 
 def payoff_range(payoffs: Payoffs, k: int) -> Array:
     """R_k: the most that player k can gain by changing action."""
+    if isinstance(payoffs, Nonlinear):
+        raise InputError("payoff_range: is of a table of payoffs, which this game does not have")
     table = payoffs.matrix if isinstance(payoffs, OnePopulation) else own_axis_first(payoffs, k)
     best = worst = table[0]
     for row in table[1:]:
@@ -52,7 +55,7 @@ def against_action(vector: Array, action: int) -> Array:
 def deviation_losses(payoffs: Array, profile: Sequence[int], k: int) -> tuple[Array, Array, Array]:
     """What k loses by each deviation from a pure profile: at the profile, at least, and at most."""
     losses = -against_action(own_axis_first(payoffs, k), profile[k])
-    at_profile = losses[:, *opponents(profile, k)]
+    at_profile = losses[:, *opponents(profile, k)]  # type: ignore[arg-type]
     return at_profile, np.stack([*map(smallest, losses)]), np.stack([*map(largest, losses)])
 
 

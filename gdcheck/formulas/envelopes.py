@@ -19,6 +19,7 @@ from gdcheck.formulas.weak import lifetime
 from gdcheck.games.dominance import Domination
 from gdcheck.maths import (
     Array,
+    Operand,
     approximately,
     dot,
     entropy,
@@ -69,7 +70,9 @@ class Envelope:
         return [*(taylor(self.start[r:], t) for r in range(len(self.start) - 1)), self.final]
 
 
-def envelopes(case: Case, eliminations: Sequence[Elimination], slopes: tuple[Array, Array] = (1, 1)) -> list[Envelope]:
+def envelopes(
+    case: Case, eliminations: Sequence[Elimination], slopes: tuple[Operand, Operand] = (1, 1)
+) -> list[Envelope]:
     """One for each elimination, for an interior start. A weak round needs the opponents to start at rest.
 
     slopes: (k1, k2), for a response that multiplies every payoff gap by between k1 and k2.
@@ -126,7 +129,7 @@ def _rising_from(jet: list[np.ndarray]) -> np.ndarray:
     derivatives = [padded[j : j + n + 1] for j in range(n + 1)]  # one Taylor series for each
 
     def rising(exponent: Array) -> Array:
-        return (taylor(derivatives, np.exp2(exponent)) >= 0).all(axis=0)
+        return np.logical_and.reduce(taylor(derivatives, np.exp2(exponent)) >= 0)
 
     exponent = np.full(rows[0].shape, 512.0)
     reached = rising(exponent)

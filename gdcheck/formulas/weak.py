@@ -7,7 +7,7 @@ from math import comb, factorial
 
 from gdcheck.dynamics.payoffs import opponents
 from gdcheck.formulas import payoff_range
-from gdcheck.maths import Array, lower_gamma, maximum, root
+from gdcheck.maths import Array, Operand, lower_gamma, maximum, root, total
 from gdcheck.orbits.case import Case
 
 
@@ -16,12 +16,12 @@ def flight(case: Case, k: int) -> Array:
     return sum((case.rates[j] * payoff_range(case.payoffs, j) for j in opponents(case.players, k)), 0 * case.x0[k][0])
 
 
-def lifetime(case: Case, k: int, gap: Array, steepest: Array = 1) -> Array:
+def lifetime(case: Case, k: int, gap: Array, steepest: Operand = 1) -> Array:
     """tau: every profile keeps at least exp(-(t/tau)^n) of its probability. k's own gap keeps tau finite."""
     return root(factorial(case.order) / maximum(steepest * flight(case, k), case.rates[k] * gap), case.order)
 
 
-def lasting_fraction(case: Case, t: Array, steepest: Array = 1, *, k: int | None = None, folds: int = 0) -> Array:
+def lasting_fraction(case: Case, t: Array, steepest: Operand = 1, *, k: int | None = None, folds: int = 0) -> Array:
     """J(t)/(t^n/n!), where J is the n-fold integral of exp(-Lambda t^n/n!), for player k or else `case.k`.
 
     steepest: multiplies Lambda, for a response that stretches payoff differences by at most this factor.
@@ -31,4 +31,4 @@ def lasting_fraction(case: Case, t: Array, steepest: Array = 1, *, k: int | None
     z = maximum(steepest * flight(case, case.k if k is None else k) * t**n / factorial(n), 1e-100)
     exponents = [(0 * z[:1] + j + 1) / n for j in range(folds)]
     terms = (comb(folds - 1, j) * (-1) ** j * lower_gamma(a, z) / z**a for j, a in enumerate(exponents))
-    return sum(terms) * folds / n
+    return total(terms) * folds / n

@@ -133,7 +133,7 @@ def _laid_out(payoffs: Payoffs | DrawnGame | Game) -> Payoffs:
 
 
 def _sizes_and_ranges(payoffs: Payoffs, start: tuple[Array, ...] | None) -> tuple[tuple[int, ...], list[Array]]:
-    given = start and tuple(len(x) for x in start)
+    given = tuple(len(x) for x in start or ())
     if isinstance(payoffs, PopulationGame | Potential):
         if not given:
             raise InputError(

@@ -132,7 +132,7 @@ def _better_replies(game: Game) -> list[tuple[int, int, int, tuple[int, ...]]]:
         for a, row in enumerate(table):
             against = tuple(map(int, np.unravel_index(np.argmax(best - row), row.shape)))
             if beats(best[against], row[against]):
-                found.append((k, a, int(table[:, *against].argmax()), against))
+                found.append((k, a, int(table[:, *against].argmax()), against))  # type: ignore[arg-type]
     return found
 
 

@@ -11,7 +11,7 @@ from gdcheck.errors import InputError, NotApplicable
 from gdcheck.games.equilibria import is_zero_sum, potential
 from gdcheck.generators.draw import Draw
 from gdcheck.generators.options import Counts, counts
-from gdcheck.maths import Array
+from gdcheck.maths import Array, Operand
 
 PLAYERS, ACTIONS = (2, 3, 4), (2, 3, 4, 5, 6)
 # Faults tend to show in small games already, and those are the cheapest, so they are drawn most.
@@ -24,7 +24,7 @@ _SHIFTS = (*[0] * 8, -1, 1, -4, 4, -8, -16, 64, -64, 1024, -1024)
 
 class DrawnGame(NamedTuple):
     payoffs: Array  # (players, m_1, ..., m_N, 1, B)
-    unit: Array  # (1, B): the scale of the payoffs, for planting gaps
+    unit: Operand  # (1, B): the scale of the payoffs, for planting gaps
 
     @property
     def sizes(self) -> tuple[int, ...]:

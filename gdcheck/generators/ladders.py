@@ -21,7 +21,7 @@ from gdcheck.generators.options import Counts
 from gdcheck.generators.starts import draw_profile, strongest_pull
 from gdcheck.generators.stock import read_options
 from gdcheck.generators.times import OUTPUTS
-from gdcheck.maths import Array, dot
+from gdcheck.maths import Array, Operand, dot
 from gdcheck.orbits.case import Case
 
 EXTINCT = 1e-6  # a run aims to last until the eliminated actions provably hold less than this
@@ -114,7 +114,7 @@ def _solves(eliminations: Sequence[Elimination], sizes: Sequence[int]) -> bool:
 
 
 def until_extinction(
-    case: Case, slopes: tuple[Array, Array] = (1, 1), share: float = EXTINCT, reach: float = 0
+    case: Case, slopes: tuple[Operand, Operand] = (1, 1), share: float = EXTINCT, reach: float = 0
 ) -> Case:
     """The case with times that grow geometrically, up to the deadline of its envelopes if that is within reach."""
     n, pull = case.order, strongest_pull(case.payoffs, case.rates) * slopes[1]

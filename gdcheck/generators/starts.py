@@ -11,10 +11,10 @@ from gdcheck.errors import InputError
 from gdcheck.formulas import payoff_range
 from gdcheck.generators.draw import AXES, Draw
 from gdcheck.generators.options import counts, flag
-from gdcheck.maths import Array
+from gdcheck.maths import Array, Operand
 
 
-def coarse(value: Array, bits: int = 3) -> Array:
+def coarse(value: Operand, bits: int = 3) -> Array:
     """Rounded down to a few binary digits, so that counterexamples read well."""
     mantissa, exponent = np.frexp(value)
     return np.ldexp(np.trunc(mantissa * 2**bits), exponent - bits)

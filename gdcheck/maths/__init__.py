@@ -5,26 +5,28 @@ NumPy's own `exp`, `log`, `sqrt`, `sin`, ... already do. These are the rest. Vec
 
 import functools
 import math
-from collections.abc import Sequence
-from typing import Any
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from gdcheck.errors import InputError
 from gdcheck.maths.symbolic import Symbolic
 
-Array = Any  # an ndarray of floats or of objects, or a Symbolic
+Array: TypeAlias = np.ndarray  # of floats or of objects; in an equation a Symbolic stands in for one
+Operand: TypeAlias = Array | float
 
 
-def is_float(*values: Array) -> bool:
+def is_float(*values: Operand) -> bool:
     return not _is_traced(*values) and all(np.asarray(value).dtype != object for value in values)
 
 
-def _is_traced(*values: Array) -> bool:
+def _is_traced(*values: Operand) -> bool:
     return any(isinstance(value, Symbolic) for value in values)
 
 
-def approximately(a: Array) -> np.ndarray:
+def approximately(a: Operand) -> np.ndarray:
     """As floats, to choose a constant by. A proof or a script takes that constant as given, so check it afterwards."""
     if is_float(a):
         return np.asarray(a, float)
@@ -42,11 +44,11 @@ def _larger(a: Any, b: Any) -> Any:
     return a.larger(b) if hasattr(a, "larger") else b if b > a or b != b else a  # a NaN stays, as in NumPy
 
 
-def maximum(a: Array, b: Array) -> Array:
+def maximum(a: Operand, b: Operand) -> Array:
     return np.maximum(a, b) if is_float(a, b) or _is_traced(a, b) else np.frompyfunc(_larger, 2, 1)(a, b)
 
 
-def minimum(a: Array, b: Array) -> Array:
+def minimum(a: Operand, b: Operand) -> Array:
     return np.minimum(a, b) if is_float(a, b) else -maximum(-a, -b)
 
 
@@ -54,7 +56,7 @@ def positive_part(a: Array) -> Array:
     return maximum(a, 0)
 
 
-def where(condition: Array, a: Array, b: Array) -> Array:
+def where(condition: Operand, a: Operand, b: Operand) -> Array:
     if is_float(a, b) or _is_traced(condition, a, b):
         return np.where(condition, a, b)
     return np.frompyfunc(_chosen, 3, 1)(condition, a, b)
@@ -111,7 +113,7 @@ def norm(vector: Array) -> Array:
     return np.sqrt((vector**2).sum(axis=0))
 
 
-def stack(entries: Sequence[Array]) -> Array:
+def stack(entries: Sequence[Operand]) -> Array:
     """A vector from its entries, which are broadcast to one shape."""
     if any(isinstance(entry, Symbolic) for entry in entries):
         return Symbolic.owner(*entries).coerce(list(entries))
@@ -120,7 +122,7 @@ def stack(entries: Sequence[Array]) -> Array:
 
 def logsumexp(vector: Array) -> Array:
     if _is_traced(vector) and vector.ndim == 1:  # smooth, though its usual formula has a maximum
-        shares = vector.softmax()
+        shares = softmax(vector)
         return dot(shares, vector - np.log(shares))
     top = functools.reduce(maximum, vector)
     if is_float(vector):
@@ -141,15 +143,15 @@ def kl_divergence(q: Array, log_x: Array) -> Array:
     return -entropy(q) - dot(q, where(q == 0, 0, log_x))
 
 
-def taylor(jet: Sequence[Array], t: Array) -> Array:
+def taylor(jet: Sequence[Operand], t: Array) -> Array:
     """The polynomial with these derivatives at 0."""
-    total = jet[-1] + 0 * t
+    value: Any = jet[-1] + 0 * t
     for r in reversed(range(1, len(jet))):
-        total = jet[r - 1] + total * t / r
-    return total
+        value = jet[r - 1] + value * t / r
+    return value
 
 
-def root(a: Array, n: int) -> Array:
+def root(a: Operand, n: int) -> Array:
     return a ** (a**0 / n)
 
 
@@ -196,3 +198,8 @@ def determinant(matrix: Array) -> Array:
         owner = number if hasattr(number, "det") else getattr(number, "context", mpmath.mp)
         result[index] = owner.det(entries.tolist())
     return result
+
+
+def total(arrays: Iterable[Array]) -> Array:
+    """Python's `sum`, for arrays of which there is at least one."""
+    return functools.reduce(operator.add, arrays)

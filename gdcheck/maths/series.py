@@ -105,13 +105,13 @@ class Series(Symbolic):
         return self._function(np.expm1, lambda _: self.exp())
 
     def log(self) -> "Series":
-        return self._function(np.log, lambda _: 1 / self) if self.logarithm is None else self.logarithm
+        return self._function(np.log, lambda _: self.coerce(1) / self) if self.logarithm is None else self.logarithm
 
     def log1p(self) -> "Series":
-        return self._function(np.log1p, lambda _: 1 / (self + 1))
+        return self._function(np.log1p, lambda _: self.coerce(1) / (self + 1))
 
     def sqrt(self) -> "Series":
-        root = self._function(np.sqrt, lambda value: 1 / (2 * value))
+        root = self._function(np.sqrt, lambda value: value.coerce(1) / (value * 2))
         root._square = self
         return root
 
@@ -127,7 +127,7 @@ class Series(Symbolic):
         return self._function(np.cos, lambda _: -self.sin())
 
     def tanh(self) -> "Series":
-        return self._function(np.tanh, lambda value: 1 - value * value)
+        return self._function(np.tanh, lambda value: value.coerce(1) - value * value)
 
     def softmax(self) -> "Series":
         """Through (log x)' = s' - x . s', which divides by nothing."""

@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 
@@ -15,7 +15,13 @@ from gdcheck.maths.numpy_functions import NumpyOperand
 Axis = int | tuple[int, ...] | None
 
 
-class Symbolic(NumpyOperand):
+if TYPE_CHECKING:  # it passes for an array wherever one is expected
+    _Operand = Any
+else:
+    _Operand = object
+
+
+class Symbolic(NumpyOperand, _Operand):
     """An array that supports + - * / exp log sin cos and a unit step by itself, and gets the rest from those."""
 
     shape: tuple[int, ...]
@@ -72,7 +78,7 @@ class Symbolic(NumpyOperand):
             return (self.log() * exponent).exp()
         n = int(exponent)
         if n <= 0:
-            return (1 / self) ** -n if n else self * 0 + 1
+            return (self.coerce(1) / self) ** -n if n else self * 0 + 1
         if n == 1:
             return self
         return (self * self) ** (n // 2) * self if n % 2 else (self * self) ** (n // 2)
@@ -120,14 +126,14 @@ class Symbolic(NumpyOperand):
     def __le__(self, other: object) -> Self:
         return ~(self > other)
 
-    def __ne__(self, other: object) -> Self:  # type: ignore[override]
+    def __ne__(self, other: object) -> Self:
         return (self < other) | (self > other)
 
-    def __eq__(self, other: object) -> Self:  # type: ignore[override]
+    def __eq__(self, other: object) -> Self:
         return ~(self != other)
 
     def __invert__(self) -> Self:
-        return 1 - self
+        return self.coerce(1) - self
 
     def __and__(self, other: object) -> Self:
         a, b = self._pair(other)
@@ -168,7 +174,7 @@ class Symbolic(NumpyOperand):
         return (self + (self - 1).sqrt() * (self + 1).sqrt()).log()
 
     def arctanh(self) -> Self:
-        return ((1 + self).log() - (1 - self).log()) / 2
+        return ((self + 1).log() - (-self + 1).log()) / 2
 
     def tanh(self) -> Self:
         pairs = [self.coerce([a, -a]).softmax() for a in self.ravel()]  # a softmax cannot overflow
@@ -206,7 +212,7 @@ class Symbolic(NumpyOperand):
         return functools.reduce(lambda a, b: a.maximum(b), self)
 
     def cumsum(self, axis: int | None = None) -> Self:
-        return np.cumsum(self, axis)  # type: ignore[call-overload]
+        return self.coerce(np.cumsum(self, axis))
 
     def astype(self, kind: type) -> Self:
         if kind not in (float, np.float64):

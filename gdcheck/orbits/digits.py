@@ -60,7 +60,7 @@ def _digits_in_common(rough: Trajectory, fine: Trajectory, digits: int) -> np.nd
     pairs = [(rough.escape_time[None], fine.escape_time[None], fine.escape_time[None])]
     for k, solved in enumerate(fine.quantities.get("x") or [None] * len(fine.log_x)):
         if solved is None:
-            pairs.append((rough.log_x[k], fine.log_x[k], 1))
+            pairs.append((rough.log_x[k], fine.log_x[k], np.ones(())))
         else:  # a share that is its own state may be exactly 0, which no number of digits would show
             pairs.append((rough.x[k], solved, maximum(abs(solved), (0 * solved + 10) ** -digits)))
     least = np.full(fine.log_x[0].shape[1:], np.inf)

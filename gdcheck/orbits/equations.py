@@ -1,6 +1,6 @@
 """Everybody's dynamics in one game, joined into one system. The arrays are placeholders of any kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from gdcheck.dynamics.interface import Dynamics, State
 from gdcheck.dynamics.payoffs import Face, payoff_vector
 from gdcheck.errors import InputError
 from gdcheck.maths import Array
+from gdcheck.maths.symbolic import Symbolic
 from gdcheck.maths.trees import map_arrays, rebuilt
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.closures import with_functions_bound
@@ -34,9 +35,9 @@ class Equations:
         ]
         self._given, self._motion = x0, {"derivatives": derivatives, "velocity": velocity}
 
-    def start(self, k: int) -> State:
+    def start(self, k: int) -> tuple[Symbolic, ...]:
         if self.resumed is None or self.resumed.state is None:
-            return self._from_shares(k)
+            return _symbolic(self._from_shares(k))
         first = sum(part.size for j in range(k) for part in self._from_shares(j))
         then = self.rules[k].initial_state(
             self.game.restrict(k, self.resumed.x[k]), lambda: self.incentives(k, self.x0), None
@@ -45,7 +46,7 @@ class Equations:
         for here, there in zip(self._from_shares(k), then):
             state.append(self.resumed.state[first : first + here.size].reshape(*here.shape) + (here - there))
             first += here.size
-        return tuple(state)
+        return _symbolic(state)
 
     def _from_shares(self, k: int) -> State:
         rule, motion = self.rules[k], self._motion.get(self.rules[k].motion or "")
@@ -53,17 +54,17 @@ class Equations:
         x = self._given[k] if rule.is_chain else self.x0[k]  # logit scores feel no common factor
         return rule.initial_state(self.game.restrict(k, x), lambda: self.incentives(k, self.x0), own)
 
-    def shares(self, k: int, state: Sequence[Array]) -> Array:
+    def shares(self, k: int, state: Sequence[Array]) -> Symbolic:
         """Of the actions in play."""
-        x = state[0].coerce(self.rules[k].shares(*state))
+        x = Symbolic.owner(*state).coerce(self.rules[k].shares(*state))
         if x.shape != (sum(self.game.supports[k]),):
             name = type(self.rules[k]).__name__
             raise InputError(f"{name}.shares gives shape {x.shape}, for {sum(self.game.supports[k])} actions")
         return x
 
-    def profile(self, states: Sequence[Sequence[Array]]) -> list[Array]:
+    def profile(self, states: Sequence[Sequence[Array]]) -> Sequence[Symbolic]:
         """Everybody's shares, of all actions."""
-        return [self.game.extend(k, self.shares(k, self.rules[k].on_simplex(states[k]))) for k in self.players]
+        return _symbolic(self.game.extend(k, self.shares(k, self.rules[k].on_simplex(states[k]))) for k in self.players)
 
     def incentives(self, k: int, x: Sequence[Array]) -> Array:
         """What player k's rule is handed as u."""
@@ -77,12 +78,15 @@ class Equations:
         felt = self.game.restrict(k, incentives)
         return felt - felt.mean() if self.rules[k].ignores_common_term else felt
 
-    def advance(self, t: Array, states: Sequence[Sequence[Array]]) -> list[State]:
+    def advance(self, t: Array, states: Sequence[Sequence[Array]]) -> list[tuple[Symbolic, ...]]:
         """Everybody's time derivatives or, for maps, next states."""
         if self.resumed is not None:  # a friction like 1/t is then not read as a pole, so it must start just after 0
             t = t + (self.resumed.time + (0 if self.rules[0].discrete else 1e-14))
         x = self.profile(states)
-        return [rule.advance(t, self.incentives(k, x), rule.on_simplex(states[k])) for k, rule in enumerate(self.rules)]
+        return [
+            _symbolic(rule.advance(t, self.incentives(k, x), rule.on_simplex(states[k])))
+            for k, rule in enumerate(self.rules)
+        ]
 
     def quantities(self, states: Sequence[Sequence[Array]], derived: bool = False) -> dict[str, list[Any]]:
         """By name, for each player; None for a player whose dynamics has none of that name."""
@@ -97,7 +101,12 @@ class Equations:
         x = self.profile(states)
         log_x = [self.game.extend(k, np.log(self.game.restrict(k, x[k])), -np.inf) for k in self.players]
         u = [payoff_vector(self.game.payoffs, k, x) for k in self.players]
-        return StateView(self.quantities(states, derived=True), t=t, x=x, log_x=log_x, u=u)
+        return StateView(self.quantities(states, derived=True), t=t, x=[*x], log_x=log_x, u=u)
+
+
+def _symbolic(arrays: Iterable[Any]) -> tuple[Symbolic, ...]:
+    """A rule is written for arrays, and gives placeholders when it is handed them."""
+    return tuple(arrays)
 
 
 class StateView:
@@ -108,7 +117,7 @@ class StateView:
     log_x: list[Array]
     u: list[Array]
 
-    def __init__(self, quantities: dict[str, list[Array]], **common: Any) -> None:
+    def __init__(self, quantities: dict[str, list[Any]], **common: Any) -> None:
         vars(self).update(common, **quantities)
 
     def __getattr__(self, name: str) -> list[Array]:

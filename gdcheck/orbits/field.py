@@ -7,6 +7,7 @@ from gdcheck.dynamics.names import DynamicsLike
 from gdcheck.maths import Array
 from gdcheck.maths.dual import Dual
 from gdcheck.maths.pointwise import Pointwise
+from gdcheck.maths.symbolic import Symbolic
 from gdcheck.maths.trees import take
 from gdcheck.orbits import regimes
 from gdcheck.orbits.arguments import Arguments
@@ -34,6 +35,6 @@ def _move(case: Case, regime: regimes.Regime) -> list[Array]:
     states = [equations.start(k) for k in case.players]
     for k, after in enumerate(equations.advance(equations.x0[0].coerce(0), states)):
         x = equations.shares(k, after) if case.discrete else equations.shares(k, [*map(Dual, states[k], after)]).slope
-        move = equations.game.extend(k, x).array
+        move = Symbolic.owner(equations.game.extend(k, x)).array
         moves.append(np.broadcast_to(move, (*move.shape[:-1], max(move.shape[-1], case.count))))
     return moves

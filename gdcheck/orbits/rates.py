@@ -11,7 +11,7 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, is_float
+from gdcheck.maths import Array, is_float, total
 from gdcheck.maths.series import Coefficient, Expansion, Series
 from gdcheck.maths.trees import has_case_axes
 from gdcheck.orbits import regimes
@@ -26,7 +26,7 @@ Groups = list[tuple[regimes.Regime, np.ndarray | None]]
 @np.errstate(all="ignore")
 def rate(
     case: Case, f: Observable, n: int, lift: Lift, groups: Groups | None = None, notes: set[str] | None = None
-) -> Array | list[Array]:
+) -> Any:
     """See `Solver.rate`. `lift` puts an array of plain numbers into the arithmetic.
 
     `notes` is told why the result may not stand for the later states of an orbit.
@@ -87,12 +87,12 @@ class _Start:
         whole = all(is_whole(k, rule) for k, rule in enumerate(self.equations.rules))
         return ["at t = 0 only"] * self.reads_time + ["only from the states that `start` makes"] * (not whole)
 
-    def _derivative(self, values: Sequence[Array]) -> Array:
+    def _derivative(self, values: Sequence[Any]) -> Array:
         if values[0] is None or isinstance(values[0], str | dict):
             raise InputError("solve.rate: its function must return a number or an array, or a list of those")
         series, n = [*map(self._time(0).coerce, values)], self.n
         if self.discrete:
-            return sum((-1) ** (n - j) * math.comb(n, j) * value.dense() for j, value in enumerate(series))
+            return total((-1) ** (n - j) * math.comb(n, j) * value.dense() for j, value in enumerate(series))
         found = series[0].dense(n) * math.factorial(n)
         # The logarithm of a zero share is constant, but has no rate.
         return found + 0 * series[0].dense() if self.on_face and n else found

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, approximately, is_float, positive_part
+from gdcheck.maths import Array, Operand, approximately, is_float, positive_part
 from gdcheck.maths.trees import Tree, map_arrays, rebuilt, take
 from gdcheck.orbits import rates, regimes
 from gdcheck.orbits.case import Case
@@ -58,7 +58,7 @@ class Solver:
         """
         return rates.rate(case, f, n, self.arithmetic.lift)
 
-    def ode(self, field: Callable[..., Sequence[Array]], start: Sequence[Array], times: Array) -> list[Array]:
+    def ode(self, field: Callable[..., Sequence[Operand]], start: Sequence[Operand], times: Array) -> list[Array]:
         """The solution of any system y' = field(*y) with y(0) = start. The field may use the case's arrays."""
         tape = Tape(self.arithmetic.degree(1), 1, batched=True, tables=isinstance(self.arithmetic, Float64))
         y = [tape.variable(value) for value in start]
@@ -110,7 +110,7 @@ def _on_simplex(x: Array) -> Array:
     return x if is_float(x) and np.abs(total - 1).max() < 1e-15 else x / total
 
 
-def _tangent(v: Array | None, x: Array) -> Array | None:
+def _tangent(v: Array, x: Array) -> Array:
     """The largest share takes up the sum, which could be a huge speed for a tiny one."""
     if v is None or (is_float(v) and (np.abs(v.sum(axis=0)) <= 1e-15 * np.abs(v).sum(axis=0)).all()):
         return v

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdcheck.dynamics.interface import Dynamics, State
+from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.names import NAME_OF
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, stack
+from gdcheck.maths.symbolic import Symbolic
 from gdcheck.maths.trees import flatten
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.equations import Equations, StateView, problem_of
@@ -90,7 +91,7 @@ def listed(integrands: object) -> Sequence[Array]:
     return integrands
 
 
-def _variables(tape: Tape, rule: Dynamics, start: State, request: Request) -> State:
+def _variables(tape: Tape, rule: Dynamics, start: tuple[Symbolic, ...], request: Request) -> tuple[Symbolic, ...]:
     if not rule.is_chain:
         variable = functools.partial(tape.variable, absolute=rule.absolute_error)
         return variable(start[0], ends_at_zero=rule.ends_at_zero), *map(variable, start[1:])

@@ -97,5 +97,5 @@ def slowed(case: Case, factor: float) -> Case | None:
     return slow if np.allclose(right_answer(slow), right_answer(case), rtol=1e-9, atol=1e-13) else None
 
 
-def at_times(case: Case, times: Sequence[float] | np.ndarray) -> Case:
+def at_times(case: Case, times: Sequence[float | np.ndarray] | np.ndarray) -> Case:
     return case.replace(times=np.array(times, float)[:, None])
