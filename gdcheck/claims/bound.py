@@ -84,14 +84,17 @@ Bounds = Iterator[Statement]
 
 
 def at_most(left: Operand, right: Operand, label: str = "", **options: Unpack[Options]) -> Bound:
+    """left <= right in every entry. The options are `where`, `scale` and `error`, as in `Bound`."""
     return _checked("at_most", left, "<=", right, label, options)
 
 
 def at_least(left: Operand, right: Operand, label: str = "", **options: Unpack[Options]) -> Bound:
+    """left >= right in every entry, with the options of `at_most`."""
     return _checked("at_least", left, ">=", right, label, options)
 
 
 def equal(left: Operand, right: Operand, label: str = "", **options: Unpack[Options]) -> Bound:
+    """left = right in every entry, with the options of `at_most`."""
     return _checked("equal", left, "=", right, label, options)
 
 

@@ -33,6 +33,8 @@ MADE = "__gdcheck_claims__"  # in a module: every claim that running it has made
 
 @dataclass(frozen=True, eq=False)
 class Claim:
+    """What `conjecture`, `theorem` and `refuted` make of a function of (case, solve)."""
+
     id: str
     kind: str  # theorem, conjecture, refuted or contract
     statement: str

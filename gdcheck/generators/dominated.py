@@ -24,6 +24,7 @@ _FACTS = ("k", "p", "q")
 
 
 def pure(action: int, m: int) -> Array:
+    """The strategy that plays one of m actions, as an array (m, 1, 1)."""
     return np.eye(m)[action][:, None, None]
 
 

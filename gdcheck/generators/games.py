@@ -23,6 +23,8 @@ _SHIFTS = (*[0] * 8, -1, 1, -4, 4, -8, -16, 64, -64, 1024, -1024)
 
 
 class DrawnGame(NamedTuple):
+    """Payoffs, with the unit of their scale, for planting gaps."""
+
     payoffs: Array  # (players, m_1, ..., m_N, 1, B)
     unit: Operand  # (1, B): the scale of the payoffs, for planting gaps
 
@@ -120,6 +122,7 @@ def balance(draw: Draw, payoffs: Array, axes: Sequence[int]) -> None:
 
 
 def zero_sum_game(draw: Draw, players: Counts = None, actions: Counts = None) -> DrawnGame:
+    """The players' payoffs sum to 0."""
     if draw.game and not is_zero_sum(draw.game):
         raise NotApplicable("the game is not zero-sum")
     game = random_game(draw, players, actions)

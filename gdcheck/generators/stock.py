@@ -42,10 +42,12 @@ def one_population(draw: Draw, *, players: Counts = None, actions: Counts = None
 
 
 def zero_sum(draw: Draw, *, players: Counts = None, actions: Counts = None, **options: Any) -> Case:
+    """A case in a `zero_sum_game`. The options are those of `complete`."""
     return complete(draw, zero_sum_game(draw, read_options(draw, players, options), actions), **options)
 
 
 def symmetric(draw: Draw, *, players: Counts = None, actions: Counts = None, **options: Any) -> Case:
+    """A case in a `symmetric_game`. The options are those of `complete`."""
     return complete(draw, symmetric_game(draw, read_options(draw, players, options), actions), **options)
 
 
@@ -56,8 +58,10 @@ def potential(draw: Draw, *, players: Counts = None, actions: Counts = None, **o
 
 
 def stable(draw: Draw, *, players: Counts = None, actions: Counts = None, **options: Any) -> Case:
+    """A case in a `stable_game`. The options are those of `complete`."""
     return complete(draw, stable_game(draw, read_options(draw, players, options), actions), **options)
 
 
 def congestion(draw: Draw, *, players: Counts = None, actions: Counts = None, **options: Any) -> Case:
+    """A case in a `congestion_game`. The options are those of `complete`."""
     return complete(draw, congestion_game(draw, read_options(draw, players, options), actions), **options)

@@ -26,6 +26,7 @@ _SPANS = {Span(OUTPUTS, -1, 4): 14, Span(48, 4, 12): 7, Span(128, -8, 6): 3}
 
 
 def even_times(horizon: Array, outputs: int = OUTPUTS) -> Array:
+    """0, and so many evenly spaced times up to the horizon, which is rounded down to read well."""
     return np.linspace(0, 1, outputs + 1)[:, None] * coarse(horizon)
 
 

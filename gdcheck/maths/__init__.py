@@ -45,18 +45,22 @@ def _larger(a: Any, b: Any) -> Any:
 
 
 def maximum(a: Operand, b: Operand) -> Array:
+    """Entry by entry. In an equation its kink is followed to full accuracy."""
     return np.maximum(a, b) if is_float(a, b) or _is_traced(a, b) else np.frompyfunc(_larger, 2, 1)(a, b)
 
 
 def minimum(a: Operand, b: Operand) -> Array:
+    """Entry by entry."""
     return np.minimum(a, b) if is_float(a, b) else -maximum(-a, -b)
 
 
 def positive_part(a: Array) -> Array:
+    """max(a, 0), entry by entry."""
     return maximum(a, 0)
 
 
 def where(condition: Operand, a: Operand, b: Operand) -> Array:
+    """a where the condition holds, and b elsewhere."""
     if is_float(a, b) or _is_traced(condition, a, b):
         return np.where(condition, a, b)
     return np.frompyfunc(_chosen, 3, 1)(condition, a, b)
@@ -85,6 +89,7 @@ def largest(a: Array) -> Array:
 
 
 def smallest(a: Array) -> Array:
+    """The smallest entry of a vector or tensor, at each time and in each case."""
     return _entries(a).min(axis=0) if is_float(a) else -largest(-a)
 
 
@@ -110,6 +115,7 @@ def dot(vector: Array, tensor: Array) -> Array:
 
 
 def norm(vector: Array) -> Array:
+    """The Euclidean length."""
     return np.sqrt((vector**2).sum(axis=0))
 
 
@@ -121,6 +127,7 @@ def stack(entries: Sequence[Operand]) -> Array:
 
 
 def logsumexp(vector: Array) -> Array:
+    """The logarithm of the sum of the exponentials, without overflow."""
     if _is_traced(vector) and vector.ndim == 1:  # smooth, though its usual formula has a maximum
         shares = softmax(vector)
         return dot(shares, vector - np.log(shares))
@@ -131,10 +138,12 @@ def logsumexp(vector: Array) -> Array:
 
 
 def softmax(scores: Array) -> Array:
+    """Shares in proportion to exp(scores)."""
     return scores.softmax() if isinstance(scores, Symbolic) else np.exp(scores - logsumexp(scores))
 
 
 def entropy(p: Array) -> Array:
+    """Shannon's, in nats. A zero share adds nothing."""
     return -dot(p, np.log(where(p == 0, 1, p)))
 
 
@@ -152,6 +161,7 @@ def taylor(jet: Sequence[Operand], t: Array) -> Array:
 
 
 def root(a: Operand, n: int) -> Array:
+    """The n-th root, with an exponent that is exact in every arithmetic."""
     return a ** (a**0 / n)
 
 
@@ -178,6 +188,7 @@ def lower_gamma(a: Array, z: Array) -> Array:
 
 
 def gamma(a: Array) -> Array:
+    """Euler's gamma function."""
     if not is_float(a):
         return np.frompyfunc(lambda v: v.gamma(), 1, 1)(a)
     from scipy import special

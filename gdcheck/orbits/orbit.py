@@ -13,6 +13,8 @@ SHOWN_ROWS, SHOWN_COLUMNS = 10, 16
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Orbit:
+    """What `solve` returns: `shares[k]` and `log_shares[k]` have a row for each of `times`."""
+
     times: np.ndarray
     shares: list[np.ndarray]  # per player, (len(times), m_k), or (B, len(times), m_k) for a batch
     log_shares: list[np.ndarray]  # accurate where a share underflows
