@@ -81,7 +81,7 @@ class CloseCalls:
             return
         self.spot_checked[0] += 1
         confirmation = self._confirmed(batch.one(0))
-        if not confirmation or confirmation.evaluation.unfinished(1)[0] or confirmation.rounds_to_floats:
+        if not confirmation or confirmation.evaluation.unfinished(1)[0]:
             self.trouble = None
         elif confirmation.outcomes[0] == FAILED:
             _take_in(batch, 0, Violation(batch.one(0), confirmation))

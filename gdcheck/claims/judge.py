@@ -236,6 +236,8 @@ class Inquiry:
             failed |= in_any_entry(broken, count)
             unknown |= in_any_entry(entries.unknown, count)
             faint |= in_any_entry(entries.faint, count)
+            if self.reruns.rounds_to_floats:  # visibly broken, and excused only by errors that no digits remove
+                faint |= in_any_entry(entries.asserted & (entries.room < -(RESOLVED**2) * entries.size), count)
             blind |= in_any_entry(entries.blind, count)
             shaky |= in_any_entry(np.asarray(entries.shaky), count)
             seen |= in_any_entry(entries.later & ~entries.blind, count)

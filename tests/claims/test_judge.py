@@ -119,3 +119,12 @@ def test_nothing_is_proved_through_floats_even_if_they_are_exact():
     given = generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 1, 2])
     claim = conjecture(given=given)(lambda case, _: at_most(np.exp(case.times.astype(float)), 2))
     assert confirm(claim, given(Draw(1))).outcomes == [FAILED] and prove(claim, given(Draw(1))).verdict == "undecided"
+
+
+def test_a_bound_that_only_its_own_floats_excuse_is_undecided():
+    def log_odds(case, solve):
+        x, log_x = 1 / (1 + np.exp(-case.times.astype(float))), solve(case).log_x[0]
+        return equal(log_x[0] - log_x[1], np.log(x / (1 - x)))
+
+    given = generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 10, 30])
+    assert BatchChecker(conjecture(given=given)(log_odds)).check(Draw(1)).outcomes == [UNDECIDED]
