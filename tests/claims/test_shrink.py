@@ -75,5 +75,5 @@ def test_a_claim_that_raises_on_a_degenerate_case_keeps_its_failure():
             raise np.linalg.LinAlgError("Singular matrix")
         return at_most(case.x0[0][0], 0.25)
 
-    claim = claim_of(lambda draw: generators.higher_order(draw, players=[2]), check)
-    assert witness(claim).sizes == (2, 2)
+    claim = claim_of(lambda draw: generators.complete(draw, draw.uniform("payoffs", -1, 1, (2, 2, 2))), check)
+    assert np.count_nonzero(witness(claim).payoffs) == 1
