@@ -66,6 +66,10 @@ class Entries:
     def take_in_noise(self, rerun: Bound, exaggeration: float) -> None:
         """Noise that is exaggerated can only be scaled down again where its effect is small."""
         jump = distance(excess(rerun), excess(self.bound), math.inf)
+        if (is_infinite := self.room == -math.inf).any():
+            # As for the logarithm of a 0: noise shows how near the side could be, and even that may clearly fail.
+            noisy = Entries.of(rerun, True, 0)
+            jump = np.where(is_infinite & (noisy.room < -noisy.size / 10), 0, jump)
         is_lost = jump == math.inf
         moved = jump / exaggeration
         if exaggeration > 1 and is_lost.any():
@@ -99,7 +103,7 @@ class Entries:
     def faint(self) -> np.ndarray:
         """The entries after time 0 whose sides are both lost in their error. They hold as far as can be seen."""
         faint = self.later & (self.error > self.size * RESOLVED) & (self.room < self.error)
-        return faint & (self.bound.error is None) & ~self.unknown
+        return faint & ((self.bound.error is None) | (self.error == math.inf)) & ~self.unknown
 
     @property
     def underflows(self) -> np.ndarray:

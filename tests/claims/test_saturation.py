@@ -10,7 +10,7 @@ from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.confirm import confirm
 from gdcheck.claims.judge import UNDECIDED
 from gdcheck.generators import fixed
-from gdcheck.generators.draw import RandomDraw
+from gdcheck.generators.draw import Draw, RandomDraw
 from gdcheck.maths import where
 from tests.claims.test_twins import decision
 
@@ -68,3 +68,15 @@ def test_a_flag_says_nothing_where_the_solver_gave_up():
     given = fixed([[[1, -1], [-1, 1]], [[-1, 1], [1, -1]]], [[0.75, 0.25], [0.5, 0.5]], [0, 100])
     claim = conjecture(given=given)(lambda case, solve: at_least(where(solve(case).x[0] < 1, 1, 0), 1))
     assert confirm(claim, given(RandomDraw(np.random.default_rng(0), 1)), steps=3).outcomes == [UNDECIDED]
+
+
+@pytest.mark.parametrize(("floor", "is_false"), [(0, True), (-5000, False)])
+@pytest.mark.parametrize("options", [{}, {"error": 1e-6}])
+def test_the_logarithm_of_what_cancels(floor, is_false, options):
+    """1 - x is exp(-2000), which is 0 at every precision that is tried."""
+
+    def check(case, solve):
+        return at_least(np.log(1 - solve(case).x[0][0, -1:]), floor, **options)
+
+    claim = conjecture(given=fixed([[1, 0]], [[0.5, 0.5]], [0, 2000]))(check)
+    assert bool(BatchChecker(claim).check(Draw(1)).violation) == is_false
