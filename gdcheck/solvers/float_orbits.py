@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcheck.solvers.arithmetic import Float64
-from gdcheck.solvers.precise import Digits
 from gdcheck.solvers.program import Program, Solution
 
 
@@ -26,4 +25,6 @@ class FloatOrbits(LongDoubles):
     """With mpmath's numbers, which a recording can stand in for."""
 
     def lift(self, array: np.ndarray) -> np.ndarray:
+        from gdcheck.solvers.precise import Digits  # loads numba, which a refusal should not wait for
+
         return Digits(20).lift(array)
