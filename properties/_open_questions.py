@@ -37,11 +37,11 @@ OVERSHOOTING_STEPS = fixed(
     HigherOrder(3, rates=(1 / 2, 4)),
     q=([1 / 8, 7 / 8], [1 / 8, 7 / 8]),
 )
-_STAKES = np.outer([7, 448, -135], [11, -5]) / 256
+_STAKES = np.outer([7, 448, -135], [11, -5]) / 8
 LATE_COMEBACK = fixed(
     np.stack([_STAKES, -_STAKES]),
     [[1 - 2**-13, 2**-64, 2**-13], [3 / 8, 5 / 8]],
-    [0, 2, 4, 6, 8, 8.75, 9],
+    [0, 1, 2, 3, 4, 4.375, 4.65625],
     HigherOrder(5),
     q=([7 / 16, 1 / 8, 7 / 16], [5 / 16, 11 / 16]),
 )
