@@ -15,24 +15,28 @@ from scipy.integrate import solve_ivp
 
 CLAIM = 'errata.initial_velocity_factor'
 STATEMENT = (
-    "With two actions, x' = Z' e^Z/(1 + e^Z) * (1 - e^Z)/(1 + e^Z). Possibly a typo of our text: the last"
-    ' factor is 1/(1 + e^Z). The right side of (3.12) is correct.'
+    "A typo. With two actions, the last factor of x' is 1/(1 + e^Z), and not (1 - e^Z)/(1 + e^Z). It may "
+    'come from our extraction of the text. The right side of (3.12) is correct.'
 )
 BOUND = "x' as printed"
-TOLERANCE = 1e-09  # relative; a smaller violation does not count
+ERROR = mp.mpf("2.0e-9")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
-exp, log = np.frompyfunc(mp.exp, 1, 1), np.frompyfunc(mp.log, 1, 1)
 
 
 def numbers(values):
     return np.frompyfunc(mp.convert, 1, 1)(np.array(values, object))
 
 
+def on_simplex(shares):
+    """They are stored rounded."""
+    return numbers(shares) / mp.fsum(shares)
+
+
 # ---- The case. Players and actions count from 0, and payoffs[k, a_0, a_1, ...] is player k's payoff.
 
 payoffs = numbers([[0, 0]])
-x0 = [numbers([0.5, 0.5])]
+x0 = [on_simplex([0.5, 0.5])]
 times = numbers([0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1])
 rates = numbers(1)
 derivatives = [numbers([[0, 1]])]
@@ -41,20 +45,33 @@ derivatives = [numbers([[0, 1]])]
 # ---- The equations.
 
 
-def integrate(field, start, until, read):
-    """Solves state' = field(t, state), for a list of vectors. `.at(t)` is read(t, state)."""
-    cuts = np.cumsum([len(vector) for vector in start])[:-1]
+def pack(arrays):
+    return np.concatenate([np.ravel(numbers(array)) for array in arrays])
+
+
+def unpack(flat, like):
+    parts = np.split(numbers(flat), np.cumsum([np.size(array) for array in like])[:-1])
+    return [part.reshape(np.shape(array))[()] for part, array in zip(parts, like)]
+
+
+def integrate(field, start, until, read, shares=()):
+    """Solves state' = field(t, state), for a list of arrays, some of which may be `shares`. `.at(t)` is read(t, state)."""
 
     def slope(t, flat):
-        return list(np.concatenate(field(mp.mpf(t), np.split(numbers(flat), cuts))))
+        try:
+            values = pack(field(mp.mpf(t or 1e-300), unpack(flat, start)))  # friction may be r/t
+        except (ArithmeticError, TypeError):  # past the boundary, where a trial step may go
+            return [mp.nan] * len(flat)
+        return [value if mp.im(value) == 0 else mp.nan for value in values]
 
-    options = {"rtol": 1e-13, "atol": 1e-14, "max_step": float(until) / 50 or 1, "dense_output": True}
+    least = [np.where((numbers(y) > 0) & (i in shares), 1e-300, 1e-14) for i, y in enumerate(start)]  # tiny shares count
+    options = {"rtol": 1e-13, "atol": pack(least).astype(float), "max_step": float(until) / 50 or 1, "dense_output": True}
     with np.errstate(all="ignore"):  # a trial step that overflows is rejected
-        run = solve_ivp(slope, (0, float(until)), np.concatenate(start).astype(float), "DOP853", **options)
+        run = solve_ivp(slope, (0, float(until)), pack(start).astype(float), "DOP853", **options)
     escape_time = mp.inf if run.success else mp.mpf(run.t[-1])  # steps shrink to nothing at the boundary
 
     def at(t):
-        return read(t, np.split(numbers(run.sol(float(t)) if t < escape_time else run.y[:, 0] * np.nan), cuts))
+        return read(t, unpack(run.sol(float(t)) if t < escape_time else run.y[:, 0] * np.nan, start))
 
     return SimpleNamespace(at=at, escape_time=escape_time, end=mp.mpf(run.t[-1]))
 
@@ -74,66 +91,85 @@ def game(payoffs):
     return u
 
 
-def shares(x0, growth):
-    weights = x0 * exp(growth)
-    return weights / weights.sum()
+def softmax(scores):
+    return on_simplex([mp.exp(score - max(scores)) for score in scores])
 
 
-def higher_order(order, payoff, x0, until, rates, derivatives=None, responses=None, integrands=None):
-    """Laraki and Mertikopoulos, Higher Order Game Dynamics, (LD_n), or (GLD_n) if there are responses w_k:
+Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
 
-        y_k^(n) = u_k(x), or w_k(u_k(x), x_k);    x_ka is proportional to x_ka(0) exp(rate_k y_ka).
 
-    The state is y_k, y_k', ..., y_k^(n-1) for each player in turn, and then the integrals.
-    """
-    players, n = range(len(x0)), order
+def follow(payoff, until, players, integrands=None):
+    """The state of each player moves by its `field`, or its `step`, under the payoffs u = payoff(everybody's shares)."""
+    is_map = hasattr(players[0], "step")
 
     def read(t, state):
-        x = [shares(x0[k], state[n * k] * rates[k]) for k in players]
-        log_x, u = [log(own) for own in x], [numbers(own) for own in payoff(x=x)]
-        scores = [[log_x[k], *(y * rates[k] for y in state[n * k + 1 : n * k + n])] for k in players]
-        return SimpleNamespace(t=t, x=x, log_x=log_x, u=u, scores=scores, integrals=state[-1])
+        arrays = iter(state)
+        own = [{name: next(arrays) for name in player.start} for player in players]
+        x = [numbers(p.shares(**y)) if p.shares else [*y.values()][0] for p, y in zip(players, own)]
+        u = payoff(x=[z if p.shares else on_simplex(z) for p, z in zip(players, x)])
+        now = {"t": t, "x": x, "log_x": [[mp.log(max(share, 0)) for share in z] for z in x], "u": u}
+        for k, (player, y) in enumerate(zip(players, own)):
+            for name, value in zip(player.quantities[0], player.quantities[1](**y)):
+                now.setdefault(name, [None] * len(players))[k] = value
+        summed = numbers(integrands(**now) if integrands else [])
+        return SimpleNamespace(**now, states=own, integrands=summed, integrals=state[-1])
 
-    def integrated(now):
-        return integrands(t=now.t, x=now.x, u=now.u, scores=[s[0] for s in now.scores]) if integrands else []
+    def move(t, state):
+        now, moves = read(t, state), []
+        for player, u, y in zip(players, now.u, now.states):
+            moves += (player.step if is_map else player.field)(t=t, u=u, **y)
+        return [*moves, now.integrands + now.integrals * int(is_map)]
 
-    def field(t, state):
-        now, slopes = read(t, state), []
-        for k in players:
-            force = numbers(responses[k](u=now.u[k], x=now.x[k])) if responses else now.u[k]
-            slopes += [*state[n * k + 1 : n * k + n], force - force.mean()]  # a common term changes no share
-        return [*slopes, integrated(now)]
-
-    rest = [np.zeros((n - 1, len(x))) for x in x0]
-    start = [numbers(y) for k in players for y in (np.zeros(len(x0[k])), *(derivatives or rest)[k])]
-    return integrate(field, [*start, np.zeros(len(integrated(read(0, start))))], until, read)
+    start = [numbers(array) for player in players for array in player.start.values()]
+    firsts = np.cumsum([0, *(len(player.start) for player in players)])
+    shares = [first for first, player in zip(firsts, players) if not player.shares]
+    start.append(0 * read(mp.mpf(1), start).integrands)
+    return integrate(move, start, until, read, shares)
 
 
-# ---- The claim says that left = right at time 1.0.
+# ---- The claim says that left = right at time 0.75.
 
-orbit = higher_order(
-    order=2,
+
+def shares(s, **_):
+    choice = softmax(s)
+    return choice
+
+
+def field(s_1, u, **_):
+    part = (u[0] + u[1]) / 2
+    return [s_1, [(u[0] - part) * rates, (u[1] - part) * rates]]
+
+
+def quantities(s, s_1, **_):
+    return [[s, s_1]]
+
+part = [[mp.log(x0[0][0]), mp.log(x0[0][1])], [derivatives[0][0, 0] * rates, derivatives[0][0, 1] * rates]]
+player = Player(
+    start=dict(zip(['s', 's_1'], part)),
+    shares=shares,
+    field=field,
+    quantities=(['scores'], quantities),
+)
+orbit = follow(
     payoff=game(payoffs),
-    x0=x0,
-    until=times[8],
-    rates=[rates],
-    derivatives=derivatives,
+    until=times[6],
+    players=[player],
 )
 state_0 = orbit.at(times[0])
-state_8 = orbit.at(times[8])
+state_6 = orbit.at(times[6])
 z_0 = state_0.scores[0][0][1] - state_0.scores[0][0][0]
-z_8 = state_8.scores[0][0][1] - state_8.scores[0][0][0]
-dz = state_8.scores[0][1][1] - state_8.scores[0][1][0]
-printed = dz * mp.exp(z_8) / (1 + mp.exp(z_8)) * (1 - mp.exp(z_8)) / (1 + mp.exp(z_8))
-part = mp.exp(z_0 * -z_0 ** 0)
-part2 = mp.exp(z_8 * -z_0 ** 0)
-part3 = part2 + part ** 0
-part4 = -((part + part ** 0) ** 0 / part3 * (part2 * -z_0 ** 0)) / part3
+z_6 = state_6.scores[0][0][1] - state_6.scores[0][0][0]
+dz = state_6.scores[0][1][1] - state_6.scores[0][1][0]
+printed = dz * mp.exp(z_6) / (1 + mp.exp(z_6)) * (1 - mp.exp(z_6)) / (1 + mp.exp(z_6))
+part2 = mp.exp(z_0 * -z_0 ** 0)
+part3 = mp.exp(z_6 * -z_0 ** 0)
+part4 = part3 + part2 ** 0
+part5 = -((part2 + part2 ** 0) ** 0 / part4 * (part3 * -z_0 ** 0)) / part4
 left = printed
-right = dz * part4
+right = dz * part5
 
 room = -abs(left - right)
-fails = room == -mp.inf or room < -TOLERANCE * (1 + max(abs(left), abs(right)))
+fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left = right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")

@@ -15,49 +15,70 @@ from scipy.integrate import solve_ivp
 
 CLAIM = 'errata.limits_are_nash'
 STATEMENT = (
-    'The limit of an interior inertial orbit is a Nash equilibrium, and not merely a restricted one. A '
-    'strengthening that the slides do not claim. Without friction, a lone player who heads for the worse '
-    'of two actions turns back only if the kinetic energy is below the payoff that is left to lose; the '
+    "Not the authors' statement. The limit of an interior inertial orbit need not be a Nash equilibrium, "
+    'so the slides are right to say "restricted". Without friction, a lone player who heads for the worse'
+    ' of two actions turns back only if the kinetic energy is below the payoff that is left to lose; the '
     'witness has more.'
 )
 BOUND = 'kinetic energy'
-TOLERANCE = 1e-09  # relative; a smaller violation does not count
+ERROR = mp.mpf("4.7e-9")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
-exp, log = np.frompyfunc(mp.exp, 1, 1), np.frompyfunc(mp.log, 1, 1)
 
 
 def numbers(values):
     return np.frompyfunc(mp.convert, 1, 1)(np.array(values, object))
 
 
+def on_simplex(shares):
+    """They are stored rounded."""
+    return numbers(shares) / mp.fsum(shares)
+
+
+def tangent(velocity, largest_share):
+    return numbers(velocity) - np.eye(len(velocity))[largest_share] * mp.fsum(velocity)
+
+
 # ---- The case. Players and actions count from 0, and payoffs[k, a_0, a_1, ...] is player k's payoff.
 
 payoffs = numbers([[0, 1]])
-x0 = [numbers([0.5, 0.5])]
+x0 = [on_simplex([0.5, 0.5])]
 times = numbers([0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2])
 kernel_p = numbers(2)
 friction = numbers(0)
-velocity = [numbers([0.5, -0.5])]
+velocity = [tangent([0.5, -0.5], 0)]
 
 
 # ---- The equations.
 
 
-def integrate(field, start, until, read):
-    """Solves state' = field(t, state), for a list of vectors. `.at(t)` is read(t, state)."""
-    cuts = np.cumsum([len(vector) for vector in start])[:-1]
+def pack(arrays):
+    return np.concatenate([np.ravel(numbers(array)) for array in arrays])
+
+
+def unpack(flat, like):
+    parts = np.split(numbers(flat), np.cumsum([np.size(array) for array in like])[:-1])
+    return [part.reshape(np.shape(array))[()] for part, array in zip(parts, like)]
+
+
+def integrate(field, start, until, read, shares=()):
+    """Solves state' = field(t, state), for a list of arrays, some of which may be `shares`. `.at(t)` is read(t, state)."""
 
     def slope(t, flat):
-        return list(np.concatenate(field(mp.mpf(t), np.split(numbers(flat), cuts))))
+        try:
+            values = pack(field(mp.mpf(t or 1e-300), unpack(flat, start)))  # friction may be r/t
+        except (ArithmeticError, TypeError):  # past the boundary, where a trial step may go
+            return [mp.nan] * len(flat)
+        return [value if mp.im(value) == 0 else mp.nan for value in values]
 
-    options = {"rtol": 1e-13, "atol": 1e-14, "max_step": float(until) / 50 or 1, "dense_output": True}
+    least = [np.where((numbers(y) > 0) & (i in shares), 1e-300, 1e-14) for i, y in enumerate(start)]  # tiny shares count
+    options = {"rtol": 1e-13, "atol": pack(least).astype(float), "max_step": float(until) / 50 or 1, "dense_output": True}
     with np.errstate(all="ignore"):  # a trial step that overflows is rejected
-        run = solve_ivp(slope, (0, float(until)), np.concatenate(start).astype(float), "DOP853", **options)
+        run = solve_ivp(slope, (0, float(until)), pack(start).astype(float), "DOP853", **options)
     escape_time = mp.inf if run.success else mp.mpf(run.t[-1])  # steps shrink to nothing at the boundary
 
     def at(t):
-        return read(t, np.split(numbers(run.sol(float(t)) if t < escape_time else run.y[:, 0] * np.nan), cuts))
+        return read(t, unpack(run.sol(float(t)) if t < escape_time else run.y[:, 0] * np.nan, start))
 
     return SimpleNamespace(at=at, escape_time=escape_time, end=mp.mpf(run.t[-1]))
 
@@ -77,83 +98,100 @@ def game(payoffs):
     return u
 
 
-def shares(x0, growth):
-    weights = x0 * exp(growth)
-    return weights / weights.sum()
+def softmax(scores):
+    return on_simplex([mp.exp(score - max(scores)) for score in scores])
 
 
-def power_kernel(p):
-    """The metric g = theta'' = x^-p, and its derivative."""
-    return lambda x: x**-p, lambda x: -p * x ** (-p - 1)
+Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
 
 
-def inertial(payoff, x0, until, kernels, friction, velocity=None, integrands=None):
-    """Laraki and Mertikopoulos, Inertial Game Dynamics, (IGD), with g = theta''(x_ka) and v = x_ka':
-
-        g v' + g' v^2 / 2 = u_ka(x) - mu_k - friction_k g v,    where mu_k keeps the shares' sum at 1.
-
-    The state is log(x_k / x_k(0)) and w_k = sqrt(g) v for each player in turn, and then the integrals.
-    The left side is then sqrt(g) w'.
-    """
-    players = range(len(x0))
-
-    def mobility(k, x):
-        """1/sqrt(g). A zero share stays zero."""
-        return numbers([1 / mp.sqrt(kernels[k][0](x=share)) if share else 0 for share in x])
-
-    def over(a, b):
-        return numbers([p / q if q else 0 for p, q in zip(a, b)])
+def follow(payoff, until, players, integrands=None):
+    """The state of each player moves by its `field`, or its `step`, under the payoffs u = payoff(everybody's shares)."""
+    is_map = hasattr(players[0], "step")
 
     def read(t, state):
-        x, w = [shares(x0[k], state[2 * k]) for k in players], [state[2 * k + 1] for k in players]
-        u, v = [numbers(own) for own in payoff(x=x)], [w[k] * mobility(k, x[k]) for k in players]
-        return SimpleNamespace(t=t, x=x, log_x=[log(own) for own in x], u=u, v=v, w=w, integrals=state[-1])
+        arrays = iter(state)
+        own = [{name: next(arrays) for name in player.start} for player in players]
+        x = [numbers(p.shares(**y)) if p.shares else [*y.values()][0] for p, y in zip(players, own)]
+        u = payoff(x=[z if p.shares else on_simplex(z) for p, z in zip(players, x)])
+        now = {"t": t, "x": x, "log_x": [[mp.log(max(share, 0)) for share in z] for z in x], "u": u}
+        for k, (player, y) in enumerate(zip(players, own)):
+            for name, value in zip(player.quantities[0], player.quantities[1](**y)):
+                now.setdefault(name, [None] * len(players))[k] = value
+        summed = numbers(integrands(**now) if integrands else [])
+        return SimpleNamespace(**now, states=own, integrands=summed, integrals=state[-1])
 
-    def integrated(now):
-        return integrands(t=now.t, x=now.x, u=now.u, v=now.v, w=now.w) if integrands else []
+    def move(t, state):
+        now, moves = read(t, state), []
+        for player, u, y in zip(players, now.u, now.states):
+            moves += (player.step if is_map else player.field)(t=t, u=u, **y)
+        return [*moves, now.integrands + now.integrals * int(is_map)]
 
-    def field(t, state):
-        now, slopes = read(t, state), []
-        for k, (x, u, v, w) in enumerate(zip(now.x, now.u, now.v, now.w)):
-            m, dg = mobility(k, x), numbers([kernels[k][1](x=share) if share else 0 for share in x])
-            mu = (m**2 * (u - dg * v**2 / 2)).sum() / (m**2).sum()
-            slopes += [over(v, x), m * (u - mu) - w * friction[k]]
-        return [*slopes, integrated(now)]
-
-    start = []
-    for k, x in enumerate(map(numbers, x0)):
-        start += [x * 0, over(numbers(velocity[k]), mobility(k, x)) if velocity else x * 0]
-    return integrate(field, [*start, np.zeros(len(integrated(read(0, start))))], until, read)
+    start = [numbers(array) for player in players for array in player.start.values()]
+    firsts = np.cumsum([0, *(len(player.start) for player in players)])
+    shares = [first for first, player in zip(firsts, players) if not player.shares]
+    start.append(0 * read(mp.mpf(1), start).integrands)
+    return integrate(move, start, until, read, shares)
 
 
 # ---- The claim says that left <= right at time 2.0.
 
 part = x0[0][0] + x0[0][1]
 part2 = mp.log(x0[0][0] / part)
-part3 = -kernel_p * part2 / 2
-part4 = mp.exp(-(-kernel_p * mp.log(x0[0][1] / part) / 2))
-part5 = (velocity[0][0] + velocity[0][1]) / (mp.exp(-part3) * mp.exp(-part3) + part4 * part4)
-part6 = velocity[0][0] / x0[0][0] * mp.exp(part2 + part3) - mp.exp(-part3) * part5
-orbit = inertial(
+part3 = mp.log(x0[0][1] / part)
+part4 = -kernel_p * part2 / 2
+part5 = mp.exp(-(-kernel_p * part3 / 2))
+part6 = velocity[0][0] + velocity[0][1]
+part7 = mp.exp(-part4) * (part6 / (mp.exp(-part4) * mp.exp(-part4) + part5 * part5))
+part8 = x0[0][0] / part + x0[0][1] / part
+part9 = mp.log(x0[0][0] / part / part8)
+part10 = mp.log(x0[0][1] / part / part8)
+part11 = -kernel_p * part9 / 2
+part12 = -kernel_p * part10 / 2
+part13 = mp.exp(-part11) * mp.exp(-part11) + mp.exp(-part12) * mp.exp(-part12)
+part14 = velocity[0][0] / (x0[0][0] / part) * mp.exp(part9 + part11) - mp.exp(-part11) * (part6 / part13)
+part15 = velocity[0][1] / (x0[0][1] / part) * mp.exp(part10 + part12) - mp.exp(-part12) * (part6 / part13)
+
+def shares(c, **_):
+    choice = softmax(c)
+    return choice
+
+
+def field(c, u, w, **_):
+    choice = softmax(c)
+    part16 = (u[0] + u[1]) / 2
+    part17 = choice[0] ** 2 * (u[0] - part16) + choice[1] ** 2 * (u[1] - part16)
+    part18 = (part17 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)) / (choice[0] ** 2 + choice[1] ** 2)
+    part19 = [choice[0] * (u[0] - part16 - part18) - friction * w[0], choice[1] * (u[1] - part16 - part18) - friction * w[1]]
+    return [w, part19]
+
+
+def quantities(w, **_):
+    return [w]
+
+player = Player(
+    start=dict(zip(['c', 'w'], [[part2, part3], [part14, part15]])),
+    shares=shares,
+    field=field,
+    quantities=(['w'], quantities),
+)
+orbit = follow(
     payoff=game(payoffs),
-    x0=x0,
     until=times[8],
-    kernels=[power_kernel(kernel_p)],
-    friction=[friction],
-    velocity=velocity,
+    players=[player],
 )
 state = orbit.at(times[8])
-part7 = state.w[0][0] * state.w[0][0] + state.w[0][1] * state.w[0][1]
-left = part7 / 2
+part16 = state.w[0][0] * state.w[0][0] + state.w[0][1] * state.w[0][1]
+left = part16 / 2
 right = (payoffs[0, 1] - payoffs[0, 0]) * state.x[0][1]
 conditions = [  # the hypotheses, and the comparisons that lead to this bound
     payoffs[0, 0] < payoffs[0, 1],
     friction == 0,
-    part6 > 0,
+    velocity[0][0] / x0[0][0] * mp.exp(part2 + part4) - part7 > 0,
 ]
 
 room = right - left
-fails = room == -mp.inf or room < -TOLERANCE * (1 + max(abs(left), abs(right)))
+fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left <= right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")

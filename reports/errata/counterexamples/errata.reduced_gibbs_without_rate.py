@@ -15,24 +15,28 @@ from scipy.integrate import solve_ivp
 
 CLAIM = 'errata.reduced_gibbs_without_rate'
 STATEMENT = (
-    'The reduced Gibbs map takes the relative scores z = y - y_0 to the shares. A harmless fault: the '
-    'learning rate is missing, and z must be rate * (y - y_0).'
+    'A typo. The reduced Gibbs map lacks the learning rate: z must be rate * (y - y_0). No conclusion '
+    'changes.'
 )
 BOUND = 'shares by the reduced Gibbs map'
-TOLERANCE = 1e-09  # relative; a smaller violation does not count
+ERROR = mp.mpf("4.9e-10")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
-exp, log = np.frompyfunc(mp.exp, 1, 1), np.frompyfunc(mp.log, 1, 1)
 
 
 def numbers(values):
     return np.frompyfunc(mp.convert, 1, 1)(np.array(values, object))
 
 
+def on_simplex(shares):
+    """They are stored rounded."""
+    return numbers(shares) / mp.fsum(shares)
+
+
 # ---- The case. Players and actions count from 0, and payoffs[k, a_0, a_1, ...] is player k's payoff.
 
 payoffs = numbers([[0, 1]])
-x0 = [numbers([0.5, 0.5])]
+x0 = [on_simplex([0.5, 0.5])]
 times = numbers([0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2])
 rates = numbers(2)
 
@@ -40,20 +44,33 @@ rates = numbers(2)
 # ---- The equations.
 
 
-def integrate(field, start, until, read):
-    """Solves state' = field(t, state), for a list of vectors. `.at(t)` is read(t, state)."""
-    cuts = np.cumsum([len(vector) for vector in start])[:-1]
+def pack(arrays):
+    return np.concatenate([np.ravel(numbers(array)) for array in arrays])
+
+
+def unpack(flat, like):
+    parts = np.split(numbers(flat), np.cumsum([np.size(array) for array in like])[:-1])
+    return [part.reshape(np.shape(array))[()] for part, array in zip(parts, like)]
+
+
+def integrate(field, start, until, read, shares=()):
+    """Solves state' = field(t, state), for a list of arrays, some of which may be `shares`. `.at(t)` is read(t, state)."""
 
     def slope(t, flat):
-        return list(np.concatenate(field(mp.mpf(t), np.split(numbers(flat), cuts))))
+        try:
+            values = pack(field(mp.mpf(t or 1e-300), unpack(flat, start)))  # friction may be r/t
+        except (ArithmeticError, TypeError):  # past the boundary, where a trial step may go
+            return [mp.nan] * len(flat)
+        return [value if mp.im(value) == 0 else mp.nan for value in values]
 
-    options = {"rtol": 1e-13, "atol": 1e-14, "max_step": float(until) / 50 or 1, "dense_output": True}
+    least = [np.where((numbers(y) > 0) & (i in shares), 1e-300, 1e-14) for i, y in enumerate(start)]  # tiny shares count
+    options = {"rtol": 1e-13, "atol": pack(least).astype(float), "max_step": float(until) / 50 or 1, "dense_output": True}
     with np.errstate(all="ignore"):  # a trial step that overflows is rejected
-        run = solve_ivp(slope, (0, float(until)), np.concatenate(start).astype(float), "DOP853", **options)
+        run = solve_ivp(slope, (0, float(until)), pack(start).astype(float), "DOP853", **options)
     escape_time = mp.inf if run.success else mp.mpf(run.t[-1])  # steps shrink to nothing at the boundary
 
     def at(t):
-        return read(t, np.split(numbers(run.sol(float(t)) if t < escape_time else run.y[:, 0] * np.nan), cuts))
+        return read(t, unpack(run.sol(float(t)) if t < escape_time else run.y[:, 0] * np.nan, start))
 
     return SimpleNamespace(at=at, escape_time=escape_time, end=mp.mpf(run.t[-1]))
 
@@ -73,60 +90,79 @@ def game(payoffs):
     return u
 
 
-def shares(x0, growth):
-    weights = x0 * exp(growth)
-    return weights / weights.sum()
+def softmax(scores):
+    return on_simplex([mp.exp(score - max(scores)) for score in scores])
 
 
-def higher_order(order, payoff, x0, until, rates, derivatives=None, responses=None, integrands=None):
-    """Laraki and Mertikopoulos, Higher Order Game Dynamics, (LD_n), or (GLD_n) if there are responses w_k:
+Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
 
-        y_k^(n) = u_k(x), or w_k(u_k(x), x_k);    x_ka is proportional to x_ka(0) exp(rate_k y_ka).
 
-    The state is y_k, y_k', ..., y_k^(n-1) for each player in turn, and then the integrals.
-    """
-    players, n = range(len(x0)), order
+def follow(payoff, until, players, integrands=None):
+    """The state of each player moves by its `field`, or its `step`, under the payoffs u = payoff(everybody's shares)."""
+    is_map = hasattr(players[0], "step")
 
     def read(t, state):
-        x = [shares(x0[k], state[n * k] * rates[k]) for k in players]
-        log_x, u = [log(own) for own in x], [numbers(own) for own in payoff(x=x)]
-        scores = [[log_x[k], *(y * rates[k] for y in state[n * k + 1 : n * k + n])] for k in players]
-        return SimpleNamespace(t=t, x=x, log_x=log_x, u=u, scores=scores, integrals=state[-1])
+        arrays = iter(state)
+        own = [{name: next(arrays) for name in player.start} for player in players]
+        x = [numbers(p.shares(**y)) if p.shares else [*y.values()][0] for p, y in zip(players, own)]
+        u = payoff(x=[z if p.shares else on_simplex(z) for p, z in zip(players, x)])
+        now = {"t": t, "x": x, "log_x": [[mp.log(max(share, 0)) for share in z] for z in x], "u": u}
+        for k, (player, y) in enumerate(zip(players, own)):
+            for name, value in zip(player.quantities[0], player.quantities[1](**y)):
+                now.setdefault(name, [None] * len(players))[k] = value
+        summed = numbers(integrands(**now) if integrands else [])
+        return SimpleNamespace(**now, states=own, integrands=summed, integrals=state[-1])
 
-    def integrated(now):
-        return integrands(t=now.t, x=now.x, u=now.u, scores=[s[0] for s in now.scores]) if integrands else []
+    def move(t, state):
+        now, moves = read(t, state), []
+        for player, u, y in zip(players, now.u, now.states):
+            moves += (player.step if is_map else player.field)(t=t, u=u, **y)
+        return [*moves, now.integrands + now.integrals * int(is_map)]
 
-    def field(t, state):
-        now, slopes = read(t, state), []
-        for k in players:
-            force = numbers(responses[k](u=now.u[k], x=now.x[k])) if responses else now.u[k]
-            slopes += [*state[n * k + 1 : n * k + n], force - force.mean()]  # a common term changes no share
-        return [*slopes, integrated(now)]
-
-    rest = [np.zeros((n - 1, len(x))) for x in x0]
-    start = [numbers(y) for k in players for y in (np.zeros(len(x0[k])), *(derivatives or rest)[k])]
-    return integrate(field, [*start, np.zeros(len(integrated(read(0, start))))], until, read)
+    start = [numbers(array) for player in players for array in player.start.values()]
+    firsts = np.cumsum([0, *(len(player.start) for player in players)])
+    shares = [first for first, player in zip(firsts, players) if not player.shares]
+    start.append(0 * read(mp.mpf(1), start).integrands)
+    return integrate(move, start, until, read, shares)
 
 
-# ---- The claim says that left = right at time 1.5.
+# ---- The claim says that left = right at time 2.0.
 
-orbit = higher_order(
-    order=2,
-    payoff=game(payoffs),
-    x0=x0,
-    until=times[6],
-    rates=[rates],
+
+def shares(s, **_):
+    choice = softmax(s)
+    return choice
+
+
+def field(s_1, u, **_):
+    part = (u[0] + u[1]) / 2
+    return [s_1, [(u[0] - part) * rates, (u[1] - part) * rates]]
+
+
+def quantities(s, s_1, **_):
+    return [[s, s_1]]
+
+player = Player(
+    start=dict(zip(['s', 's_1'], [[mp.log(x0[0][0]), mp.log(x0[0][1])], [0, 0]])),
+    shares=shares,
+    field=field,
+    quantities=(['scores'], quantities),
 )
-state = orbit.at(times[6])
-y_0_6 = state.scores[0][0][0] / rates
-y_1_6 = state.scores[0][0][1] / rates
-part = max(y_0_6 - y_0_6, y_1_6 - y_0_6)
-part2 = mp.log(mp.exp(y_0_6 - y_0_6 - part) + mp.exp(y_1_6 - y_0_6 - part))
-left = mp.exp(y_0_6 - y_0_6 - (part + part2))
+orbit = follow(
+    payoff=game(payoffs),
+    until=times[8],
+    players=[player],
+)
+state = orbit.at(times[8])
+y_0_8 = state.scores[0][0][0] / rates
+y_1_8 = state.scores[0][0][1] / rates
+part = max(y_0_8 - y_0_8, y_1_8 - y_0_8)
+part2 = mp.log(mp.exp(y_0_8 - y_0_8 - part) + mp.exp(y_1_8 - y_0_8 - part))
+left = mp.exp(y_0_8 - y_0_8 - (part + part2))
 right = state.x[0][0]
 
 room = -abs(left - right)
-fails = room == -mp.inf or room < -TOLERANCE * (1 + max(abs(left), abs(right)))
+fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left = right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
