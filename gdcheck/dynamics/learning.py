@@ -12,7 +12,7 @@ from gdcheck.dynamics.interface import Dynamics, State
 from gdcheck.dynamics.kernels import AnyKernel, EuclideanKernel, PowerKernel
 from gdcheck.dynamics.parameters import PER_PLAYER, require, require_not_negative, require_positive, whole_order
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, Operand, maximum, positive_part, softmax, stack
+from gdcheck.maths import Array, Operand, maximum, minimum, positive_part, softmax, stack
 from gdcheck.maths.dual import derivative
 
 
@@ -121,7 +121,6 @@ def nearest_shares(y: Array) -> Array:
     ranked: list[Array] = []
     for entry in y:
         for j, other in enumerate(ranked):
-            ranked[j] = maximum(other, entry)
-            entry = entry + other - ranked[j]
+            ranked[j], entry = maximum(other, entry), minimum(other, entry)
         ranked.append(entry)
     return positive_part(y - functools.reduce(maximum, [(sum(ranked[:j]) - 1) / j for j in range(1, len(y) + 1)]))
