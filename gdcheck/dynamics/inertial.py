@@ -55,6 +55,8 @@ class Inertial(Dynamics):
     def acceleration(self, frame: Frame, u: Array, w: Array, friction: Any) -> Array:
         """Newton's law on the surface sum x(xi) = 1: the force, less the normal reaction, less friction."""
         weights = frame.dx**2
+        # A common term changes nothing. Left in, its rounding pushes a share near 1 off the surface, like t^2.
+        u = u - dot(weights, u) / weights.sum()
         reaction = (dot(weights, u) + dot(frame.ddx, w**2)) / weights.sum()
         return frame.dx * (u - reaction) - friction * w
 

@@ -153,3 +153,28 @@ def test_a_name_that_is_refused(text, message):
 def test_negative_fitness_is_refused():
     with pytest.raises(gdcheck.InputError, match="needs positive"):
         gdcheck.solve([[1, -1]], [[0.5, 0.5]], [1], "maynard-smith")
+
+
+def test_a_projection_on_many_actions_stays_accurate():
+    """Among 24 actions each one enters and leaves the support many times, and no switch may come late."""
+    column = np.arange(24) % 8 - 3.5
+    table = np.outer(column, [1, -1])
+    x0 = [np.full(24, 1 / 24), [0.75, 0.25]]
+    dynamics = gdcheck.Regularised(gdcheck.EuclideanKernel())
+    orbit = gdcheck.solve([table, -table], x0, np.linspace(0, 4, 9), dynamics)
+
+    def project(y):
+        level = brentq(lambda level: np.maximum(y - level, 0).sum() - 1, y.min() - 1, y.max(), xtol=1e-15)
+        return np.maximum(y - level, 0)
+
+    def field(t, y):
+        return np.concatenate([table @ project(y[24:]), -project(y[:24]) @ table])
+
+    scores = solve_ivp(field, (0, 4), np.concatenate(x0), "DOP853", orbit.times, rtol=1e-13, atol=1e-13).y
+    assert np.abs(orbit.shares[0] - [project(y[:24]) for y in scores.T]).max() < 1e-8
+
+
+def test_an_inertial_orbit_near_a_vertex_stays_on_the_simplex():
+    x0, dynamics = [[1 - 3e-6, 1e-6, 2e-6]], gdcheck.Inertial(gdcheck.PowerKernel(3.875))
+    quick, precise = (gdcheck.solve([[0.3, -0.7, -1.1]], x0, [0, 1e7], dynamics, digits=d) for d in (None, 30))
+    assert np.abs(quick.log_shares[0] - precise.log_shares[0].astype(float)).max() < 1e-11
