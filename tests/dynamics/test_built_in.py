@@ -175,6 +175,7 @@ def test_a_projection_on_many_actions_stays_accurate():
 
 
 def test_an_inertial_orbit_near_a_vertex_stays_on_the_simplex():
-    x0, dynamics = [[1 - 3e-6, 1e-6, 2e-6]], gdcheck.Inertial(gdcheck.PowerKernel(3.875))
-    quick, precise = (gdcheck.solve([[0.3, -0.7, -1.1]], x0, [0, 1e7], dynamics, digits=d) for d in (None, 30))
+    table = np.array([[3.1, -0.7, 0.2], [-1.3, 0.9, -0.4], [2.3, 0.1, 1.7]])
+    x0, dynamics = [[2e-6, 1 - 5e-6, 3e-6]] * 2, gdcheck.Inertial(gdcheck.PowerKernel(3.875))
+    quick, precise = (gdcheck.solve([table, table.T], x0, [0, 1e7], dynamics, digits=d) for d in (None, 30))
     assert np.abs(quick.log_shares[0] - precise.log_shares[0].astype(float)).max() < 1e-11
