@@ -17,7 +17,7 @@ from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.kernels import PowerKernel
 from gdcheck.dynamics.names import BUILT_IN, named
 from gdcheck.implementations.checks.truth import at_times, normalised, right_answer, tables, with_tables
-from gdcheck.maths import Array
+from gdcheck.maths import Array, Operand
 from gdcheck.maths.trees import rebuilt
 from gdcheck.orbits.case import Case
 
@@ -227,7 +227,7 @@ def _other_dynamics(case: Case, takes_times: bool, recorded: bool) -> Iterator[F
         yield Fault(words + ending, lambda case, c, p=power: under(Inertial(PowerKernel(p), c), case), FACTORS)
     for name, kind in BUILT_IN.items():
         if kind is not Inertial and name not in ("higher-order", "regularised", "discrete-scheme"):
-            fitted = next((f.name for f in dataclasses.fields(kind) if f.type is float), None)  # type: ignore[arg-type]
+            fitted = next((f.name for f in dataclasses.fields(kind) if f.type == Operand), None)  # type: ignore[arg-type]
             grid = SMALL if fitted == "mutation" else FACTORS
             yield spelt(f"{name}:{fitted.removesuffix('_size')}={{c}}", grid) if fitted else spelt(name)
             if kind.needs_positive_payoffs and not fitted and not isinstance(case.dynamics, kind):
