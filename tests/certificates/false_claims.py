@@ -6,6 +6,7 @@ Each docstring holds words from the reason that is given.
 import math
 from fractions import Fraction
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -174,8 +175,8 @@ def fact_that_is_the_start(case, solve):
 
 
 def hiding(draw):
-    hidden = {"toll": draw.integers("toll", 1, 5, (2,))}
-    game = PopulationGame(lambda x: -hidden["toll"] * x)
+    hidden = SimpleNamespace(toll=draw.integers("toll", 1, 5, (2,)))
+    game = PopulationGame(lambda x: -hidden.toll * x)
     return Case(game, generators.draw_profile(draw, [2]), np.arange(2.0)[:, None], "replicator")
 
 
