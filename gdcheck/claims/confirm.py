@@ -16,10 +16,13 @@ MOST_DIGITS = 200
 STEPS = 3_000  # for two players with two actions
 
 
+def payoff_entries(case: Case) -> int:
+    return len(case.sizes) * math.prod(case.sizes) if len(case.sizes) > 1 else case.sizes[0] ** 2
+
+
 def affordable_steps(case: Case) -> int:
     """So many take about ten seconds at 50 digits."""
-    entries = len(case.sizes) * math.prod(case.sizes) if len(case.sizes) > 1 else case.sizes[0] ** 2
-    return min(max(STEPS * 40 // (entries + 8 * sum(case.sizes)), 64), STEPS)
+    return min(max(STEPS * 40 // (payoff_entries(case) + 8 * sum(case.sizes)), 64), STEPS)
 
 
 def _span(case: Case) -> float:

@@ -1,10 +1,9 @@
 """What a search spends on a case: long and large ones come in smaller batches, and no orbit may stall a run."""
 
-import math
-
 import numpy as np
 
 from gdcheck.claims.batches import BatchChecker, CheckedBatch
+from gdcheck.claims.confirm import payoff_entries
 from gdcheck.claims.judge import SKIPPED, UNDECIDED
 from gdcheck.generators.draw import Choices, Draw, ReplayDraw
 from gdcheck.generators.times import OPEN_HORIZON, OUTPUTS, PER_DOUBLING
@@ -19,18 +18,14 @@ _MOST_VALUES = 2**21  # in the payoffs and orbits of a batch
 _LANES = 16  # fewer cases than this cost the solver no less
 
 
-def _entries(case: Case) -> int:
-    return len(case.sizes) * math.prod(case.sizes) if len(case.sizes) > 1 else case.sizes[0] ** 2
-
-
 def cost(case: Case) -> float:
     """Of checking one case like these, in usual ones. Cases with many times are mostly long too."""
-    return max(len(case.times) / (OUTPUTS + 1), 1) * max(_entries(case) * case.order / _USUAL_ENTRIES, 1)
+    return max(len(case.times) / (OUTPUTS + 1), 1) * max(payoff_entries(case) * case.order / _USUAL_ENTRIES, 1)
 
 
 def fitting(case: Case, count: int) -> int:
     """As many of `count` cases like these as there is memory for."""
-    values = _entries(case) + len(case.times) * sum(case.sizes) * case.order
+    values = payoff_entries(case) + len(case.times) * sum(case.sizes) * case.order
     return min(count, max(_MOST_VALUES // values, 1))
 
 
@@ -61,7 +56,7 @@ def check_within_budget(checker: BatchChecker, draw: Draw, between: bool = True)
         draw.choices = draw.choices._replace(open_times=None)
     if not open_horizons(draw.choices):
         return [checker.settle(checker.screen(case, draw.choices))]
-    steps = min(max(STEPS * 4 * _USUAL_ENTRIES // _entries(case), STEPS // 16), STEPS)
+    steps = min(max(STEPS * 4 * _USUAL_ENTRIES // payoff_entries(case), STEPS // 16), STEPS)
     solver = Solver(Float64(steps=steps))
     batches = [checker.screen(case, draw.choices, solver)]
     for halvings in _CUTS:
