@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import campaigns, dynamics, orbits
+from benchmarks import campaigns, commands, dynamics, orbits
 
 TABLES = {
     "heyoka": orbits.short_orbits,
@@ -15,8 +15,8 @@ TABLES = {
     "plain": campaigns.beside_plain_suite,
     "workers": campaigns.two_workers,
     "growth": campaigns.growth,
-    "commands": campaigns.large_games,
-    "interfaces": campaigns.interfaces,
+    "commands": commands.large_games,
+    "interfaces": commands.interfaces,
 }
 
 
