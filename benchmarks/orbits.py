@@ -14,6 +14,7 @@ import gdcheck
 from benchmarks.timing import cpu_seconds, heading, row
 from gdcheck.implementations import reference
 from gdcheck.solvers import float64
+from gdcheck.solvers.native import shapes
 from gdcheck.solvers.program import Program, Solution
 
 BATCH, SAMPLE = 10_000, 12
@@ -77,8 +78,8 @@ def race_heading(count: int, peer: str) -> None:
 def race(name: object, ours: Callable[..., np.ndarray], peers: Sequence[Callable[[], Any]], count: int) -> np.ndarray:
     """Prints a row, and returns its two ratios. Nobody's compilation is counted."""
 
-    def in_mode(shapes: dict[Any, Any], patience: float) -> np.ndarray:
-        with mock.patch.multiple(float64, _shapes=shapes, SECONDS_TO_UNROLL=patience):
+    def in_mode(known: dict[Any, Any], patience: float) -> np.ndarray:
+        with mock.patch.multiple(shapes, _shapes=known, PATIENCE=patience):
             return ours()
 
     solvers: list[Any] = [partial(in_mode, {}, math.inf), partial(in_mode, {}, 0), *peers]

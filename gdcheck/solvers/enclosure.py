@@ -19,10 +19,9 @@ from flint import arb, ctx
 from gdcheck.errors import Undecided
 from gdcheck.solvers.balls import Ball, to_arb
 from gdcheck.solvers.precise import load, report
-from gdcheck.solvers.primitives import Memory
+from gdcheck.solvers.primitives import Code, Memory, every, records
 from gdcheck.solvers.program import (
     DISTANCE,
-    END,
     FINISHED,
     FRICTION,
     NOW,
@@ -34,7 +33,6 @@ from gdcheck.solvers.program import (
     degree_for,
     require_whole_times,
 )
-from gdcheck.solvers.recurrences import Code, record_at
 from gdcheck.solvers.taylor import expand, iterate, move
 
 
@@ -131,19 +129,15 @@ class Balls:
 
 
 def _variables(code: Code, layout: Layout) -> Iterator[Variable]:
-    position = layout.variables
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position, width):
+    for kind, first, stop, width in records(code, layout.variables):
+        for i in every(first, stop, width):
             yield Variable(code[i], width - 1, layout.degree + width - 2, kind == DISTANCE)
 
 
 def _instructions(code: Code, layout: Layout) -> Iterator[tuple[int, int]]:
     """The kind and the result of each of the field's."""
-    position = layout.field
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        yield from ((kind, code[i]) for i in range(first, position, width))
+    for kind, first, stop, width in records(code, layout.field):
+        yield from ((kind, code[i]) for i in every(first, stop, width))
 
 
 def _meets_kink(code: Code, layout: Layout, c: Memory) -> bool:

@@ -8,13 +8,17 @@ branch that it has until the operand's series leaves that band, which settles ti
 from typing import Any
 
 from gdcheck.solvers.primitives import (
+    Code,
     Memory,
     Number,
     anywhere,
+    every,
     fma,
     heaviside,
     maximum,
     multiply,
+    portable,
+    records,
     select,
     sqrt,
     where,
@@ -22,11 +26,11 @@ from gdcheck.solvers.primitives import (
 )
 from gdcheck.solvers.program import (
     DISTANCE,
-    END,
     EXP,
     LARGER,
     LINEAR,
     LOG,
+    LOG_SHARE,
     LOGISTIC,
     MATRIX,
     NOW,
@@ -36,11 +40,10 @@ from gdcheck.solvers.program import (
     SELECT,
     SINE,
     SOFTMAX,
-    SWITCH,
     Layout,
 )
-from gdcheck.solvers.recurrences import BAND, BRANCH, Code, portable, record_at
-from gdcheck.solvers.taylor import expand
+from gdcheck.solvers.recurrences import BAND, BRANCH
+from gdcheck.solvers.taylor import first_terms
 
 PATIENCE = 60  # switches in a row that get nowhere, beyond one for each switch, after which the orbit is sliding
 _TIE_BREAKS = 8  # of those, how many may stay at the very same time
@@ -49,18 +52,17 @@ _TIE_BREAKS = 8  # of those, how many may stay at the very same time
 @portable
 def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
     """Put in each row's slot NOW its value's rounding error, in ulps of 1. A variable has its size there already."""
-    position, row = layout.field, layout.degree + 1
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
+    row = layout.degree + 1
+    for kind, first, stop, width in records(code, layout.field):
         if kind == MATRIX:
-            multiply(code, layout, c, first, position, NOW, True)
+            multiply(code, layout, c, first, stop, NOW, True)
             continue
-        for i in range(first, position, width):
+        for i in every(first, stop, width):
             y, a = code[i], code[i + 1]
             size, inherited = abs(c[y]), zero(c) if kind in (LINEAR, PRODUCT) else abs(c[a + NOW])
             if kind in (LINEAR, PRODUCT):
                 size = abs(c[a])
-                for j in range(i + 2, i + width, 2):
+                for j in every(i + 2, i + width, 2):
                     size += abs(c[code[j]] * c[code[j + 1] + NOW])
                     if kind == PRODUCT:
                         size += abs(c[code[j] + NOW] * c[code[j + 1]])
@@ -68,6 +70,8 @@ def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
                 size = (inherited + size * abs(c[code[i + 2] + NOW])) / abs(c[code[i + 2]])
             elif kind == LOG:
                 size += inherited / c[a]
+            elif kind == LOG_SHARE:
+                size += c[a + row + NOW]
             elif kind == SINE:
                 size, c[y + row + NOW] = size + inherited, 1 + inherited
             elif kind in (SELECT, LARGER):
@@ -75,7 +79,7 @@ def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
             elif kind in (EXP, SOFTMAX, LOGISTIC):
                 size = where(size > 0, size * (1 + inherited), size)
                 if kind == SOFTMAX:
-                    c[y + row + NOW] = abs(c[y + row]) + 1 + inherited
+                    c[y + row + NOW] = 1 + inherited
                 elif kind == LOGISTIC:
                     c[y + row + NOW] = where(c[y + row] > 0, c[y + row] * (1 + inherited), zero(c))
             c[y + NOW] = size
@@ -88,50 +92,42 @@ def settle_ties(code: Code, layout: Layout, c: Memory, time: Number, ulp: Any) -
     Maps such as fictitious play meet exact ties all the time, and rounding would break each at random.
     """
     measure_rounding(code, layout, c)
-    position, noise, changed = layout.field, (16 + 4 * sqrt(time)) * ulp, zero(c)
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == SWITCH else first, width):
-            y, a = code[i], code[i + 1]
-            c[y + layout.degree + 1 + BAND] = band = noise * abs(c[a + NOW])
-            changed += abs(c[y] - where(abs(c[a]) < band, zero(c), heaviside(c[a])))
+    noise, changed = (16 + 4 * sqrt(time)) * ulp, zero(c)
+    for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
+        y, a = code[i], code[i + 1]
+        c[y + layout.degree + 1 + BAND] = band = noise * abs(c[a + NOW])
+        changed += abs(c[y] - where(abs(c[a]) < band, zero(c), heaviside(c[a])))
     if anywhere(changed):
-        expand(code, layout, c, c[ONE])
+        first_terms(code, layout, c, c[ONE])
 
 
 @portable
 def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Number, ulp: Any) -> tuple[Number, Number]:
     """Cut the step at the first switch, and set the next step's branches. `idle` counts switches that got nowhere."""
     last, row, whole, tied = layout.degree - 1, layout.degree + 1, tau, zero(c)
-    position = layout.field
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == SWITCH else first, width):
-            a, side = code[i + 1], 2 * c[code[i]] - 1
-            travel = _travel(c, a, last, whole)
-            c[code[i] + row + BRANCH] = noise = 16 * ulp * (abs(c[a + NOW]) + ulp * travel)  # kept for below
-            clearance = maximum(side * c[a], zero(c)) + noise
-            if anywhere(clearance < travel):
-                crossing = _first_fall(c, a, last, side, clearance, noise / 2, tau, ulp)
-                within_band = _travel(c, a, last, crossing) < 4 * noise + 2 * c[code[i] + row + BAND]
-                tied = where(crossing < tau, within_band * c[ONE], tied)
-                tau = crossing
-            stale = c[code[i]] * (abs(c[a]) + travel == 0)  # another switch has made this operand exactly 0
-            tau, tied = where(stale, zero(c), tau), where(stale, c[ONE], tied)
+    for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
+        a, side = code[i + 1], 2 * c[code[i]] - 1
+        travel = _travel(c, a, last, whole)
+        c[code[i] + row + BRANCH] = noise = 16 * ulp * (abs(c[a + NOW]) + ulp * travel)  # kept for below
+        clearance = maximum(side * c[a], zero(c)) + noise
+        if anywhere(clearance < travel):
+            crossing = _first_fall(c, a, last, side, clearance, noise / 2, tau, ulp)
+            within_band = _travel(c, a, last, crossing) < 4 * noise + 2 * c[code[i] + row + BAND]
+            tied = where(crossing < tau, within_band * c[ONE], tied)
+            tau = crossing
+        stale = c[code[i]] * (abs(c[a]) + travel == 0)  # another switch has made this operand exactly 0
+        tau, tied = where(stale, zero(c), tau), where(stale, c[ONE], tied)
     stays = tied * (idle < _TIE_BREAKS)
-    position = layout.field
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == SWITCH else first, width):
-            y, a = code[i], code[i + 1]
-            side, noise, value, size = 2 * c[y] - 1, c[y + row + BRANCH], c[a + last], abs(c[a + last]) / (16 * ulp)
-            for j in range(last - 1, -1, -1):
-                value, size = fma(value, tau, c[a + j]), fma(size, tau, abs(c[a + j]))
-            crossed = side * value < 0 - maximum(0 - side * c[a], zero(c)) - noise / 4
-            band = maximum(tied * c[y + row + BAND], 2 * noise + 16 * ulp * size)  # the last term counts in full
-            vanishes = (value == 0) * (_travel(c, a, last, whole) == 0) if anywhere(value == 0) else zero(c)
-            c[y + row + BRANCH] = where(vanishes, zero(c), where(crossed, 1 - c[y], c[y]))
-            c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
+    for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
+        y, a = code[i], code[i + 1]
+        side, noise, value, size = 2 * c[y] - 1, c[y + row + BRANCH], c[a + last], abs(c[a + last]) / (16 * ulp)
+        for j in range(last - 1, -1, -1):
+            value, size = fma(value, tau, c[a + j]), fma(size, tau, abs(c[a + j]))
+        crossed = side * value < 0 - maximum(0 - side * c[a], zero(c)) - noise / 4
+        band = maximum(tied * c[y + row + BAND], 2 * noise + 16 * ulp * size)  # the last term counts in full
+        vanishes = (value == 0) * (_travel(c, a, last, whole) == 0) if anywhere(value == 0) else zero(c)
+        c[y + row + BRANCH] = where(vanishes, zero(c), where(crossed, 1 - c[y], c[y]))
+        c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
     idle = where(stays + tied * (tau < 1e-4 * whole), idle + 1, where(tau == tau, zero(c), idle))
     return where(stays, zero(c), tau), idle
 
@@ -184,10 +180,8 @@ def _first_fall(
 @portable
 def until_escape(code: Code, layout: Layout, c: Memory, tau: Number, bits: int) -> Number:
     """Cut the step where a distance first reaches 0."""
-    position = layout.variables
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == DISTANCE else first, width):
+    for kind, first, stop, width in records(code, layout.variables):
+        for i in every(first, stop if kind == DISTANCE else first, width):
             crosses = _polynomial(c, code[i], layout.degree, tau) < 0
             if anywhere(crosses):
                 inside, outside = zero(c), tau

@@ -1,64 +1,84 @@
 """Driving the compiled kernel: in slices, so that Ctrl-C is seen, and unrolled once that will pay."""
 
+import ctypes
+import functools
+import os
+import subprocess
+import sys
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
-from gdcheck.solvers.instructions import WIDTH
-from gdcheck.solvers.kernel import compiled, workspace
-from gdcheck.solvers.program import Program, Solution
+from gdcheck.solvers.native import machine_code
+from gdcheck.solvers.native.calling import COUNTERS, LANE_SLOTS, ROUTINES, WIDTH, Job
+from gdcheck.solvers.native.shapes import shape_of
+from gdcheck.solvers.program import Layout, Program, Solution
 from gdcheck.solvers.progress import report_progress
-from gdcheck.solvers.unrolling import Unrolled
 
 _SLICE = 0.05  # seconds
-_INTERPRETED = np.zeros(4, np.int64)
 _MANY_SLOTS = 12_000  # with more, idle lanes crowd the cache, and a few orbits are followed one at a time
-_LONGEST = 40_000  # words of code times the degree; longer code would keep LLVM, and Ctrl-C, waiting for over a second
-# For each of those. Unrolling takes a third of this time, and then saves a third of the interpreter's.
-SECONDS_TO_UNROLL = 2e-4
 
 
-@dataclass
-class _Shape:
-    seconds: float = 0  # spent on interpreting it
-    unrolled: Unrolled | None = None
+@functools.cache
+def compiled(width: int) -> Callable[..., float]:
+    """The kernel's `integrate`, for WIDTH lanes or for one, with its tuples spread out."""
+    key = f"kernel {width}".encode()
+    library = machine_code.Library(machine_code.recall(key) or machine_code.keep(key, _compile(width)))
+    # numba passes the places for a result and for an exception first. The kernel raises none.
+    wholes = len(Job._fields) + len(Layout._fields) + len(ROUTINES) + 1
+    signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * wholes, ctypes.c_double)
+
+    entry = signature(library.address("integrate"))
+
+    def integrate(*arguments: float, _kept: object = library) -> float:
+        entry(ctypes.byref(done := ctypes.c_double()), None, *arguments)
+        return done.value
+
+    return integrate
 
 
-_shapes: dict[tuple[bytes, tuple[int, ...]], _Shape] = {}
-
-
-def _shape_of(program: Program) -> _Shape:
-    if len(_shapes) > 2_000:
-        _shapes.clear()
-    return _shapes.setdefault((program.code.tobytes(), program.layout), _Shape())
+def _compile(width: int) -> bytes:
+    """In another process, where numba can be told not to optimise each function again for each of its callers."""
+    print("gdcheck: compiling the solver for this machine; later runs reuse it", file=sys.stderr, flush=True)
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-m", "gdcheck.solvers.native.kernel", str(width)]
+    done = subprocess.run(command, env=settings, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"the solver could not be compiled:\n{done.stderr}")
+    return machine_code.assemble(done.stdout, entry="integrate")
 
 
 def run(program: Program, inputs: list[np.ndarray], times: np.ndarray, tolerance: float, steps: int) -> Solution:
-    count = max([times.shape[1], *(array.shape[-1] for array in inputs)])
+    count, layout = max([times.shape[1], *(array.shape[-1] for array in inputs)]), program.layout
     values = np.empty((len(program.outputs), len(times), count))
     solution = Solution(values, np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
-    times = times if times.shape[1] == count else np.broadcast_to(times, (len(times), count))
-    problem = program.code, tuple(program.layout), *_loads(program, inputs, count), program.outputs, times
-    length = len(program.code) * program.layout.degree
-    width = 1 if count <= 4 and program.layout.size > _MANY_SLOTS else WIDTH
-    shape = _shape_of(program) if length < _LONGEST and width == WIDTH and not program.matrices else None
-    integrate, state, done = compiled(width), workspace(program.layout, width), 0.0
-    rounds = 1 if program.matrices else 1 + 5_000_000 // length
+    width = 1 if count <= 4 and layout.size > _MANY_SLOTS and program.matrices else WIDTH
+    memory, counters = np.zeros((layout.size + LANE_SLOTS) * width + 8), np.zeros(COUNTERS, np.int64)
+    shared_addresses, shared, addresses, table = _loads(program, inputs, count)
+    times = np.require(times, float, "A")
+    fields = (
+        *(count, steps, memory, counters, program.code, len(shared), shared_addresses, shared),
+        *(len(addresses), addresses, table, *_strides(table), len(times), times, *_strides(times)),
+        *(len(program.outputs), program.outputs, *solution),
+    )
+    job = Job._make(field.ctypes.data if isinstance(field, np.ndarray) else field for field in fields)
+    integrate, shape, done = compiled(width), shape_of(program), 0.0
+    rounds = 1 if program.matrices else 1 + 1_500_000 // (len(program.code) * layout.degree)
     while True:
-        routines = shape.unrolled.addresses if shape and shape.unrolled else _INTERPRETED
         before, started = done, time.thread_time()
-        done = integrate(*state, rounds, routines, *problem, tolerance, steps, *solution)
+        done = integrate(*job, *layout, *shape.addresses.values(), rounds, tolerance)
         seconds = time.thread_time() - started + 1e-6
-        if shape and not shape.unrolled:
-            shape.seconds += seconds
-            ahead = seconds * (1 - done) / max(done - before, 1e-3) if before else 0
-            if shape.seconds + ahead > (length + 1_500) * SECONDS_TO_UNROLL:
-                shape.unrolled = Unrolled(program)
+        shape.worked(program, seconds, ahead=seconds * (1 - done) / max(done - before, 1e-3))
         if done == 1:
             return solution
         report_progress(done)
         rounds = max(1, int(rounds * min(_SLICE / seconds, 8)))
+
+
+def _strides(table: np.ndarray) -> list[int]:
+    return [stride // 8 * (length > 1) for stride, length in zip(table.strides, table.shape)]
 
 
 def _loads(program: Program, inputs: list[np.ndarray], count: int) -> tuple[np.ndarray, ...]:

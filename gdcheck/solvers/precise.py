@@ -11,11 +11,11 @@ import numpy as np
 
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.events import measure_rounding, settle_ties
-from gdcheck.solvers.primitives import Memory, Number
+from gdcheck.solvers.primitives import Code, Memory, Number
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
 from gdcheck.solvers.progress import report_progress
 from gdcheck.solvers.reals import real_context
-from gdcheck.solvers.recurrences import Code, evaluate
+from gdcheck.solvers.recurrences import evaluate
 from gdcheck.solvers.steps import GROWTH, accurate_step, next_step, why_not_finite
 from gdcheck.solvers.taylor import begin, expand, iterate, move
 

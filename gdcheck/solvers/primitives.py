@@ -1,19 +1,49 @@
 """The few operations that the Taylor method needs beyond + - * /, on one MPFR number or Arb ball.
 
-`lanes.py` compiles the same names for a vector of float64.
+`native/lanes.py` compiles the same names for a vector of float64.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import mul
-from typing import Any
+from typing import Any, TypeVar
 
 import gmpy2
 
-from gdcheck.solvers.program import Layout
+from gdcheck.solvers.program import END, Layout
 
 Number = Any
 Memory = Any
 Code = Sequence[int]
+Function = TypeVar("Function", bound=Callable[..., object])
+PORTABLE: dict[Callable[..., object], bool] = {}  # the functions that numba is to compile, and whether inline
+
+
+def portable(function: Function) -> Function:
+    PORTABLE[function] = False
+    return function
+
+
+def inlined(function: Function) -> Function:
+    PORTABLE[function] = True
+    return function
+
+
+def records(code: Code, position: int) -> Iterator[tuple[int, int, int, int]]:
+    """For each record of a stream: its kind, where its entries start and stop, and their width."""
+    while (kind := code[position]) != END:
+        first, width = position + 3, code[position + 2]
+        position = first + code[position + 1] * width
+        yield kind, first, position, width
+
+
+def every(first: int, stop: int, stride: int) -> range:
+    """A range that compiles without a division."""
+    return range(first, stop, stride)
+
+
+def odd_numbers(c: Memory, stop: int) -> range:
+    """A range that stays a loop in unrolled code."""
+    return range(1, stop, 2)
 
 
 def zero(c: Memory) -> Number:
@@ -31,18 +61,19 @@ def fma(a: Number, b: Number, c: Number) -> Number:
 
 
 def multiply(code: Code, layout: Layout, c: Memory, entry: int, stop: int, k: int, absolute: bool) -> None:
-    """Slot k of a MATRIX entry's results, or the same with absolute values. See matrices.py."""
+    """Slot k of a MATRIX entry's results, or the same with absolute values. See native/matrices.py."""
     raise NotImplementedError("only a program for float64 has matrices")
 
 
-def convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> tuple[Number, Number]:
-    """The sum of w c[up + j] c[down - j] over 0 <= j < count, and of w c[up + j] c[down + 1 - j] over 1 <= j < count.
-
-    w is j + 1 if `weighted`, and else 1.
-    """
-    rising = list(map(mul, c[up : up + count], range(1, count + 1))) if weighted else c[up : up + count]
-    falling = c[down : down - count : -1]
+def convolve(c: Memory, up: int, down: int, count: int) -> tuple[Number, Number]:
+    """The sum of c[up + j] c[down - j] over 0 <= j < count, and of c[up + j] c[down + 1 - j] over 1 <= j < count."""
+    rising, falling = c[up : up + count], c[down : down - count : -1]
     return sum(map(mul, rising, falling), c[0]), sum(map(mul, rising[1:], falling), c[0])
+
+
+def convolve_pairs(c: Memory, up: int, down: int, pairs: int) -> tuple[Number, Number]:
+    """The same for an even count, which is faster in float64."""
+    return convolve(c, up, down, 2 * pairs)
 
 
 def exp(a: Number) -> Number:
@@ -103,7 +134,3 @@ def flush(a: Number, limit: float) -> Number:
 
 def never_inline() -> None:
     """A word to the compiler about the calling function: it would take registers from its caller's loops."""
-
-
-def keep_small() -> None:
-    """Likewise: its loops are too short to gain from unrolling."""

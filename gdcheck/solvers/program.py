@@ -15,7 +15,7 @@ import numpy as np
 
 from gdcheck.errors import InputError
 
-# EXP, SOFTMAX and LOGISTIC have one more row than is said here, for the derivative of their exponent.
+# EXP, LOG, SINE, SOFTMAX and LOGISTIC have more rows than is said here, for their recurrences.
 END = 0
 LINEAR = 1  # result, constant term, then pairs (constant weight, operand)
 PRODUCT = 2  # result, constant term, then pairs (operand, operand)
@@ -23,7 +23,7 @@ QUOTIENT = 3  # result, numerator, denominator
 EXP = 4  # result, operand
 LOG = 5  # result, operand; and the operand again if it vanishes only at an escape
 SINE = 6  # result, operand; the row after the result is the cosine
-SOFTMAX = 7  # result, operand; the row after the result is its logarithm
+SOFTMAX = 7  # result, operand
 LOGISTIC = 8  # result x = 1/(1 + exp(-operand)), operand; the next two rows are 1 - x and x (1 - x)
 MAXIMUM = 9  # result, then operands; constants only
 SWITCH = 10  # result, operand: 1 if the operand is positive and else 0, frozen over a step (see events.py)
@@ -31,10 +31,12 @@ SELECT = 11  # result, a 0 or 1, the operand for 1, the operand for 0
 LARGER = 12  # a SELECT of the larger operand, which is NaN if either is
 FRICTION = 13  # result f + w v/t, then f, v, t, constant w; only as v's own derivative. The next row is v/t.
 MATRIX = 14  # first result, the constant that locates the matrix, its rows, free slots, then the vector. Float64 only.
+LOG_SHARE = 15  # result, a result of SOFTMAX
 # Variables: the variable, then its initial derivatives.
-VARIABLE = 15  # its error is small both absolutely and beside its own size
-SCORE = 16  # only its absolute error matters
-DISTANCE = 17  # it ends the orbit when it reaches 0
+VARIABLE = 16  # its error is small both absolutely and beside its own size
+SCORE = 17  # only its absolute error matters
+DISTANCE = 18  # it ends the orbit when it reaches 0
+GUARDED = EXP, LOG, SOFTMAX, LOGISTIC
 
 ZERO, ONE = 0, 1  # addresses; from ONE upwards, slot j holds 1/j
 PANEL = 32  # rows of a matrix that are stored together
@@ -63,6 +65,8 @@ class Layout(NamedTuple):
     report: int  # instructions that the outputs need
     forces: int  # each variable's highest derivative: entries as for LINEAR, in a record whose kind is the order
     variables: int
+    guarded: int  # the field's exponentials and logarithms again, whose series limit a step
+    kinks: int  # the entries of the field's switches again, without records
     degree: int  # how many Taylor coefficients of the field are computed
     order: int  # the highest order of a variable
     scratch: int  # address of free slots; the table of 1/j ends here

@@ -2,36 +2,39 @@
 float64 lanes, and plain Python runs them on MPFR numbers and Arb balls. `c` is the memory (see `program.py`).
 """
 
-from numba.extending import register_jitable
-
 from gdcheck.solvers.primitives import (
     Code,
     Memory,
     Number,
     convolve,
+    convolve_pairs,
     cos,
+    every,
     exp,
     flush,
     fma,
     heaviside,
+    inlined,
     is_nan,
     log,
     maximum,
     multiply,
     never_inline,
     one_over,
+    portable,
+    records,
     select,
     sin,
     where,
     zero,
 )
 from gdcheck.solvers.program import (
-    END,
     EXP,
     FRICTION,
     LARGER,
     LINEAR,
     LOG,
+    LOG_SHARE,
     LOGISTIC,
     MATRIX,
     NOW,
@@ -47,35 +50,29 @@ from gdcheck.solvers.program import (
 
 NEGLIGIBLE = 1e-100  # products of smaller shares would be subnormal
 BAND, BRANCH = 0, NOW  # in the row after a SWITCH: how near 0 its operand counts as 0, and its value there
-portable = register_jitable(error_model="numpy", _nrt=False)
-inlined = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
-
-
-@portable
-def record_at(code: Code, position: int) -> tuple[int, int, int, int]:
-    """A record's kind, where its entries start and stop, and their width."""
-    width = code[position + 2]
-    return code[position], position + 3, position + 3 + code[position + 1] * width, width
 
 
 @portable
 def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> None:
     """The values of a stream of instructions, in slot `at` of each row."""
     row = layout.degree + 1
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
+    for kind, first, stop, width in records(code, position):
         if kind == SOFTMAX:
-            _softmax(code, c, first, position, at, row)
+            _softmax(code, c, first, stop, at, row)
             continue
         if kind == MATRIX:
-            multiply(code, layout, c, first, position, at, False)
+            multiply(code, layout, c, first, stop, at, False)
             continue
-        i = first
-        while i < position:
+        if kind == LOG_SHARE:
+            log_total = log(c[code[first + 1] + at + 2 * row])
+            for i in every(first, stop, 2):
+                c[code[i] + at] = c[code[i + 1] + at + row] - log_total
+            continue
+        for i in every(first, stop, width):
             y, a = code[i] + at, code[i + 1] + at
             if kind in (LINEAR, PRODUCT):
                 total, left = c[a - at], at if kind == PRODUCT else 0
-                for j in range(i + 2, i + width, 2):
+                for j in every(i + 2, i + width, 2):
                     total = fma(c[code[j] + left], c[code[j + 1] + at], total)
                 c[y] = total
             elif kind == QUOTIENT:
@@ -108,24 +105,22 @@ def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> N
                 c[y] = c[a]
                 for j in range(i + 2, i + width):
                     c[y] = maximum(c[y], c[code[j]])
-            i += width
 
 
-@portable
-def _softmax(code: Code, c: Memory, first: int, stop: int, at: int, to_logarithm: int) -> None:
+@inlined
+def _softmax(code: Code, c: Memory, first: int, stop: int, at: int, row: int) -> None:
+    """The next row gets each score less the top one, and the first share's third row the sum of their exponentials."""
     top, total = c[code[first + 1] + at], zero(c)
-    for i in range(first + 2, stop, 2):
+    for i in every(first + 2, stop, 2):
         top = where(c[code[i + 1] + at] > top, c[code[i + 1] + at], top)
-    for i in range(first, stop, 2):
+    for i in every(first, stop, 2):
         x = code[i] + at
-        c[x + to_logarithm] = c[code[i + 1] + at] - top
-        c[x] = flush(exp(c[x + to_logarithm]), NEGLIGIBLE)
+        c[x + row] = c[code[i + 1] + at] - top
+        c[x] = flush(exp(c[x + row]), NEGLIGIBLE)
         total += c[x]
-    inverse, log_total = c[ONE] / total, log(total)
-    for i in range(first, stop, 2):
-        x = code[i] + at
-        c[x] *= inverse
-        c[x + to_logarithm] -= log_total
+    c[code[first] + at + 2 * row], inverse = total, c[ONE] / total
+    for i in every(first, stop, 2):
+        c[code[i] + at] *= inverse
 
 
 @inlined
@@ -135,101 +130,119 @@ def coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
     Reading memory is what takes the time. So at an odd k a convolution also sums the known terms of the next one, and
     leaves them in the result's slot k + 1, where the even k adds the rest.
     """
-    position, row, odd = layout.field, layout.degree + 1, k & 1
-    while code[position] != END:
-        kind, i, position, width = record_at(code, position)
+    row = layout.degree + 1
+    for kind, first, stop, width in records(code, layout.field):
         if kind == SOFTMAX:
-            _softmax_coefficients(code, c, i, position, k, row)
+            _softmax_coefficients(code, c, first, stop, k, row)
         elif kind == LINEAR:
-            while i < position:
+            for i in every(first, stop, width):
                 c[code[i] + k] = combination(code, c, i, i + width, k)
-                i += width
         elif kind == PRODUCT:
-            while i < position:
-                y, j = code[i], i + 2
-                total, ahead = zero(c) if odd else c[y + k], zero(c)
-                while j < i + width:
-                    a, b = code[j], code[j + 1]
-                    if odd and a == b:  # each term of a square occurs twice, but for the middle one
-                        half = (k + 1) // 2
-                        now, later = convolve(c, a, a + k, half, False)
-                        total, ahead = fma(2, now, total), fma(c[a + half], c[a + half], fma(2, later, ahead))
-                    elif odd:
-                        now, later = convolve(c, a, b + k, k + 1, False)
-                        total, ahead = total + now, ahead + later
-                    else:
-                        total = fma(c[a + k], c[b], fma(c[a], c[b + k], total))
-                    j += 2
-                c[y + k] = total
-                if odd:
-                    c[y + k + 1] = ahead
-                i += width
+            for i in every(first, stop, width):
+                _product_coefficients(code, c, i, i + width, k)
         elif kind == EXP:
-            while i < position:
-                c[code[i] + k] = _chain_rule(c, code[i], code[i], code[i + 1], code[i] + row, k)
-                i += width
+            for i in every(first, stop, 2):
+                y = code[i]
+                c[y + k] = _unless_zero(c, y, _chain_rule(c, y, y, code[i + 1], y + row, k))
         elif kind == LOGISTIC:
-            while i < position:
+            for i in every(first, stop, 2):
                 _logistic_coefficients(c, code[i], code[i + 1], k, row)
-                i += width
         elif kind in (SELECT, LARGER):
-            while i < position:
+            for i in every(first, stop, 4):
                 c[code[i] + k] = select(c[code[i + 1]], c[code[i + 2] + k], c[code[i + 3] + k])
-                i += width
+        elif kind == QUOTIENT:
+            for i in every(first, stop, 3):
+                y, a, b = code[i], code[i + 1], code[i + 2]  # b y = a
+                c[y + k] = (c[a + k] - fma(c[y], c[b + k], _inner_terms(c, y, b, y, k))) / c[b]
+        elif kind == LOG_SHARE:
+            for i in every(first, stop, 2):
+                c[code[i] + k] = c[code[i + 1] + row + k] * one_over(c, k)
         elif kind == MATRIX:
-            multiply(code, layout, c, i, position, k, False)
+            multiply(code, layout, c, first, stop, k, False)
         elif kind != SWITCH:
-            _rare_coefficients(code, c, kind, i, position, width, k, row)
+            _rare_coefficients(code, c, kind, first, stop, width, k, row)
 
 
 @inlined
 def combination(code: Code, c: Memory, entry: int, stop: int, k: int) -> Number:
     """Coefficient k of a LINEAR entry, without its constant term."""
-    total, j = zero(c), entry + 2
-    while j < stop:
+    total = zero(c)
+    for j in every(entry + 2, stop, 2):
         total = fma(c[code[j]], c[code[j + 1] + k], total)
-        j += 2
     return total
+
+
+@inlined
+def _product_coefficients(code: Code, c: Memory, entry: int, stop: int, k: int) -> None:
+    y, odd = code[entry], k & 1
+    total, ahead = zero(c) if odd else c[y + k], zero(c)
+    for j in every(entry + 2, stop, 2):
+        a, b = code[j], code[j + 1]
+        if odd and a == b:  # each term of a square occurs twice, but for the middle one
+            half = (k + 1) // 2
+            now, later = convolve(c, a, a + k, half)
+            total, ahead = fma(2, now, total), fma(c[a + half], c[a + half], fma(2, later, ahead))
+        elif odd:
+            now, later = convolve_pairs(c, a, b + k, (k + 1) // 2)
+            total, ahead = total + now, ahead + later
+        else:
+            total = fma(c[a + k], c[b], fma(c[a], c[b + k], total))
+    c[y + k] = total
+    if odd:
+        c[y + k + 1] = ahead
+
+
+@inlined
+def _inner_terms(c: Memory, a: int, b: int, result: int, k: int) -> Number:
+    """Coefficient k of a b, without the two terms that have a 0th coefficient."""
+    if k & 1:
+        total, c[result + k + 1] = convolve_pairs(c, a + 1, b + k - 1, k // 2)
+        return total
+    total = fma(c[a + 1], c[b + k - 1], c[result + k])
+    return where(k > 2, fma(c[a + k - 1], c[b + 1], total), total)
 
 
 @inlined
 def _chain_rule(c: Memory, y: int, slope: int, a: int, rate: int, k: int) -> Number:
     """Coefficient k of y, where y' = slope a'. The row `rate` is given k times coefficient k of a."""
     c[rate + k] = newest = k * c[a + k]
-    if k & 1:
-        total, c[y + k + 1] = convolve(c, rate + 1, slope + k - 1, k, False)
-    else:
-        total = fma(newest, c[slope], fma(c[rate + 1], c[slope + k - 1], c[y + k]))
-    return where(c[slope] == 0, zero(c), total * one_over(c, k))  # also where a is infinite
+    return fma(newest, c[slope], _inner_terms(c, rate, slope, y, k)) * one_over(c, k)
+
+
+@inlined
+def _unless_zero(c: Memory, exponential: int, coefficient: Number) -> Number:
+    """One that has underflowed stays 0 over the step, also where its exponent is infinite."""
+    return where(c[exponential] == 0, zero(c), coefficient)
 
 
 @inlined
 def _logistic_coefficients(c: Memory, x: int, a: int, k: int, row: int) -> None:
     """x' = x (1 - x) a'. In the series of x (1 - x), each product of two coefficients above the 0th occurs twice."""
     rest, slope = x + row, x + 2 * row
-    c[x + k] = coefficient = _chain_rule(c, x, slope, a, x + 3 * row, k)
+    c[x + k] = coefficient = _unless_zero(c, slope, _chain_rule(c, x, slope, a, x + 3 * row, k))
     c[rest + k] = 0 - coefficient
-    squares = -2 * convolve(c, x + 1, x + k - 1, (k - 1) // 2, False)[0]
-    if not k & 1:
-        squares = fma(0 - c[x + k // 2], c[x + k // 2], squares)
-    c[slope + k] = fma(c[rest] - c[x], coefficient, squares)
+    if k & 1:
+        half, c[slope + k + 1] = convolve(c, x + 1, x + k - 1, k // 2)
+        squares = half + half
+    else:
+        half = where(k > 2, fma(c[x + 1], c[x + k - 1], c[slope + k]), zero(c))
+        squares = fma(c[x + k // 2], c[x + k // 2], half + half)
+    c[slope + k] = fma(c[rest] - c[x], coefficient, 0 - squares)
 
 
 @portable
 def _rare_coefficients(code: Code, c: Memory, kind: int, first: int, stop: int, width: int, k: int, row: int) -> None:
     never_inline()
-    for i in range(first, stop, width):
+    for i in every(first, stop, width):
         y, a = code[i], code[i + 1]
-        if kind == QUOTIENT:  # b y = a
-            b = code[i + 2]
-            c[y + k] = (c[a + k] - convolve(c, y, b + k, k, False)[0]) / c[b]
-        elif kind == LOG:  # a y' = a'
-            c[y + k] = (c[a + k] - convolve(c, y + 1, a + k - 1, k - 1, True)[0] * c[k]) / c[a]
+        if kind == LOG:  # a y' = a'
+            c[y + row + k] = rate = (k * c[a + k] - _inner_terms(c, y + row, a, y, k)) / c[a]
+            c[y + k] = rate * one_over(c, k)
         elif kind == FRICTION:
             _friction(code, c, i, k, row)
         else:  # sin' = a' cos, cos' = -a' sin
-            c[y + k] = convolve(c, a + 1, y + row + k - 1, k, True)[0] * c[k]
-            c[y + row + k] = zero(c) - convolve(c, a + 1, y + k - 1, k, True)[0] * c[k]
+            c[y + k] = _chain_rule(c, y, y + row, a, y + 2 * row, k)
+            c[y + row + k] = 0 - _chain_rule(c, y + row, y, a, y + 2 * row, k)
 
 
 @portable
@@ -243,24 +256,17 @@ def _friction(code: Code, c: Memory, entry: int, k: int, row: int) -> None:
 
 @inlined
 def _softmax_coefficients(code: Code, c: Memory, first: int, stop: int, k: int, row: int) -> None:
-    """x' = x (log x)', where log x = s - shift and the shift keeps the sum of x at 1. One convolution per action."""
-    shift, over_k, i = zero(c), one_over(c, k), first
-    while i < stop:
-        x, rate = code[i], code[i] + 2 * row
-        if k & 1:
-            known, c[x + k + 1] = convolve(c, rate + 1, x + k - 1, k - 1, False)
-        else:
-            known = fma(c[rate + 1], c[x + k - 1], c[x + k])
-            if k > 2:
-                known = fma(c[rate + k - 1], c[x + 1], known)
-        share = c[x]
-        c[x + k] = part = where(share == 0, zero(c), fma(c[code[i + 1] + k], share, known * over_k))
-        shift += part
-        i += 2
-    i, shift = first, 0 - shift
-    while i < stop:
+    """x' = x (log x)', where log x = s - shift and the shift keeps the sum of x at 1. One convolution per action.
+
+    The next row is given k times coefficient k of log x.
+    """
+    shift, over_k = zero(c), one_over(c, k)
+    for i in every(first, stop, 2):
+        x = code[i]
+        known = _inner_terms(c, x + row, x, x, k) * over_k
+        c[x + k] = part = _unless_zero(c, x, fma(c[code[i + 1] + k], c[x], known))
+        shift -= part
+    for i in every(first, stop, 2):
         x = code[i]
         c[x + k] = fma(shift, c[x], c[x + k])
-        c[x + row + k] = log_x = c[code[i + 1] + k] + shift
-        c[x + 2 * row + k] = k * log_x
-        i += 2
+        c[x + row + k] = k * (c[code[i + 1] + k] + shift)

@@ -3,12 +3,26 @@
 from typing import Any
 
 from gdcheck.solvers.events import PATIENCE, until_escape, until_switch
-from gdcheck.solvers.primitives import Memory, Number, anywhere, exp, fma, maximum, rough_log, sqrt, where
+from gdcheck.solvers.primitives import (
+    Code,
+    Memory,
+    Number,
+    anywhere,
+    every,
+    exp,
+    fma,
+    maximum,
+    one_over,
+    portable,
+    records,
+    rough_log,
+    sqrt,
+    where,
+    zero,
+)
 from gdcheck.solvers.program import (
     DISTANCE,
-    END,
     ESCAPED,
-    EXP,
     FRICTION,
     LOG,
     LOGISTIC,
@@ -19,12 +33,10 @@ from gdcheck.solvers.program import (
     SLIDING,
     SOFTMAX,
     STALLED,
-    SWITCH,
     VARIABLE,
     ZERO,
     Layout,
 )
-from gdcheck.solvers.recurrences import Code, portable, record_at
 
 GROWTH = 16  # a step is at most this many times the one before
 _SUMMED = 8  # the errors of an array are summed; in a longer one, the largest counts so many times
@@ -70,10 +82,9 @@ def next_step(
 @portable
 def why_not_finite(code: Code, layout: Layout, c: Memory, idle: Number) -> Number:
     """Amid switches that get nowhere, the branches need not be those of any state."""
-    position, status = layout.field, where(idle > 0, SLIDING * c[ONE], NOT_FINITE * c[ONE])
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == FRICTION else first, width):
+    status = where(idle > 0, SLIDING * c[ONE], NOT_FINITE * c[ONE])
+    for kind, first, stop, width in records(code, layout.field):
+        for i in every(first, stop if kind == FRICTION else first, width):
             v, t, w = c[code[i + 2]], c[code[i + 3]], c[code[i + 4]]
             status = where((t == 0) * where(w < 0, abs(v) > 0, w > 0), NOT_AT_REST * c[ONE], status)
     return status
@@ -95,15 +106,14 @@ def accurate_step(
     sizes = layout.scratch
     for j in range(window):
         c[sizes + j] = c[ZERO]
-    position, values = layout.variables, c[ZERO]
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
+    values = c[ZERO]
+    for kind, first, stop, width in records(code, layout.variables):
         # Errors are those of the coefficient n - 1, in which the coefficient k + n counts (k + n)!/(k! (n - 1)!) times.
         order, allowed, last_multiple = width - 1, tolerance * c[ONE], 1.0 * degree
         for r in range(1, order):
             allowed *= 2 * unit / horizon
             last_multiple *= (degree + r) / r
-        for i in range(first, position, width):
+        for i in every(first, stop, width):
             y = code[i]
             rounding = ulp * (abs(c[y + order - 1]) + order * abs(c[y + order]))
             values += rounding
@@ -111,26 +121,24 @@ def accurate_step(
             for j in range(window):
                 k = degree - 1 - j
                 error, before = abs(c[y + order + k]), c[sizes + j]
-                if position - first > _SUMMED * width:
+                if stop - first > _SUMMED * width:
                     error *= _SUMMED * weight
                     c[sizes + j] = fma(0, error, maximum(error, before))  # a NaN stays
                 else:
                     c[sizes + j] = fma(error, weight, before)
                 weight *= k / (k + order)
     # Where shares barely affect the field, their series must still converge, or its rounding errors would not be small.
-    position = layout.field
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind in (SOFTMAX, LOGISTIC) else first, width):
+    for kind, first, stop, width in records(code, layout.guarded):
+        for i in every(first, stop if kind in (SOFTMAX, LOGISTIC) else first, width):
             for j in range(window):
                 c[sizes + j] = fma(abs(c[code[i] + degree - 1 - j]), 1e6, c[sizes + j])
         # So must a logarithm's. Nothing else shows where its operand touches 0: sqrt(z^2) has the series of z.
-        for i in range(first, position if kind == LOG and width == 2 else first, width):
+        for i in every(first, stop if kind == LOG and width == 2 else first, width):
             for j in range(window):
                 term = abs(c[code[i] + degree - 1 - j])
                 c[sizes + j] = fma(where(c[code[i + 1]] > 0, term, c[ZERO]), 1e6, c[sizes + j])
         # The logarithm, and so a power, of something that is leaving 0 has no series, though its exponential would.
-        for i in range(first, position if kind == LOG else first, width):
+        for i in every(first, stop if kind == LOG else first, width):
             a, motion = code[i + 1], c[ZERO]
             for j in range(1, degree if anywhere(c[a] == 0) else 1):
                 motion += abs(c[a + j])
@@ -152,10 +160,9 @@ def accurate_step(
 @portable
 def _converging(code: Code, layout: Layout, c: Memory, tau: Number) -> Number:
     """Shorten the step until no series ends in terms that still grow, as those of t^100 do, and hide larger ones."""
-    position, rise = layout.variables, c[ONE]
-    while code[position] != END:
-        _, first, position, width = record_at(code, position)
-        for i in range(first, position, width):
+    rise = c[ONE]
+    for _, first, stop, width in records(code, layout.variables):
+        for i in every(first, stop, width):
             last = code[i] + layout.degree
             before, end = c[ZERO], fma(abs(c[last]), tau, abs(c[last - 1]))
             for j in range(last - 2, last - 8, -1):
@@ -171,17 +178,12 @@ def _relatively_accurate(code: Code, layout: Layout, c: Memory, tau: Number, tol
         worst, power = c[ZERO], c[ONE]
         for _ in range(layout.degree - 2):
             power *= tau
-        position = layout.variables
-        while code[position] != END:
-            kind, first, position, width = record_at(code, position)
-            for i in range(first, position if kind == VARIABLE else first, width):
+        for kind, first, stop, width in records(code, layout.variables):
+            for i in every(first, stop if kind == VARIABLE else first, width):
                 worst = maximum(worst, _tail(c, code[i], layout.degree, tau, c[ZERO]) * power * tau)
-        position = layout.field
-        while layout.switches and code[position] != END:
-            kind, first, position, width = record_at(code, position)
-            for i in range(first, position if kind == SWITCH else first, width):
-                a = code[i + 1]
-                worst = maximum(worst, _tail(c, a, layout.degree - 1, tau, abs(c[a + NOW])) * power / 16)
+        for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
+            a = code[i + 1]
+            worst = maximum(worst, _tail(c, a, layout.degree - 1, tau, abs(c[a + NOW])) * power / 16)
         excess = worst / tolerance
         if not anywhere(excess > 1):
             break
@@ -205,18 +207,21 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
 
     Such a quantity leaves no trace in the error estimate, so a step could pass over its whole rise and fall.
     """
-    position, visible = layout.field, 0 - rough_log(tolerance * c[ONE])
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind in (SOFTMAX, LOGISTIC, EXP) else first, width):
-            exponent = code[i] + layout.degree + 1 if kind == SOFTMAX else code[i + 1]
-            too_far = abs(c[exponent]) > visible - 6
+    row, visible = layout.degree + 1, 0 - rough_log(tolerance * c[ONE])
+    for kind, first, stop, width in records(code, layout.guarded):
+        log_total = rough_log(c[code[first] + 2 * row]) if kind == SOFTMAX else c[ZERO]
+        for i in every(first, first if kind == LOG else stop, width):
+            rate = code[i] + (3 * row if kind == LOGISTIC else row)  # the derivative of the exponent
+            exponent = c[rate] - log_total if kind == SOFTMAX else c[code[i + 1]]
+            too_far = abs(exponent) > visible - 6
             while anywhere(too_far):
-                inwards, approach = where(c[exponent] < 0, c[ONE], c[ZERO] - 1), c[ZERO]
-                for j in range(layout.degree - 1, 0, -1):
-                    approach = fma(approach, tau, maximum(inwards * c[exponent + j], c[ZERO]))
-                room = maximum(abs(c[exponent]) - visible - 12, 6 * c[ONE])
-                too_far = too_far * (approach * tau > room) * (tau > 1e-30)
+                inwards = where(exponent < 0, c[ONE], c[ZERO] - 1)
+                square, odd, even = tau * tau, c[ZERO], c[ZERO]
+                for j in range(layout.degree - 1, 0, -2):
+                    even = fma(even, square, maximum(inwards * one_over(c, j) * c[rate + j], zero(c)))
+                    odd = fma(odd, square, maximum(inwards * one_over(c, j - 1) * c[rate + j - 1], zero(c)))
+                room = maximum(abs(exponent) - visible - 12, 6 * c[ONE])
+                too_far = too_far * (fma(even, tau, odd) * tau > room) * (tau > 1e-30)
                 tau = where(too_far, tau * 0.625, tau)
     return tau
 
@@ -224,12 +229,11 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
 @portable
 def _a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Any:
     """Where steps have shrunk to nothing: whether a log share still falls within one, as it does at an escape."""
-    position, fall = layout.field, c[ZERO]
-    while code[position] != END:
-        kind, first, position, width = record_at(code, position)
-        for i in range(first, position if kind == SOFTMAX else first, width):
+    fall = c[ZERO]
+    for kind, first, stop, width in records(code, layout.guarded):
+        for i in every(first, stop if kind == SOFTMAX else first, width):
             fall = maximum(0 - c[code[i] + layout.degree + 2], fall)
-        for i in range(first, position if kind == LOGISTIC else first, width):
+        for i in every(first, stop if kind == LOGISTIC else first, width):
             x, rise = code[i], c[code[i + 1] + 1]
             fall = maximum(maximum(c[x] * rise, 0 - c[x + layout.degree + 1] * rise), fall)
     return fall > 1e-3

@@ -5,6 +5,7 @@ import itertools
 import math
 import operator
 import struct
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from gdcheck.solvers.program import Layout, Program
 from gdcheck.solvers.table import LARGE, Table
 from gdcheck.solvers.term import Pole, Term, common_shape
 
-_ROWS = {ops.SINE: 2, ops.EXP: 2, ops.SOFTMAX: 3, ops.LOGISTIC: 4, ops.SWITCH: 2, ops.FRICTION: 2}
+_ROWS = {ops.SINE: 3, ops.EXP: 2, ops.LOG: 2, ops.SOFTMAX: 3, ops.LOGISTIC: 4, ops.SWITCH: 2, ops.FRICTION: 2}
 _CLOCK = 1  # the bit of `needs` that stands for the time
 
 
@@ -45,7 +46,6 @@ class Tape:
         self._forces: list[tuple[int, np.ndarray]] = []  # order, entries
         self._variables: list[bytes] = []
         self._field_needs = 0
-        self._switches: dict[int, int] = {}  # bit of `needs`: how many
         self._relative = self.has_tables = False
         self._matrices: list[tuple[int, np.ndarray, Callable[[], np.ndarray]]] = []  # bit of `needs`, address, value
         self.reported_derivatives = 1
@@ -171,7 +171,7 @@ class Tape:
         key = (kind, constant, entries.shape, entries.tobytes())
         if key not in self._recorded:
             rows = _ROWS.get(kind, 1)
-            slots, first = (1, 0) if constant and (rows == 1 or kind == ops.EXP) else (rows * self.row, 1)
+            slots, first = (1, 0) if constant and (rows == 1 or kind in (ops.EXP, ops.LOG)) else (rows * self.row, 1)
             entries[0] = result = self._allocate(entries.shape[1:], slots, first)
             computed = entries
             if self._has_zeros and not constant:
@@ -199,12 +199,6 @@ class Tape:
             is_zero = (operands == zero).all(axis=0) & (kind in (ops.SWITCH, ops.SELECT, ops.LARGER))
         return table[:, ~is_zero], np.where(is_zero, zero, table[0]).reshape(entries.shape[1:])
 
-    def switch(self, operand: Term) -> Term:
-        result = self.record(ops.SWITCH, [operand])
-        if not result.constant:
-            self._switches[result.needs.bit_length() - 1] = result.size
-        return result
-
     def with_logarithm(self, value: Term, logarithm: Term) -> Term:
         known = [(address, logarithm.needs) for address in logarithm.addresses.ravel().tolist()]
         self.logarithms.update(zip(value.addresses.ravel().tolist(), known))
@@ -228,12 +222,14 @@ class Tape:
             if (field | report) >> bit & 1:
                 self.inputs.append(panels())
                 self.input_addresses.append(place.ravel())
-        switches = sum(count for bit, count in self._switches.items() if field >> bit & 1)
         streams = [stream(field | report, True), stream(field, False), stream(report, False)]
         streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
+        streams.append([record for record in streams[1] if _kind(record) in ops.GUARDED])
+        kinks = b"".join(record[12:] for record in streams[1] if _kind(record) == ops.SWITCH)
+        streams.append([kinks, bytes(4)])  # walking a stream reads two words past its END
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
         positions = itertools.accumulate(map(len, parts[:-1]), initial=0)
-        traits = self.discrete, switches, self._relative or field & _CLOCK, self.reported_derivatives
+        traits = self.discrete, len(kinks) // 8, self._relative or field & _CLOCK, self.reported_derivatives
         return Program(
             np.concatenate(parts),
             Layout._make([*positions, self.degree, self.order, self.scratch, self.size, *map(int, traits)]),
@@ -282,3 +278,7 @@ def _needs(terms: list[Term]) -> int:
 def _record(kind: int, entries: np.ndarray) -> bytes:
     table = entries.reshape(len(entries), -1).T
     return struct.pack("3i", kind, *table.shape) + table.tobytes()
+
+
+def _kind(record: bytes) -> int:
+    return int.from_bytes(record[:4], sys.byteorder)

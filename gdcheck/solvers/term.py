@@ -32,7 +32,6 @@ class Recorder(Protocol):
     def record(self, kind: int, operands: list["Term"], constant: bool = True) -> "Term": ...
     def record_entries(self, kind: int, entries: np.ndarray, constant: bool, needs: int) -> "Term": ...
     def matrix_product(self, panels: Callable[[], np.ndarray], rows: int, vector: "Term") -> "Term": ...
-    def switch(self, operand: "Term") -> "Term": ...
     def zeros_where(self, condition: np.ndarray, term: "Term") -> "Term": ...
     def with_logarithm(self, value: "Term", logarithm: "Term") -> "Term": ...
 
@@ -161,7 +160,7 @@ class Term(Symbolic):
         return super().sqrt() if self.square_of is None else abs(self.square_of)
 
     def heaviside(self) -> "Term":
-        return self.tape.switch(self)
+        return self.tape.record(ops.SWITCH, [self])
 
     def select(self, chosen: "Term", otherwise: "Term", kind: int = ops.SELECT) -> "Term":
         operands = [self, chosen, otherwise]
@@ -200,7 +199,7 @@ class Term(Symbolic):
         if self.ndim != 1:
             raise InputError(f"softmax takes a vector, not an array of shape {self.shape}")
         shares = self.tape.record(ops.SOFTMAX, [self])
-        logarithms = shares.next_row()
+        logarithms = self.tape.record(ops.LOG_SHARE, [shares])
         if self.shape == (2,) and not self.constant:
             gap = self[1] if int(self.addresses[0]) in self.tape.unwritten else self[1] - self[0]
             second = self.tape.record(ops.LOGISTIC, [gap])

@@ -3,8 +3,8 @@
 import numba
 import numpy as np
 
-from gdcheck.solvers.instructions import WIDTH
-from gdcheck.solvers.memory import memory_at
+from gdcheck.solvers.native.calling import WIDTH
+from gdcheck.solvers.native.memory import memory_at
 from gdcheck.solvers.primitives import exp, log, rough_log
 
 

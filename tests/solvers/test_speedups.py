@@ -1,14 +1,14 @@
 """What makes float64 fast must not change a result: unrolling, tables, slices and the cache."""
 
 import math
+import os
 
-import numba
 import numpy as np
 import pytest
 
 import gdcheck
 from gdcheck.solvers import float64, table, tape
-from gdcheck.solvers.compiling import cached_jit
+from gdcheck.solvers.native import machine_code, shapes, unrolling
 from gdcheck.solvers.progress import watching
 
 
@@ -29,6 +29,15 @@ class FictitiousPlay(gdcheck.Dynamics):
         return x + (best / best.sum() - x) / (t + 2)
 
 
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty one, from which every shape is unrolled at once."""
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(shapes, "_shapes", {})
+    monkeypatch.setattr(shapes, "PATIENCE", 0)
+    return tmp_path / "gdcheck"
+
+
 def problem(sizes, batch, seed=0):
     random = np.random.default_rng(seed)
     return random.uniform(-1, 1, (batch, len(sizes), *sizes)), [random.dirichlet(np.ones(m), batch) for m in sizes]
@@ -43,12 +52,13 @@ def problem(sizes, batch, seed=0):
         ((3, 2), FictitiousPlay()),
     ],
 )
-def test_unrolled_code_gives_the_same_bits(sizes, dynamics, monkeypatch):
-    monkeypatch.setattr(float64, "_shapes", {})
-    monkeypatch.setattr(float64, "SECONDS_TO_UNROLL", 0)
+def test_unrolled_code_gives_the_same_bits(sizes, dynamics, cache, monkeypatch):
+    monkeypatch.setattr(shapes, "PATIENCE", math.inf)
     payoffs, x0 = problem(sizes, 21)
     interpreted = gdcheck.solve(payoffs, x0, [0, 1, 5], dynamics)
-    assert all(shape.unrolled for shape in float64._shapes.values()) and float64._shapes
+    monkeypatch.setattr(shapes, "PATIENCE", 0)
+    gdcheck.solve(payoffs, x0, [0], dynamics)
+    assert shapes._shapes and all(shape.addresses["report"] for shape in shapes._shapes.values())
     unrolled = gdcheck.solve(payoffs, x0, [0, 1, 5], dynamics)
     alone = gdcheck.solve(payoffs[20], [x[20] for x in x0], [0, 1, 5], dynamics)
     np.testing.assert_array_equal(interpreted.log_shares[0], unrolled.log_shares[0])
@@ -94,16 +104,38 @@ def test_a_long_solve_reports_progress_and_can_be_stopped(options):
     assert 0 < seen[0] < seen[1] < 1
 
 
-@pytest.mark.parametrize("damage", [b"", b"\x80\x05damaged"])
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-def test_a_damaged_cache_file_is_replaced(suffix, damage, tmp_path, monkeypatch):
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+def solve_anew():
+    shapes._shapes.clear()
+    return gdcheck.solve(*problem((2, 2), 3), [5], "multiplicative-weights").shares[0]
 
-    def double(x):
-        return 2 * x
 
-    signature = numba.float64(numba.float64)
-    cached_jit(double, signature)
-    next(tmp_path.rglob(f"*.{suffix}")).write_bytes(damage)
-    assert cached_jit(double, signature)(3) == 6
-    assert cached_jit(double, signature).stats.cache_hits
+def test_a_known_shape_is_not_compiled_again(cache, monkeypatch):
+    first = solve_anew()
+    monkeypatch.delattr(unrolling, "llvm_code")
+    assert np.array_equal(solve_anew(), first)
+    assert all(shape.addresses["values"] for shape in shapes._shapes.values())
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda code: code[:-9], lambda code: code[:999] + code[:998:-1]])
+def test_a_damaged_cache_file_is_replaced(damage, cache):
+    first = solve_anew()
+    files = {path: path.read_bytes() for path in cache.iterdir()}
+    for path, content in files.items():
+        path.write_bytes(damage(content))
+    assert np.array_equal(solve_anew(), first)
+    assert files and files == {path: path.read_bytes() for path in cache.iterdir()}
+
+
+def test_a_full_cache_drops_what_was_used_longest_ago(cache, monkeypatch):
+    monkeypatch.setattr(machine_code, "CACHE_BYTES", 2_500)
+    for age, key in enumerate([b"used", b"unused"]):
+        machine_code.keep(key, bytes(1_000))
+        os.utime(cache / machine_code._name(key), (age, age))
+    machine_code.recall(b"used")
+    machine_code.keep(b"new", bytes(1_000))
+    assert [bool(machine_code.recall(key)) for key in (b"used", b"unused", b"new")] == [True, False, True]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(cache):
+    cache.write_text("a file in the folder's place")
+    assert np.isfinite(solve_anew()).all()

@@ -1,19 +1,17 @@
 """The parts of a float64 step in which nothing branches on a value. They read and write only the memory.
 
-The kernel interprets them, or calls the straight-line code that `unrolling.py` has made of them.
+The kernel interprets them, or calls the code that `unrolling.py` has made of them.
 """
 
 from gdcheck.solvers.events import measure_rounding, settle_ties
-from gdcheck.solvers.primitives import Memory
+from gdcheck.solvers.native.calling import FRESH, HORIZON, TAU, TIME, TOLERANCE, UNIT
+from gdcheck.solvers.primitives import Code, Memory, portable
 from gdcheck.solvers.program import NOW, ONE, Layout
-from gdcheck.solvers.recurrences import Code, evaluate, portable
+from gdcheck.solvers.recurrences import evaluate
 from gdcheck.solvers.steps import accurate_step
-from gdcheck.solvers.taylor import begin, expand, iterate, move
+from gdcheck.solvers.taylor import begin, first_terms, iterate, later_terms, move
 
-# Slots past the program's own memory.
-LIVE, TIME, HORIZON, UNIT, FRESH, NEXT_OUTPUT, DUE, IDLE, FAILURE, TAU, TOLERANCE, LANE_SLOTS = range(12)
 ULP = 2.0**-53
-START, SERIES, REPORT, ADVANCE = range(4)
 
 
 @portable
@@ -22,15 +20,24 @@ def start(code: Code, layout: Layout, c: Memory) -> None:
 
 
 @portable
-def series(code: Code, layout: Layout, c: Memory) -> None:
-    """Expand, and put the accurate step in TAU. A map takes its step, and TAU says whether that is undefined."""
+def values(code: Code, layout: Layout, c: Memory) -> None:
+    """Evaluate the field. A map takes its step, and TAU says whether that is undefined."""
     own = layout.size
-    expand(code, layout, c, c[ONE] if layout.discrete else c[own + UNIT])
+    first_terms(code, layout, c, c[ONE] if layout.discrete else c[own + UNIT])
     if layout.discrete:
         if layout.switches:
             settle_ties(code, layout, c, c[own + TIME], ULP)
         c[own + TAU] = iterate(code, layout, c)
-        return
+
+
+@portable
+def series(code: Code, layout: Layout, c: Memory) -> None:
+    later_terms(code, layout, c, c[layout.size + UNIT])
+
+
+@portable
+def step_size(code: Code, layout: Layout, c: Memory) -> None:
+    own = layout.size
     first = c[own + TIME] == 0
     c[own + TAU] = accurate_step(code, layout, c, c[own + UNIT], c[own + HORIZON], first, c[own + TOLERANCE], ULP)
     if layout.switches:
@@ -46,8 +53,4 @@ def report(code: Code, layout: Layout, c: Memory) -> None:
 
 @portable
 def advance(code: Code, layout: Layout, c: Memory) -> None:
-    if not layout.discrete:
-        move(code, layout, c, c[layout.size + UNIT], c[layout.size + TAU], layout.order)
-
-
-ROUTINES = (start, series, report, advance)
+    move(code, layout, c, c[layout.size + UNIT], c[layout.size + TAU], layout.order)

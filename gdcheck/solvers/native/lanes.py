@@ -9,12 +9,14 @@ from numba.core.base import BaseContext
 from numba.core.typing import Signature
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
-from gdcheck.solvers import floats, primitives
-from gdcheck.solvers.instructions import EMITTERS, WIDTH, Emitter, any_set, constant, vector_of
+from gdcheck.solvers import primitives
+from gdcheck.solvers.native import floats
+from gdcheck.solvers.native.calling import WIDTH
+from gdcheck.solvers.native.instructions import EMITTERS, Emitter, any_set, constant, set_lanes, spread, vector_of
 from gdcheck.solvers.primitives import Number
 from gdcheck.solvers.program import ZERO
 
-INLINED = {"error_model": "numpy", "_nrt": False, "forceinline": True}
+OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 class LanesType(types.Type):
@@ -41,23 +43,26 @@ def _define(function: Callable[..., object], count: int, emit: Emitter, result: 
     type_callable(function)(lambda _: typers[count - 1])
 
     def lower(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]) -> ir.Value:
-        def spread(value: ir.Value, numba_type: types.Type) -> ir.Value:
+        def as_lanes(value: ir.Value, numba_type: types.Type) -> ir.Value:
             if isinstance(numba_type, LanesType):
                 return value
             vector = context.get_value_type(_lanes_among(signature.args))
-            number = context.cast(builder, value, numba_type, types.float64)
-            first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+            return spread(builder, context.cast(builder, value, numba_type, types.float64), vector)
 
-        return emit(builder, *map(spread, values, signature.args))
+        return emit(builder, *map(as_lanes, values, signature.args))
 
-    for signature in itertools.product([LanesType, types.Number], repeat=count):
+    for signature in itertools.product([LanesType, types.Number, types.Boolean], repeat=count):
         if LanesType in signature:
             lower_builtin(function, *signature)(lower)
 
 
 def zero_like(a: Number) -> Number:
     """0 in every lane."""
+    raise NotImplementedError
+
+
+def lane_bits(mask: Number) -> int:
+    """A bit for each lane that is not 0."""
     raise NotImplementedError
 
 
@@ -69,6 +74,7 @@ for _count, _emitters in EMITTERS.items():
     for _function, _emit in _emitters.items():
         _define(_function, _count, _emit)
 _define(primitives.anywhere, 1, any_set, types.boolean)
+_define(lane_bits, 1, set_lanes, types.int64)
 _define(zero_like, 1, lambda builder, a: constant(a, 0))
 _define(_first_lane, 1, lambda builder, a: builder.extract_element(a, ir.IntType(32)(0)), types.float64)
 # Known to be the same in all lanes, these take one register or none.
@@ -77,18 +83,16 @@ _UNIFORM: dict[Callable[..., object], Callable[..., object]] = {
     primitives.one_over: lambda c, k: _first_lane(c[k]),
 }
 for _function, _body in (floats.ON_LANES | _UNIFORM).items():
-    overload(_function, jit_options=INLINED, strict=False)((lambda body: lambda *_: body)(_body))
+    overload(_function, jit_options=OPTIONS | {"forceinline": True}, strict=False)(
+        (lambda body: lambda *_: body)(_body)
+    )
 
 
-def _define_hint(hint: Callable[[], None], attribute: str) -> None:
-    def lower(context: BaseContext, builder: ir.IRBuilder, *_: object) -> ir.Value:
-        builder.function.attributes.discard("alwaysinline")  # which numba passes on from a caller
-        builder.function.attributes.add(attribute)
-        return context.get_dummy_value()
-
-    type_callable(hint)(lambda _: lambda: types.void)
-    lower_builtin(hint)(lower)
+@lower_builtin(primitives.never_inline)
+def _never_inline(context: BaseContext, builder: ir.IRBuilder, *_: object) -> ir.Value:
+    builder.function.attributes.discard("alwaysinline")  # which numba passes on from a caller
+    builder.function.attributes.add("noinline")
+    return context.get_dummy_value()
 
 
-_define_hint(primitives.never_inline, "noinline")
-_define_hint(primitives.keep_small, "optsize")
+type_callable(primitives.never_inline)(lambda _: lambda: types.void)

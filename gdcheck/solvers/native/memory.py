@@ -12,8 +12,10 @@ from numba.core.base import BaseContext
 from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from gdcheck.solvers.instructions import HALF, HALF_WIDTH, load, store, vector_of
-from gdcheck.solvers.lanes import LanesType
+from gdcheck.solvers import primitives
+from gdcheck.solvers.native.calling import HALF_WIDTH
+from gdcheck.solvers.native.instructions import HALF, convolve, load, store, vector_of
+from gdcheck.solvers.native.lanes import LanesType
 
 Values = Sequence[ir.Value]
 Intrinsic = tuple[Signature, Callable[[BaseContext, ir.IRBuilder, Signature, Values], ir.Value]]
@@ -63,6 +65,19 @@ type_callable(operator.setitem)(lambda _: lambda memory, index, value: _entry_ty
 for _index in (types.Integer, types.BaseTuple):
     lower_builtin(operator.getitem, MemoryType, _index)(_get)
     lower_builtin(operator.setitem, MemoryType, _index, types.Any)(_set)
+
+
+def _define_convolution(function: Callable[..., object], terms: int) -> None:
+    def lower(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
+        up, down = (_pointers(context, builder, signature, [values[0], address]) for address in values[1:3])
+        return context.make_tuple(builder, signature.return_type, convolve(builder, up, down, values[3], terms))
+
+    type_callable(function)(lambda _: lambda memory, up, down, rounds: types.UniTuple(LanesType(memory.width), 2))
+    lower_builtin(function, MemoryType, types.Integer, types.Integer, types.Integer)(lower)
+
+
+_define_convolution(primitives.convolve, 1)
+_define_convolution(primitives.convolve_pairs, 2)
 
 
 @intrinsic(prefer_literal=True)

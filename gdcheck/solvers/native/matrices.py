@@ -11,18 +11,16 @@ from numba import float64
 from numba.extending import overload
 
 from gdcheck.solvers import primitives
-from gdcheck.solvers.instructions import WIDTH
-from gdcheck.solvers.lanes import LANES, zero_like
-from gdcheck.solvers.memory import MemoryType, address_of, pointer_to
-from gdcheck.solvers.primitives import Code, Memory, anywhere, fma, never_inline, zero
+from gdcheck.solvers.native.calling import LIVE, WIDTH
+from gdcheck.solvers.native.lanes import LANES, OPTIONS, zero_like
+from gdcheck.solvers.native.memory import MemoryType, address_of, pointer_to
+from gdcheck.solvers.primitives import Code, Memory, anywhere, fma, never_inline, portable, zero
 from gdcheck.solvers.program import PANEL, Layout
-from gdcheck.solvers.recurrences import portable
-from gdcheck.solvers.routines import LIVE
 
 _HEAD = 4  # the addresses of an entry before its operands
 
 
-@overload(primitives.multiply, jit_options={"error_model": "numpy", "_nrt": False}, strict=False)
+@overload(primitives.multiply, jit_options=OPTIONS, strict=False)
 def _multiply(_code: object, _layout: object, memory: MemoryType, *_: object) -> Callable[..., None]:
     width = memory.width
 

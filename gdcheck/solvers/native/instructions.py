@@ -4,16 +4,18 @@ A comparison gives 1.0 or 0.0 in each lane. No operation mixes lanes, and LLVM m
 bits depend neither on its neighbours nor on how the code around an operation was compiled.
 """
 
+import contextlib
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from llvmlite import ir
 
-from gdcheck.solvers import floats, primitives
+from gdcheck.solvers import primitives
+from gdcheck.solvers.native import floats
+from gdcheck.solvers.native.calling import HALF_WIDTH, WIDTH
 
-# The memory has two parts, each for half the lanes, so that code which works on one half touches half as much cache.
-WIDTH, HALF_WIDTH = 16, 8
+INDEX = ir.IntType(64)
 vector_of = functools.partial(ir.VectorType, ir.DoubleType())
 FLOATS, HALF = vector_of(WIDTH), vector_of(HALF_WIDTH)
 Emitter = Callable[..., ir.Value]  # of a builder and the operands
@@ -65,9 +67,58 @@ def _is_set(builder: ir.IRBuilder, mask: ir.Value) -> ir.Value:
     return builder.fcmp_ordered("!=", mask, constant(mask, 0))
 
 
+def set_lanes(builder: ir.IRBuilder, mask: ir.Value) -> ir.Value:
+    """A bit for each."""
+    return builder.zext(builder.bitcast(_is_set(builder, mask), ir.IntType(mask.type.count)), INDEX)
+
+
 def any_set(builder: ir.IRBuilder, mask: ir.Value) -> ir.Value:
-    bits = ir.IntType(mask.type.count)
-    return builder.icmp_unsigned("!=", builder.bitcast(_is_set(builder, mask), bits), bits(0))
+    return builder.icmp_unsigned("!=", set_lanes(builder, mask), INDEX(0))
+
+
+def spread(builder: ir.IRBuilder, number: ir.Value, vector: ir.VectorType) -> ir.Value:
+    first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
+@contextlib.contextmanager
+def loop(builder: ir.IRBuilder, count: ir.Value, *initial: ir.Value) -> Iterator[list[ir.Value]]:
+    """The body runs `count` times. It is given its number and the carried values, and replaces those in the list."""
+    before, body, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.cbranch(builder.icmp_signed(">", count, INDEX(0)), body, after)
+    builder.position_at_end(body)
+    starts = [INDEX(0), *initial]
+    carried = [builder.phi(start.type) for start in starts]
+    values: list[ir.Value] = [*carried]
+    yield values
+    values[0], last = builder.add(carried[0], INDEX(1)), builder.block
+    builder.cbranch(builder.icmp_signed("!=", values[0], count), body, after)
+    builder.position_at_end(after)
+    for i, start in enumerate(starts):
+        final, values[i] = values[i], builder.phi(start.type)
+        for phi in carried[i], values[i]:
+            phi.add_incoming(start, before)
+            phi.add_incoming(final, last)
+
+
+def convolve(
+    builder: ir.IRBuilder, up: Sequence[ir.Value], down: Sequence[ir.Value], rounds: ir.Value, terms: int
+) -> list[ir.Value]:
+    """As in primitives.py, from pointers into each part of the memory. Each term of a round has its own two sums."""
+    zero, fma = _constant(up[0].type.pointee.count * len(up), "0"), functools.partial(_intrinsic, "fmuladd", builder)
+
+    def moved(pointers: Sequence[ir.Value], slots: int) -> list[ir.Value]:
+        return [builder.gep(pointer, [INDEX(slots)]) for pointer in pointers]
+
+    with loop(builder, rounds, *[zero] * (2 * terms + 1), *up, *down) as values:
+        sums, (previous, *pointers) = values[1 : 2 * terms + 1], values[2 * terms + 1 :]
+        rising, falling = pointers[: len(up)], pointers[len(up) :]
+        for j in range(terms):
+            a, b = load(builder, rising), load(builder, falling)
+            sums[j], sums[terms + j], previous = fma(a, b, sums[j]), fma(a, previous, sums[terms + j]), b
+            rising, falling = moved(rising, 1), moved(falling, -1)
+        values[1:] = *sums, previous, *rising, *falling
+    return [functools.reduce(builder.fadd, values[first : first + terms]) for first in (1, 1 + terms)]
 
 
 def _select(builder: ir.IRBuilder, mask: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:

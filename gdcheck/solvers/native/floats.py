@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 
 from gdcheck.solvers import primitives
-from gdcheck.solvers.primitives import Memory, Number, fma, where, zero
+from gdcheck.solvers.primitives import Number, fma, where
 
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _EXP_SERIES = tuple(1 / math.factorial(j) for j in range(13, 1, -1))
@@ -26,18 +26,6 @@ def power_of_two(n: Number) -> Number:
 def binary_log(a: Number) -> Number:
     """For a normal a > 0: log2(a) at powers of two, and linear between them."""
     raise NotImplementedError
-
-
-def _convolve(c: Memory, up: int, down: int, count: int, weighted: bool) -> tuple[Number, Number]:
-    if count == 0:
-        return zero(c), zero(c)
-    previous, ahead, weight = c[down], zero(c), 1.0
-    total = c[up] * previous
-    for j in range(1, count):
-        weight += 1
-        a, b = c[up + j] * weight if weighted else c[up + j], c[down - j]
-        total, ahead, previous = fma(a, b, total), fma(a, previous, ahead), b
-    return total, ahead
 
 
 def _exp(a: Number) -> Number:
@@ -71,7 +59,6 @@ def _log(a: Number) -> Number:
 
 
 ON_LANES: dict[Callable[..., object], Callable[..., object]] = {
-    primitives.convolve: _convolve,
     primitives.exp: _exp,
     primitives.log: _log,
     primitives.rough_log: _rough_log,

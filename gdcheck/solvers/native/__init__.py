@@ -1,0 +1,1 @@
+"""The float64 solver as machine code. Only compiling it imports numba."""

@@ -1,0 +1,43 @@
+"""What the kernel and its caller agree on."""
+
+from typing import NamedTuple
+
+# The memory has two parts, each for half the lanes, so that code which works on one half touches half as much cache.
+WIDTH, HALF_WIDTH = 16, 8
+# Slots past the program's own memory.
+LIVE, FRESH, TIME, HORIZON, UNIT, TAU, TOLERANCE, NEXT_OUTPUT, IDLE, FAILURE, STEPS, LANE_SLOTS = range(12)
+# The routines, in the order of their addresses.
+ROUTINES = "start", "values", "series", "step_size", "report", "advance"
+START, VALUES, SERIES, STEP_SIZE, REPORT, ADVANCE = range(len(ROUTINES))
+# Counters: each lane's case and how many of its rows are written, then some for all lanes.
+CASE, WRITTEN = 0, WIDTH
+BEGUN, RUNNING, PATIENCE, COUNTERS = range(2 * WIDTH, 2 * WIDTH + 4)
+
+
+class Job(NamedTuple):
+    """Sizes, strides in numbers, and the addresses of arrays."""
+
+    cases: int
+    budget: int  # of steps, for each case
+    memory: int  # zeros at first, with 64 bytes to spare; it is kept from one call to the next
+    counters: int  # likewise
+    code: int
+    shared_count: int  # of the constants that all cases have in common
+    shared_addresses: int
+    shared: int
+    input_count: int  # of the others
+    input_addresses: int
+    inputs: int
+    input_stride: int
+    input_case_stride: int
+    time_count: int
+    times: int
+    time_stride: int
+    time_case_stride: int
+    output_count: int
+    output_addresses: int
+    # The arrays of the Solution.
+    values: int
+    status: int
+    end: int
+    steps: int
