@@ -45,6 +45,7 @@ class Facts:
         self._homogeneous: dict[str, Polynomial] = {}
         self._table: dict[str, Form] = {}  # of the first so many inequalities, by their cores
         self._tabled = 0
+        self._in_table: set[int] = set()  # the variables of those
 
     # Hypotheses.
 
@@ -76,7 +77,9 @@ class Facts:
             signed = self.ring[variable] * slope
             if (rest := self.termwise(signed - form.value)) and not self.monomial_sign((variable,))[1]:
                 self.signs[variable] = (1 if slope > 0 else -1), self.total([form, rest]) if rest.strict else form
-                self._monomial_signs, self._table, self._tabled = {}, {}, 0
+                self._monomial_signs = {}
+                if variable in self._in_table:
+                    self._table, self._tabled = {}, 0
 
     # Equal polynomials, given the rules.
 
@@ -94,20 +97,28 @@ class Facts:
         return p
 
     def homogeneous(self, p: Polynomial) -> Polynomial:
-        """The same with one degree in each simplex, which treats all shares alike and shows their signs.
+        """The same with one degree in each simplex, which treats all shares alike and shows their signs."""
+        if (key := str(p)) not in self._homogeneous:
+            p = self.reduced(p)
+            present = variables_in(p)
+            for simplex in filter(present.intersection, self.simplices):
+                p = self._of_one_degree(p, simplex)[0]
+            self._homogeneous[key] = p
+        return self._homogeneous[key]
 
-        With S their sum and E Euler's operator, S^d p(x/S) = sum_j binomial(E, j) p (1 - S)^j S^(d - j).
+    def _of_one_degree(self, p: Polynomial, simplex: Monomial) -> tuple[Polynomial, int]:
+        """And that degree, d. The lower terms are multiplied by the sum of the shares.
+
+        With E Euler's operator, binomial(E, d) p is the terms of degree d.
         """
-        if (key := str(p)) in self._homogeneous:
-            return self._homogeneous[key]
-        p, ring = self.reduced(p), self.ring
-        present = variables_in(p)
-        for simplex in (simplex for simplex in self.simplices if present.intersection(simplex)):
-            total, part, power, j = sum(ring[v] for v in simplex), p, ring.one, 0
-            while not (part := (sum(ring[v] * part.derivative(v) for v in simplex) - j * part) / (j + 1)).is_zero():
-                power, j = ring.product(power, 1 - total), j + 1
-                p = ring.product(p, total) + ring.product(part, power)
-        return self._homogeneous.setdefault(key, p)
+        ring, top, degree = self.ring, p, 0
+        while len(higher := sum(ring[v] * top.derivative(v) for v in simplex) - degree * top):
+            degree += 1
+            top = higher / degree
+        if top == p:
+            return p, degree
+        rest, lower = self._of_one_degree(p - top, simplex)
+        return top + ring.product(rest, *[sum(ring[v] for v in simplex)] * (degree - lower)), degree
 
     # The rules of inference.
 
@@ -185,7 +196,9 @@ class Facts:
         while self._tabled < len(self.inequalities):
             form = self.inequalities[self._tabled]
             self._tabled += 1
-            core = self.core(form.value)[1]
+            self.ring.spend()
+            scale, core = self.core(form.value)
+            self._in_table |= variables_in(scale) | variables_in(core)
             if (other := self.termwise(-core)) and (other.strict or form.strict):
                 require_no_rounding(self.reduced(form.value))
                 raise Contradiction

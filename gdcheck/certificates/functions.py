@@ -52,6 +52,8 @@ class Functions:
     def _exp(self, top: Polynomial, unit: Number) -> Number:
         result, earlier = Number(1), self._exponents.setdefault(str(self.branch.denominator(unit.below)), [])
         for exponent, value in earlier:
+            if not variables_in(exponent) & variables_in(top) and not exponent.is_constant():
+                continue
             power = top[exponent.monomial(0)] / exponent.leading_coefficient()
             if power.q == 1 and value.is_constant() and abs(power) < 5_000:
                 top, result = (

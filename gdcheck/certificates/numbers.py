@@ -317,6 +317,8 @@ _UFUNCS: dict[np.ufunc, np.ufunc] = {
 class Indeterminates(np.ndarray):
     """An object array whose comparisons stay open. On a plain one, NumPy would ask for the truth of each."""
 
+    is_exact = True  # so `logsumexp` takes out no maximum, which would be one more indeterminate
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if any(hasattr(value, "coerce") for value in inputs):
             return NotImplemented

@@ -92,7 +92,8 @@ class NotFound(Exception):
 
 def certify(claim: Claim, structure: Structure, deadline: float, hypotheses: Sequence[Hypothesis] = ()) -> "Prover":
     """Raises NotFound, NotAlgebraic or TooLarge unless the result has a `proof`. `deadline` is in processor time."""
-    size = 2 * structure.size() // structure.sample.order + 16
+    size = structure.size() // structure.sample.order
+    size += min(size, 64) + 16  # room for the values of functions; each term of a polynomial costs a byte for each
     while True:
         prover = Prover(claim, structure, Ring(size, deadline), hypotheses)
         try:

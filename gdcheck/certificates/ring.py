@@ -117,7 +117,10 @@ def up_to_scale(p: Polynomial) -> str:
 
 def factors_of(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     """Factoring cannot be interrupted, so a large polynomial loses only its common monomial."""
-    if len(p) <= 3_000 and p.total_degree() <= 40:
-        return p.factor()
-    common = p.term_content()
-    return fmpq(1), [*common.factor()[1], (p / common, 1)]
+    names = tuple(f"v{number}" for number in sorted(variables_in(p)))
+    if len(p) > 1 and (len(p) > 3_000 or len(p) * len(names) > 100_000 or p.total_degree() > 40):
+        common = p.term_content()
+        return fmpq(1), [*factors_of(common)[1], (p / common, 1)]
+    # The cost grows steeply with the number of the ring's variables, whether or not they occur.
+    scale, factors = p.project_to_context(fmpq_mpoly_ctx.get(names or ("v0",), "lex")).factor()
+    return scale, [(factor.project_to_context(p.context()), power) for factor, power in factors]

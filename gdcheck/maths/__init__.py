@@ -131,7 +131,7 @@ def logsumexp(vector: Array) -> Array:
     if _is_traced(vector) and vector.ndim == 1:  # smooth, though its usual formula has a maximum
         shares = softmax(vector)
         return dot(shares, vector - np.log(shares))
-    top = functools.reduce(maximum, vector)
+    top = 0 if getattr(vector, "is_exact", False) else functools.reduce(maximum, vector)
     if is_float(vector):
         top = np.where(np.isinf(top), 0, top)
     return top + np.log(np.exp(vector - top).sum(axis=0))
