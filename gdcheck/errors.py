@@ -36,5 +36,5 @@ def if_damaged(name: object, *also: type[Exception]) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (*DAMAGE, *also) as error:
+    except DAMAGE + also as error:
         raise InputError(f"{name}: damaged ({cause_of(error)})") from None

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.certificates import stored
+from gdcheck.certificates import display, stored
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.hints import missing_hypotheses
-from gdcheck.certificates.prover import NotFound, Prover, certify
+from gdcheck.certificates.prover import NotFound, Prover, certify, leaves
 from gdcheck.certificates.ring import EXACTLY, NotAlgebraic, TooLarge
 from gdcheck.certificates.structures import Structures
+from gdcheck.certificates.wording import in_words, together
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.evaluation import evaluate, in_any_entry
 from gdcheck.orbits.solver import Solver
@@ -39,28 +40,31 @@ class Attempt:
     proofs: list[dict[str, Any]] = field(default_factory=list)
     shown: dict[str, Any] | None = None
 
+    @property
+    def is_complete(self) -> bool:
+        return self.is_exhaustive and not self.given_up
+
     def sizes(self) -> str:
-        values: dict[str, dict[str, None]] = {}
-        for structure in self.covered:
-            for name, value in structure.features().items():
-                values.setdefault(name, {})["on a face" if name == "start" and structure.face else value] = None
-        listed = "; ".join(f"{name} {', '.join(own)}" for name, own in values.items())
-        if excluded := [structure.words() for structure in self.excluded if not structure.is_extra]:
-            listed += f". It asserts nothing of {len(excluded)} more, such as {excluded[0]}"
+        listed, count = together(self.covered), len(self.covered)
+        if excluded := [in_words(structure) for structure in self.excluded if not structure.is_extra]:
+            listed += f". It asserts nothing in {len(excluded)} more, such as {excluded[0]}"
         if self.caveats:
             listed += f". This is shown {' and '.join(sorted(self.caveats))}"
-        if self.is_exhaustive and not self.given_up:
-            return f"every structure that its generator was seen to draw ({len(self.covered)}): {listed}"
-        return f"{len(self.covered)} of the smallest structures of its generator, and not all: among {listed}"
+        if self.is_complete:
+            settings = f"all {count} settings" if count > 1 else "the one setting"
+            return f"every case in {settings} that its generator was seen to draw: {listed}"
+        return f"every case in {count} of its generator's smallest settings, and not in all. They are among: {listed}"
 
     def summary(self) -> dict[str, Any]:
         """For report.json."""
-        words = {
-            name: [structure.words() for structure in own]
-            for name, own in (("structures", self.covered), ("excluded", self.excluded))
+        return {
+            "sizes": self.sizes(),
+            "complete": self.is_complete,
+            "structures": [*map(in_words, self.covered)],
+            "excluded": [*map(in_words, self.excluded)],
+            "given_up": self.given_up,
+            "shown": self.shown,
         }
-        complete = self.is_exhaustive and not self.given_up
-        return {"sizes": self.sizes(), "complete": complete, **words, "given_up": self.given_up, "shown": self.shown}
 
 
 def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attempt:
@@ -78,14 +82,14 @@ def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attem
         except TooLarge as cause:
             if result.covered and time.process_time() > end:
                 break
-            result.given_up.append(f"{structure.words()}: {cause}")
+            result.given_up.append(f"{in_words(structure)}: {cause}")
         except NotAlgebraic as cause:
             return Attempt(str(cause))
         except NotFound as cause:
             missing = missing_hypotheses(claim, structure, time.process_time() + seconds / 2) if hints else []
             advice = ", ".join(f"assume({condition})" for condition in missing)
             advice = advice and f"a hypothesis seems to be missing, which its generator plants: {advice}. Without it, "
-            return dataclasses.replace(result, reason=f"{advice}for {structure.words()}: {cause}")
+            return dataclasses.replace(result, reason=f"{advice}for {in_words(structure)}: {cause}")
         tried = len(result.covered) + len(result.excluded) / 10
         if (
             time.process_time() > end
@@ -97,7 +101,7 @@ def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attem
     else:
         result.is_exhaustive = True
     if not result.covered:
-        nothing = "its hypotheses contradict each other, or it asserts nothing, in every structure that was tried"
+        nothing = "its hypotheses contradict each other, or it asserts nothing, in every setting that was tried"
         result.reason = f"it was given up, for {result.given_up[0]}" if result.given_up else nothing
     return result
 
@@ -109,7 +113,7 @@ def _with_any_kernel(claim: Claim, structure: Structure, result: Attempt, deadli
     ):
         return []
     general = dataclasses.replace(structure, any_kernel=True)
-    if not any(other.any_kernel and other.words() == general.words() for other in result.covered):
+    if not any(other.any_kernel and in_words(other) == in_words(general) for other in result.covered):
         with contextlib.suppress(NotFound, NotAlgebraic, TooLarge):
             return [certify(claim, general, deadline)]
     return []
@@ -118,14 +122,14 @@ def _with_any_kernel(claim: Claim, structure: Structure, result: Attempt, deadli
 def _take_in(result: Attempt, prover: Prover) -> int:
     """Returns the size of what is stored."""
     prover.ring.deadline, prover.ring.bytes = math.inf, 0
-    if prover.is_partly_undefined or not any(stored.leaves(prover.proof)):
+    if prover.is_partly_undefined or not any(leaves(prover.proof)):
         _require_nothing_asserted(prover)
         result.excluded.append(prover.structure)
         return 0
-    proof, bounds = stored.to_json(prover), {leaf.entry.bound for leaf in stored.leaves(prover.proof)}
+    proof, bounds = stored.to_json(prover), {leaf.entry.bound for leaf in leaves(prover.proof)}
     # The smallest structure is shown, unless one of the next few has more to say.
     if not result.shown or (len(result.covered) < 12 and len(bounds) > len(result.shown["bounds"])):
-        result.shown = stored.shown(prover)
+        result.shown = display.shown(prover)
     result.covered.append(prover.structure)
     result.caveats.update(*(run.branch.caveats for run in prover.runs.values()))
     result.proofs.append(proof)
@@ -142,4 +146,4 @@ def _require_nothing_asserted(prover: Prover) -> None:
         [np.broadcast_to(x[:, 0].all(axis=0), count) for x in structure.sample.x0], axis=0
     )
     if any((met & in_any_entry(np.asarray(bound.where), count)).any() for bound in said.bounds):
-        raise NotAlgebraic(f"for {structure.words()}, drawn cases meet its conditions only by rounding; {EXACTLY}")
+        raise NotAlgebraic(f"for {in_words(structure)}, drawn cases meet its conditions only by rounding; {EXACTLY}")

@@ -20,7 +20,7 @@ class Form:
     value: Polynomial
     strict: bool
     parts: tuple["Form", ...] = ()
-    base: Polynomial = None  # of a square
+    base: Polynomial | None = None  # of a square
     zeros: tuple[tuple[Polynomial, Polynomial], ...] = ()  # of a lemma: multipliers, and the equalities that they scale
     source: str = ""  # of a fact
 
@@ -112,13 +112,13 @@ class Facts:
         With E Euler's operator, binomial(E, d) p is the terms of degree d.
         """
         ring, top, degree = self.ring, p, 0
-        while len(higher := sum(ring[v] * top.derivative(v) for v in simplex) - degree * top):
+        while len(higher := ring.total(ring[v] * top.derivative(v) for v in simplex) - degree * top):
             degree += 1
             top = higher / degree
         if top == p:
             return p, degree
         rest, lower = self._of_one_degree(p - top, simplex)
-        return top + ring.product(rest, *[sum(ring[v] for v in simplex)] * (degree - lower)), degree
+        return top + ring.product(rest, *[ring.total(ring[v] for v in simplex)] * (degree - lower)), degree
 
     # The rules of inference.
 
@@ -148,7 +148,7 @@ class Facts:
 
     def total(self, forms: Iterable[Form]) -> Form:
         parts = tuple(form for form in forms if not form.value.is_zero() or form.strict)
-        return Form("sum", sum((f.value for f in parts), self.ring.zero), any(f.strict for f in parts), parts)
+        return Form("sum", self.ring.total(f.value for f in parts), any(f.strict for f in parts), parts)
 
     def product(self, forms: Iterable[Form]) -> Form:
         parts = tuple(form for form in forms if not form.value.is_one())

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from gdcheck.certificates.facts import INTERIOR
-from gdcheck.certificates.numbers import BRANCH, Number, Split, as_numbers, indeterminates
+from gdcheck.certificates.indeterminates import as_numbers, indeterminates
+from gdcheck.certificates.numbers import BRANCH, Number, Split
 from gdcheck.certificates.ring import NotAlgebraic, Variable
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.kernels import AnyKernel, Kernel
@@ -68,27 +69,6 @@ class Structure:
     def size(self) -> int:
         numbers = sum(math.prod(value.shape[:-1]) for value in self.parts().values() if isinstance(value, np.ndarray))
         return numbers * self.sample.order
-
-    def features(self) -> dict[str, str]:
-        case, parts = self.sample, self.parts()
-        kind = "" if isinstance(case.payoffs, np.ndarray) else f" ({type(case.payoffs).__name__})"
-        found = {"actions": " x ".join(map(str, case.sizes)) + kind, "dynamics": ""}
-        for path, value in parts.items():
-            name = path.removeprefix("facts.").removeprefix("dynamics.")
-            if isinstance(value, type) and path.startswith("dynamics"):
-                found[name] = "any" if self.any_kernel and name.startswith("kernel") else value.__name__
-            elif isinstance(value, np.ndarray) and path.startswith(("facts.", "payoffs.")):
-                if not {*value.shape[:-2]} <= {*case.sizes, len(case.sizes)}:
-                    found[name] = f"shape {value.shape[:-2]}"
-            elif isinstance(value, int | float | str | np.generic) or callable(value):
-                found |= {} if isinstance(value, type) else {name: getattr(value, "__name__", None) or str(value)}
-        face = self.face and ", ".join(str([a for a, used in enumerate(own) if used]) for own in self.face)
-        return {name: value for name, value in found.items() if value} | {
-            "start": (f"on {face}" if face else "interior") + " at rest" * self.as_drawn
-        }
-
-    def words(self) -> str:
-        return ", ".join(f"{name} {value}" for name, value in self.features().items())
 
     def _is_zero(self, part: str, k: int, action: int) -> bool:
         if not self.face or self.face[k][action]:

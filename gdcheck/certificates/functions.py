@@ -2,16 +2,14 @@
 
 import itertools
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from gdcheck.certificates.facts import Form
 from gdcheck.certificates.numbers import Condition, Number
 from gdcheck.certificates.ring import Polynomial, Variable, variables_in
-
-if TYPE_CHECKING:
-    from gdcheck.certificates.branch import Branch
+from gdcheck.certificates.signs import Signs
+from gdcheck.certificates.written_signs import WrittenSigns
 
 TANGENT, LARGEST = "exp is convex", "a maximum is at least each of its arguments"
 ONE_OF_THEM = "a maximum is one of its arguments"
@@ -21,8 +19,8 @@ _MOST_POINTS = 16  # of the graph of exp, between each two of which there is a t
 class Functions:
     """A function's facts are added only in a branch in which its argument is known to be in its domain."""
 
-    def __init__(self, branch: "Branch") -> None:
-        self.branch, self.ring, self.facts = branch, branch.ring, branch.facts
+    def __init__(self, signs: Signs, written: WrittenSigns) -> None:
+        self.signs, self.written, self.ring, self.facts = signs, written, signs.ring, signs.facts
         self._made: set[int] = set()
         self._maxima: dict[int, list[Number]] = {}
         self._kinks: dict[int, Polynomial] = {}  # of a maximum or a mask: the polynomial whose sign it waits for
@@ -33,8 +31,8 @@ class Functions:
 
     def variable(self, name: str, arguments: Sequence[Number], *index: int) -> tuple[int, bool]:
         """Its number in the ring, and whether it is new to this branch."""
-        parts = (self.branch.canonical(argument) for argument in arguments)
-        fractions = tuple((top, self.branch.denominator(below)) for top, below in parts)
+        parts = (self.signs.canonical(argument) for argument in arguments)
+        fractions = tuple((top, self.signs.denominator(below)) for top, below in parts)
         number = self.ring.number_of(Variable(name, index, fractions))
         is_new = number not in self._made
         self._made.add(number)
@@ -42,15 +40,15 @@ class Functions:
 
     def exp(self, z: Number) -> Number:
         """A product of powers of earlier exponentials, and of a new one for what those leave of the exponent."""
-        top, below = self.branch.canonical(z)
-        denominator = self.facts.reduced(self.branch.denominator(below))
+        top, below = self.signs.canonical(z)
+        denominator = self.facts.reduced(self.signs.denominator(below))
         whole, rest = divmod(top, denominator)
         result = self._exp(whole, Number(1)) * self._exp(rest, Number.of(self.ring.one, below))
         self._points.append((result, z))
         return result
 
     def _exp(self, top: Polynomial, unit: Number) -> Number:
-        result, earlier = Number(1), self._exponents.setdefault(str(self.branch.denominator(unit.below)), [])
+        result, earlier = Number(1), self._exponents.setdefault(str(self.signs.denominator(unit.below)), [])
         for exponent, value in earlier:
             if not variables_in(exponent) & variables_in(top) and not exponent.is_constant():
                 continue
@@ -74,14 +72,14 @@ class Functions:
         return result * Number.of(self.ring[number]) ** sign
 
     def log(self, a: Number) -> Number:
-        found = self.branch.positive_factors(a.top, "it takes the logarithm of")
+        found = self.signs.positive_factors(a.top, "it takes the logarithm of")
         if isinstance(found, Number):
             return found
         scale, powers = found
         if scale < 0:
             return Number.undefined("it takes the logarithm of a negative number")
         powers.subtract(a.below)
-        factors = [(self.branch.positives[i].value, power) for i, power in powers.items()]
+        factors = [(self.signs.positives[i].value, power) for i, power in powers.items()]
         for whole, sign in ((scale.p, 1), (scale.q, -1)):
             primes = whole.factor() if whole < 2**64 else [(whole, 1)]
             factors += [(self.ring.one * prime, sign * int(power)) for prime, power in primes]
@@ -96,7 +94,7 @@ class Functions:
             self._exponents.setdefault("1", []).insert(0, (self.ring[number], positive))
             for sign in (1, -1):
                 if side := self.facts.evident(sign * (positive - 1)):
-                    self.branch.used.append(side)
+                    self.signs.used.append(side)
                     self.facts.add_inequality(sign * self.ring[number], side.strict, "log increases")
         return self._logarithms[key]
 
@@ -105,11 +103,11 @@ class Functions:
             return Number(0)
         if self.facts.evident(a.top, True):
             return self.exp(self.log(a) / degree)
-        sign, form = self.branch.written.of(a) or (0, None)
-        if not (form := form if sign > 0 else self.branch.search.nonnegative(a.top)):
-            return Number.undefined(f"it takes a root of {self.branch.words(a.top)}, which may be negative", -a.top)
-        self.branch.used.append(form)
-        top = self.ring.product(a.top, *[self.branch.denominator(a.below)] * (degree - 1))
+        sign, form = self.written.of(a) or (0, None)
+        if not (form := form if sign > 0 else self.signs.search.nonnegative(a.top)):
+            return Number.undefined(f"it takes a root of {self.signs.words(a.top)}, which may be negative", -a.top)
+        self.signs.used.append(form)
+        top = self.ring.product(a.top, *[self.signs.denominator(a.below)] * (degree - 1))
         return self._root(top, degree, form.strict) * Number.of(self.ring.one, a.below)
 
     def _root(self, p: Polynomial, degree: int, is_positive: bool) -> Number:
@@ -140,16 +138,17 @@ class Functions:
         return self.larger(a, -a)
 
     def larger(self, a: Number, b: Number) -> Number:
+        self.ring.spend()
         kept: list[Number] = []
         for entry in sorted([*self._arguments(a), *self._arguments(b)], key=lambda number: len(number.top)):
-            if not any(self.branch.is_evident((other - entry).top) for other in kept):
-                kept = [other for other in kept if not self.branch.is_evident((entry - other).top)] + [entry]
+            if not any(self.signs.is_evident((other - entry).top) for other in kept):
+                kept = [other for other in kept if not self.signs.is_evident((entry - other).top)] + [entry]
         if len(kept) == 1:
             return kept[0]
         number, is_new = self.variable("max", sorted(kept, key=lambda entry: str(entry.top)))
         if is_new:
             self._maxima[number], self._kinks[number] = kept, (kept[1] - kept[0]).top
-            if any(self.branch.is_evident(p.top) for p in (*kept, kept[0] + kept[1])):
+            if any(self.signs.is_evident(p.top) for p in (*kept, kept[0] + kept[1])):
                 self.facts.add_inequality(self.ring[number], False, LARGEST)
         return Number.of(self.ring[number])
 
@@ -162,11 +161,11 @@ class Functions:
 
     def indicator(self, condition: Condition) -> Number:
         """1 where it holds, and else 0."""
-        if isinstance(truth := self.branch.truth(condition), bool):
+        if isinstance(truth := self.signs.truth(condition), bool):
             return Number(truth)
         comparisons = [*condition.comparisons()]
         if trouble := next((each.subject.trouble for each in comparisons if each.subject.trouble), None):
-            return Number.undefined(trouble, truth.top)
+            return Number.undefined(trouble, truth.pivot)
         number, is_new = self.variable(f"[{_outline(condition)}]", [each.subject for each in comparisons])
         if is_new:
             self._kinks[number] = truth.top
@@ -175,13 +174,13 @@ class Functions:
                 self.facts.add_inequality(p, False, "a mask is 0 or 1")
         return Number.of(self.ring[number])
 
-    def first_kink(self, polynomials: Iterable[Polynomial], reduced: bool = True) -> Polynomial:
-        """Of the maxima and masks that these depend on, the earliest, which waits for no other. Or None."""
+    def first_kink(self, polynomials: Iterable[Polynomial], reduced: bool = True) -> Polynomial | None:
+        """Of the maxima and masks that these depend on, the earliest, which waits for no other."""
         variables = set().union(*(variables_in(self.facts.reduced(p) if reduced else p) for p in polynomials))
         kinks = self.within(variables) & self._kinks.keys()
         return self._kinks[max(kinks)] if kinks else None
 
-    def subtracted_maximum(self, p: Polynomial) -> Polynomial:
+    def subtracted_maximum(self, p: Polynomial) -> Polynomial | None:
         """The kink of the latest maximum that only lowers p, and so must be bounded by each argument in turn."""
         p = self.facts.reduced(p)
         lowering = (v for v in sorted(variables_in(p) & self._maxima.keys()) if self.facts.evident(-p.derivative(v)))
@@ -217,7 +216,7 @@ class Functions:
             return found
         points = {"1": (-1, Number(1), Number(0))}
         for i, (value, z) in enumerate(self._points):
-            in_value = variables_in(value.top) | variables_in(self.branch.denominator(value.below))
+            in_value = variables_in(value.top) | variables_in(self.signs.denominator(value.below))
             in_z = variables_in(self.facts.reduced(z.top))
             if (in_value | in_z) & functions & variables and (in_value | in_z - functions) & self._made <= variables:
                 points.setdefault(f"{self.facts.reduced(value.top)} {sorted(value.below.items())}", (i, value, z))
@@ -238,7 +237,7 @@ class Functions:
 
     def metric(self, x: Number, derivative: int) -> Number:
         """Of a free kernel, at a positive share: g = theta'' is positive and decreases."""
-        if not (self.branch.is_evident(x.top, True) and self.branch.is_evident((1 - x).top)):
+        if not (self.signs.is_evident(x.top, True) and self.signs.is_evident((1 - x).top)):
             return Number.undefined("the kernel is read outside (0, 1]")
         number, is_new = self.variable("g" + "'" * derivative, [x])
         if is_new and derivative < 2:

@@ -9,8 +9,9 @@ import numpy as np
 
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.printing import path_in_claim
-from gdcheck.certificates.prover import Hypothesis, NotFound, certify
+from gdcheck.certificates.prover import NotFound, certify
 from gdcheck.certificates.ring import NotAlgebraic, TooLarge
+from gdcheck.certificates.runs import Hypothesis
 from gdcheck.claims.claim import Claim
 from gdcheck.maths import Array
 

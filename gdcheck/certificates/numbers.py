@@ -2,7 +2,6 @@
 
 import functools
 import math
-import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
@@ -14,8 +13,9 @@ from flint import fmpq
 
 from gdcheck.certificates.ring import NotAlgebraic, Polynomial, TooLarge
 from gdcheck.errors import Undecided
+from gdcheck.maths.elementary import ByExpAndLog, add_derived_functions
 
-BRANCH: ContextVar[Any] = ContextVar("branch")  # the Branch that the claim is running in
+BRANCH: ContextVar[Any] = ContextVar("branch")  # the Branch that was entered, a class that builds on this module
 MOST_POWER = 64
 
 
@@ -91,17 +91,18 @@ def _comparison(relation: str, reflected: bool = False) -> Callable[[Any, Any], 
     return _binary(lambda a, b: Condition(relation, a - b), reflected)
 
 
-class Number:
+class Number(ByExpAndLog):
     """`top` over a product of polynomials that are known to be positive, so its sign is that of `top`.
 
-    One that may not be defined has a `trouble` instead, and perhaps a polynomial whose sign would settle it.
+    One that may not be defined has no `top`, but a `trouble`.
     """
 
-    __slots__ = ("below", "origin", "top", "trouble")
+    __slots__ = ("below", "origin", "pivot", "top", "trouble")
     top: Polynomial
     below: Counter[int]  # the power of each of the branch's positive polynomials
     origin: tuple[Any, ...]  # how the claim wrote it, which may show its sign
     trouble: str | None
+    pivot: Polynomial | None  # whose sign would settle its own, or whether it is defined
 
     def __new__(cls, value: Any) -> "Number":
         if isinstance(value, Number):
@@ -121,13 +122,13 @@ class Number:
     def of(cls, top: Polynomial, below: Counter[int] = Counter(), origin: tuple[Any, ...] = ()) -> "Number":  # noqa: B006 (never changed)
         number, branch = object.__new__(cls), BRANCH.get()
         number.top, number.below = branch.cancelled(top, below) if below else (top, below)
-        number.origin, number.trouble = () if branch.in_solver else origin, None
+        number.origin, number.trouble, number.pivot = () if branch.in_solver else origin, None, number.top
         return number
 
     @classmethod
-    def undefined(cls, trouble: str, settled_by: Polynomial = None) -> "Number":
-        number = cls.of(settled_by)
-        number.trouble = trouble
+    def undefined(cls, trouble: str, pivot: Polynomial | None = None) -> "Number":
+        number = object.__new__(cls)
+        number.below, number.origin, number.trouble, number.pivot = Counter(), (), trouble, pivot
         return number
 
     def constant(self) -> fmpq | None:
@@ -141,12 +142,8 @@ class Number:
     __sub__, __rsub__ = (_binary(lambda a, b: _add(a, b, -1), reflected) for reflected in (False, True))
     __truediv__, __rtruediv__ = _binary(_divide), _binary(_divide, True)
     __pow__, __rpow__ = _binary(_power), _binary(_power, True)
-    __gt__, __ge__, __lt__, __le__ = (
-        _comparison(">"),
-        _comparison(">="),
-        _comparison(">", True),
-        _comparison(">=", True),
-    )
+    __gt__, __lt__ = _comparison(">"), _comparison(">", True)
+    __ge__, __le__ = _comparison(">="), _comparison(">=", True)
     __eq__, __ne__ = _comparison("=="), _comparison("!=")
 
     def __neg__(self) -> "Number":
@@ -164,20 +161,8 @@ class Number:
     def sqrt(self) -> "Number":
         return self**0.5
 
-    def expm1(self) -> "Number":
-        return self.exp() - 1
-
-    def log1p(self) -> "Number":
-        return (self + 1).log()
-
     def tanh(self) -> "Number":
         return 1 - 2 / ((2 * self).exp() + 1)
-
-    def sinh(self) -> "Number":
-        return (self.exp() - (-self).exp()) / 2
-
-    def cosh(self) -> "Number":
-        return (self.exp() + (-self).exp()) / 2
 
     def hyp1f1(self, _: int, b: int) -> "Number":
         """1F1(1; b; z), as `maths.exprel` asks for it."""
@@ -200,7 +185,7 @@ class Number:
     def __int__(self) -> int:
         if (value := self.constant()) is not None and value.q == 1:
             return int(value.p)
-        if (kink := self.top if self.trouble else BRANCH.get().functions.first_kink([self.top])) is not None:
+        if (kink := self.pivot if self.trouble else BRANCH.get().functions.first_kink([self.top])) is not None:
             raise Split(kink)
         return self.__float__()
 
@@ -209,6 +194,9 @@ class Number:
 
     def approximately(self) -> NoReturn:
         raise Undecided("it chooses a constant from `approximately`, which holds for one case only")
+
+
+add_derived_functions(Number)
 
 
 class Condition:
@@ -258,9 +246,9 @@ class Condition:
     def __bool__(self) -> bool:
         if isinstance(truth := BRANCH.get().truth(self), bool):
             return truth
-        if truth.top is None:
+        if truth.pivot is None:
             raise NotAlgebraic(f"it branches on a value that may not be defined: {truth.trouble}")
-        raise Split(truth.top)
+        raise Split(truth.pivot)
 
     def __int__(self) -> int:
         return int(bool(self))
@@ -271,7 +259,7 @@ class Condition:
         if isinstance(truth := BRANCH.get().truth(self), bool):
             return chosen if truth else otherwise
         if trouble := truth.trouble or chosen.trouble or otherwise.trouble:
-            return Number.undefined(trouble, truth.top)
+            return Number.undefined(trouble, truth.pivot)
         return otherwise + Number(self) * (chosen - otherwise)
 
     def __mul__(self, other: Any) -> Any:
@@ -283,67 +271,3 @@ class Condition:
     __eq__, __ne__, __gt__, __ge__, __lt__, __le__ = (
         getattr(Number, f"__{n}__") for n in ("eq", "ne", "gt", "ge", "lt", "le")
     )
-
-
-def _on_numbers(operation: Callable[..., Any], operands: int = 2) -> np.ufunc:
-    return np.frompyfunc(lambda *values: operation(*map(Number, values)), operands, 1, identity=None)
-
-
-as_numbers = _on_numbers(Number, 1)
-_ALL, _ANY = (
-    np.frompyfunc(lambda *pair, r=r: Condition.joined(r, pair), 2, 1, identity=r == "all") for r in ("all", "any")
-)
-_NOT = np.frompyfunc(lambda value: ~Condition.of(value), 1, 1)
-_SELECT = np.frompyfunc(lambda mask, a, b: Condition.of(mask).select(a, b), 3, 1)
-_UFUNCS: dict[np.ufunc, np.ufunc] = {
-    np.greater: _on_numbers(operator.gt),
-    np.greater_equal: _on_numbers(operator.ge),
-    np.less: _on_numbers(operator.lt),
-    np.less_equal: _on_numbers(operator.le),
-    np.equal: _on_numbers(operator.eq),
-    np.not_equal: _on_numbers(operator.ne),
-    np.isfinite: _on_numbers(lambda a: a == a, 1),
-    np.maximum: _on_numbers(Number.larger),
-    np.minimum: _on_numbers(lambda a, b: -(-a).larger(-b)),
-    np.logical_and: _ALL,
-    np.bitwise_and: _ALL,
-    np.logical_or: _ANY,
-    np.bitwise_or: _ANY,
-    np.logical_not: _NOT,
-    np.invert: _NOT,
-}
-
-
-class Indeterminates(np.ndarray):
-    """An object array whose comparisons stay open. On a plain one, NumPy would ask for the truth of each."""
-
-    is_exact = True  # so `logsumexp` takes out no maximum, which would be one more indeterminate
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if any(hasattr(value, "coerce") for value in inputs):
-            return NotImplemented
-        operands = [np.asarray(value) for value in inputs]
-        options |= {"out": tuple(map(np.asarray, options["out"]))} if "out" in options else {}
-        if ufunc in _UFUNCS:
-            ufunc, options = _UFUNCS[ufunc], {name: value for name, value in options.items() if name != "dtype"}
-        elif method in ("reduce", "accumulate") or ufunc.nin == 1:
-            operands[0] = as_numbers(operands[0])
-        return indeterminates(getattr(ufunc, method)(*operands, **options))
-
-    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-        if not all(issubclass(kind, np.ndarray) for kind in types):
-            return NotImplemented
-        if function is np.where and len(arguments) == 3:
-            return indeterminates(_SELECT(*map(np.asarray, arguments)))
-        return indeterminates(super().__array_function__(function, types, arguments, options))
-
-    def restrict_to(self, allowed: Callable[[np.ndarray], np.ndarray]) -> None:
-        """A dynamics states the range of a parameter, which is a hypothesis only while the case is being made."""
-        if (branch := BRANCH.get()).is_defining:
-            branch.assume(allowed(self), "the range of a parameter")
-
-
-def indeterminates(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return value.view(Indeterminates if value.dtype == object else np.ndarray)
-    return type(value)(map(indeterminates, value)) if type(value) in (list, tuple) else value

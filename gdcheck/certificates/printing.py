@@ -120,7 +120,7 @@ class Printer:
 
     def form(self, form: Form, is_factor: bool = False) -> str:
         """Each factor that is not a square is positive by a hypothesis, or by the signs of its terms."""
-        if form.rule == "square":
+        if form.base is not None:
             return self._power(self._factor(form.base), 2)
         if form.rule == "lemma":
             inner, times = form.parts

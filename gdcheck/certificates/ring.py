@@ -3,12 +3,12 @@
 import functools
 import re
 import time
-from collections.abc import Hashable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-Polynomial = Any  # an fmpq_mpoly
+Polynomial = fmpq_mpoly
 Monomial = tuple[int, ...]  # its variables in order, each as often as its exponent
 Terms = dict[Monomial, fmpq]
 
@@ -72,6 +72,9 @@ class Ring:
                 self.spend(terms)
             result = result * factor
         return result
+
+    def total(self, terms: Iterable[Polynomial]) -> Polynomial:
+        return sum(terms, self.zero)
 
     def monomial(self, variables: Monomial) -> Polynomial:
         return self.product(*map(self.__getitem__, variables))

@@ -143,10 +143,10 @@ class Search:
         shares = {v for simplex in self.facts.simplices for v in simplex}
         own = variables_in(goal) - shares or shares
         leads = [next(iter(known.terms)) for known in knowns if any(own.intersection(m) for m in known.terms)]
-        lead, raised = next(iter(terms_of(goal)), ()), goal
+        ring, lead, raised = self.facts.ring, next(iter(terms_of(goal)), ()), goal
         for simplex in self.facts.simplices:
             missing = max((sum(map(m.count, simplex)) for m in leads), default=0) - sum(map(lead.count, simplex))
-            raised = self.facts.ring.product(raised, *[sum(self.facts.ring[v] for v in simplex)] * min(missing, 2))
+            raised = ring.product(raised, *[ring.total(ring[v] for v in simplex)] * min(missing, 2))
         if len(goal) < len(raised) <= 5_000:
             yield raised
 

@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from gdcheck.certificates.numbers import BRANCH, Number, as_numbers, indeterminates
+from gdcheck.certificates.indeterminates import as_numbers, indeterminates
+from gdcheck.certificates.numbers import BRANCH, Number
 from gdcheck.certificates.ring import NotAlgebraic
 from gdcheck.maths import Array
 from gdcheck.maths.trees import Tree, map_arrays

@@ -24,6 +24,33 @@ DERIVED: dict[str, Callable[..., Any]] = {
 ELEMENTARY = (*PRIMITIVE, *DERIVED)
 
 
+class ByExpAndLog:
+    """More functions, for a kind of number that has arithmetic, exp, log, sqrt, sin and cos."""
+
+    __slots__ = ()
+
+    def tan(self: Any) -> Any:
+        return self.sin() / self.cos()
+
+    def expm1(self: Any) -> Any:
+        return self.exp() - 1
+
+    def log1p(self: Any) -> Any:
+        return (self + 1).log()
+
+    def sinh(self: Any) -> Any:
+        return (self.exp() - (-self).exp()) / 2
+
+    def cosh(self: Any) -> Any:
+        return (self.exp() + (-self).exp()) / 2
+
+    def arccosh(self: Any) -> Any:
+        return (self + (self - 1).sqrt() * (self + 1).sqrt()).log()
+
+    def arctanh(self: Any) -> Any:
+        return ((self + 1).log() - (-self + 1).log()) / 2
+
+
 def add_derived_functions(kind: type, number: Callable[[Any, int], Any] = lambda like, n: type(like)(n)) -> None:
     for name, formula in DERIVED.items():
         setattr(kind, name, lambda a, *others, formula=formula: formula(lambda n: number(a, n), a, *others))

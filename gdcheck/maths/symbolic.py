@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 import numpy as np
 
 from gdcheck.errors import InputError
-from gdcheck.maths.elementary import add_derived_functions
+from gdcheck.maths.elementary import ByExpAndLog, add_derived_functions
 from gdcheck.maths.numpy_functions import NumpyOperand
 
 Axis = int | tuple[int, ...] | None
@@ -21,7 +21,7 @@ else:
     _Operand = object
 
 
-class Symbolic(NumpyOperand, _Operand):
+class Symbolic(NumpyOperand, ByExpAndLog, _Operand):
     """An array that supports + - * / exp log sin cos and a unit step by itself, and gets the rest from those."""
 
     shape: tuple[int, ...]
@@ -151,30 +151,9 @@ class Symbolic(NumpyOperand, _Operand):
     def cbrt(self) -> Self:
         return ((self > 0) - (self < 0)) * (abs(self).log() / 3).exp()
 
-    def tan(self) -> Self:
-        return self.sin() / self.cos()
-
-    def expm1(self) -> Self:
-        return self.exp() - 1
-
-    def log1p(self) -> Self:
-        return (self + 1).log()
-
-    def sinh(self) -> Self:
-        return (self.exp() - (-self).exp()) / 2
-
-    def cosh(self) -> Self:
-        return (self.exp() + (-self).exp()) / 2
-
     def arcsinh(self) -> Self:
         size = (abs(self) + (self * self + 1).sqrt()).log()
         return self.heaviside().select(size, -size)
-
-    def arccosh(self) -> Self:
-        return (self + (self - 1).sqrt() * (self + 1).sqrt()).log()
-
-    def arctanh(self) -> Self:
-        return ((self + 1).log() - (-self + 1).log()) / 2
 
     def tanh(self) -> Self:
         pairs = [self.coerce([a, -a]).softmax() for a in self.ravel()]  # a softmax cannot overflow

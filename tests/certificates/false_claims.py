@@ -107,7 +107,7 @@ def rounded_third(case, solve):
 
 @conjecture(given=partial(population, orders=[1]))
 def false_from_three_actions(case, solve):
-    """actions 3"""
+    """with 3 actions"""
     return equal(case.x0[0][0] + case.x0[0][1], 1 - TINY * (case.sizes[0] - 2) - case.x0[0][2:].sum(axis=0))
 
 
@@ -188,7 +188,7 @@ def numbers_hidden_in_a_function(case, solve):
 
 @conjecture(given=partial(population, dynamics="projection"))
 def true_only_in_the_interior(case, solve):
-    """start on"""
+    """on the face"""
     u = payoffs_of(case)
     return equal(solve.rate(case, lambda s: s.x[0]), u - u.sum(axis=0) / len(u))
 

@@ -7,14 +7,15 @@ import mpmath
 import numpy as np
 import pytest
 
-from gdcheck import Claim, Solver, conjecture, equal, generators
-from gdcheck.certificates import stored
+from gdcheck import Claim, Solver, assume, at_least, conjecture, equal, generators
+from gdcheck.certificates import display, stored
 from gdcheck.certificates.attempt import attempt
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.prover import certify
 from gdcheck.certificates.structures import Structures
 from gdcheck.claims.catalogue import catalogue
 from gdcheck.claims.evaluation import evaluate
+from gdcheck.formulas import gaps
 from gdcheck.maths.trees import take
 from gdcheck.reporting.mathml import typeset
 from gdcheck.solvers.precise import Digits
@@ -42,7 +43,7 @@ def test_a_true_claim_has_a_certificate_that_sympy_accepts(name):
     *_, structure = itertools.islice(Structures(TRUE[name]), {"bnn_lyapunov": 1}.get(name, 2))
     checker = Checker(certificate_of(prover := certify(TRUE[name], structure, math.inf)))
     assert checker.check() > 0
-    formulas = [latex for bound in stored.shown(prover)["bounds"] for latex in (bound["latex"], *bound["where"])]
+    formulas = [latex for bound in display.shown(prover)["bounds"] for latex in (bound["latex"], *bound["where"])]
     assert [latex for latex in formulas if latex and not typeset(latex)] == [] and any(formulas)
 
     solver, sample = Solver(Digits(50)), structure.sample
@@ -83,6 +84,22 @@ def test_every_structure_of_a_small_generator_is_covered():
     assert len(attempt(true_claims.replicator_on_faces).covered) == 3 + 7
 
 
+def test_settings_are_named_in_words_and_counted_from_one():
+    faces = attempt(true_claims.replicator_on_faces).summary()
+    assert "higher-order dynamics; order 1; starting in the interior or on a face" in faces["sizes"]
+    assert any(words.endswith("starting on the face {1, 3}") for words in faces["structures"])
+
+
+def test_a_game_of_hundreds_of_payoffs_is_certified():
+    @conjecture(given=lambda draw: generators.strictly_dominated(draw, players=[3], actions=[5], orders=[2]))
+    def accelerates(case, solve):
+        yield assume(gaps(case.payoffs, case.k, case.p - case.q) > 0)
+        yield assume((case.p.sum(axis=0) == 1) & (case.q.sum(axis=0) == 1))
+        yield at_least(solve.rate(case, lambda state: (case.p - case.q) @ state.log_x[case.k], 2), 0)
+
+    assert certify(accelerates, next(iter(Structures(accelerates))), math.inf).proof
+
+
 def test_a_certificate_says_if_it_is_only_about_the_start():
     assert "at t = 0 only and only from the states that `start` makes" in attempt(true_claims.own_dynamics).sizes()
     assert "`start`" in (sizes := attempt(true_claims.weights_step).sizes()) and "t = 0" not in sizes
@@ -91,8 +108,8 @@ def test_a_certificate_says_if_it_is_only_about_the_start():
 
 def test_an_inertial_claim_is_also_certified_for_any_kernel():
     result = attempt(STEPS["inertial_steps.trapped_by_energy"])
-    assert {structure.features()["kernel"] for structure in result.covered} == {"PowerKernel", "LogKernel", "any"}
-    assert Checker(json.loads(json.dumps(result.proofs[1]))).check() and "kernel any" in result.proofs[1]["structure"]
+    assert "inertial dynamics; power, any or logarithmic kernel;" in result.sizes()
+    assert Checker(json.loads(json.dumps(result.proofs[1]))).check() and "any kernel" in result.proofs[1]["structure"]
 
 
 def test_a_size_that_is_too_large_is_given_up_and_named():
@@ -102,5 +119,5 @@ def test_a_size_that_is_too_large_is_given_up_and_named():
         return equal(power, power)
 
     found = attempt(explodes, seconds=1e6)
-    assert [structure.sample.sizes for structure in found.covered] == [(2,)] and "not all" in found.sizes()
-    assert found.given_up[0].startswith("actions 12") and found.given_up[0].endswith("too large")
+    assert [structure.sample.sizes for structure in found.covered] == [(2,)] and "not in all" in found.sizes()
+    assert found.given_up[0].startswith("one population with 12 actions") and found.given_up[0].endswith("too large")

@@ -49,7 +49,7 @@ def proved(cli, tmp_path, name, text=CLAIMS):
 
 def test_a_certificate_is_stored_and_shown_until_the_claim_loses_it(cli, tmp_path):
     done, entry = proved(cli, tmp_path, "fisher")
-    assert (done.status, entry["status"]) == (0, "certified") and "actions 2 (OnePopulation)" in done.out
+    assert (done.status, entry["status"]) == (0, "certified") and "one population with 2 actions" in done.out
     file = tmp_path / "out" / entry["certificate"]["file"]
     assert [Checker(each).check() for each in json.loads(file.read_text())["certificates"]] == [1]
     assert "u_{1,1}" in entry["certificate"]["shown"]["bounds"][0]["latex"]

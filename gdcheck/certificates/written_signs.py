@@ -1,19 +1,15 @@
 """The sign of a number, from the way in which a claim wrote it: as sums and products of squares and of signed terms."""
 
-from typing import TYPE_CHECKING
-
 from gdcheck.certificates.facts import Form
 from gdcheck.certificates.numbers import Number
-
-if TYPE_CHECKING:
-    from gdcheck.certificates.branch import Branch
+from gdcheck.certificates.signs import Signs
 
 Signed = tuple[int, Form]  # 1 or -1, and the form of the numerator times that
 
 
 class WrittenSigns:
-    def __init__(self, branch: "Branch") -> None:
-        self.branch, self.facts = branch, branch.facts
+    def __init__(self, signs: Signs) -> None:
+        self.signs, self.facts = signs, signs.facts
         self._found: dict[int, tuple[Number, Signed | None, bool]] = {}
 
     def of(self, number: Number, search: bool = False) -> Signed | None:
@@ -22,12 +18,12 @@ class WrittenSigns:
         if not signed and searched in (None, False) and searched is not search:
             signed = self._from_operands(number, search) if number.origin else None
             if not signed and number.origin[:1] != ("+",):
-                signed = self.branch.search.sign(number.top, False, evidently=not search or len(number.top) > 300)
+                signed = self.signs.search.sign(number.top, False, evidently=not search or len(number.top) > 300)
             self._found[id(number)] = number, signed, search
         return signed
 
     def _from_operands(self, number: Number, search: bool) -> Signed | None:
-        facts, positive, (operation, a, b) = self.facts, self.branch.positive, number.origin
+        facts, positive, (operation, a, b) = self.facts, self.signs.positive, number.origin
         if operation == "*" and a.top == b.top:
             sign, form = 1, facts.square(a.top)
         elif operation == "*" and a.origin[:1] == ("*",) and a.origin[2].top == b.top:  # c * d * d is (c * d) * d
