@@ -13,14 +13,12 @@ from gdcheck.counterexamples.failure import worst_failure
 from gdcheck.counterexamples.recording import record_failure
 from gdcheck.counterexamples.script import script
 from gdcheck.counterexamples.solved import differences, drawn, solved_cases
-from gdcheck.errors import InputError
+from gdcheck.errors import cause_of
 from gdcheck.games.game import Game
 from gdcheck.games.nfg import nfg_text
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, case_to_json
-from gdcheck.storage import without_folders
-
-FORMAT = 1
+from gdcheck.storage import FORMAT, without_folders
 
 
 def describe(claim: Claim) -> dict[str, Any]:
@@ -68,14 +66,16 @@ def with_evidence(claim: Claim, violation: Violation, game: Game | None) -> dict
     try:
         case = case_from_json(stored["case"], like=violation.case)
         if violation.doubt:  # no script can show that a limit fails
-            stored["expression"] = json.loads(
-                json.dumps(recorded_limits(claim, case, stored["doubt"]), allow_nan=False)
-            )
+            stored["expression"] = _as_stored(recorded_limits(claim, case, stored["doubt"]))
         else:
             recording = record_failure(claim, case, stored["failure"], stored["digits"])
-            stored["expression"] = json.loads(json.dumps(recording.to_json(), allow_nan=False))
+            stored["expression"] = _as_stored(recording.to_json())
             texts[".py"] = script(claim, recording, stored["failure"], stored["digits"])
     except Exception as error:  # a claim is anybody's code, and the counterexample must be saved whatever it does
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        stored["no_script"] = without_folders(" ".join(f"the claim could not be recorded: {cause}".split()))
+        stored["no_script"] = without_folders(f"the claim could not be recorded: {cause_of(error)}")
     return files(stored, next(iter(solved), violation.case)) | texts
+
+
+def _as_stored(expression: dict[str, Any]) -> dict[str, Any]:
+    """It raises now if JSON cannot hold it, while the counterexample can still be saved without."""
+    return json.loads(json.dumps(expression, allow_nan=False))

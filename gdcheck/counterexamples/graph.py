@@ -1,4 +1,4 @@
-"""An expression graph, and the only operations that one can hold. RecordedClaim and replaying both evaluate it here.
+"""An expression graph. Recording a claim and replaying it both evaluate it here.
 
 A number is an array of shape (1, 1), as in a Case, so one graph runs at any precision and on interval balls.
 """
@@ -12,51 +12,15 @@ from typing import Any, NamedTuple
 import mpmath
 import numpy as np
 
-from gdcheck import limits, maths
-from gdcheck.counterexamples import release_0_1, systems
+from gdcheck import limits
+from gdcheck.counterexamples.operations import OPERATIONS, SOLVES
 from gdcheck.errors import InputError
-from gdcheck.maths.elementary import PRIMITIVE
-from gdcheck.maths.symbolic import Symbolic
+from gdcheck.maths.elementary import CIRCULAR
 
 MOST_NODES = 300_000
-_CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-COMPARISONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
-SOLVES, _PARTS = systems.SOLVES | release_0_1.SOLVES, systems.PARTS | release_0_1.PARTS
-# Each takes the values of the operands, and then the node's data.
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "**": operator.pow,
-    "power": operator.pow,  # the exponent is data, so a whole one suits a negative base
-    "negative": operator.neg,
-    "abs": abs,
-    "max": maths.maximum,
-    "min": maths.minimum,
-    **{name: getattr(np, name) for name in PRIMITIVE},
-    "gamma": maths.gamma,
-    "lower_gamma": maths.lower_gamma,
-    "hyp1f1": lambda z, _, b: maths.exprel(z, b - 1) * math.factorial(min(b, 100) - 1),
-    "determinant": lambda rows: maths.determinant(np.array(rows)),
-    "heaviside": lambda a: a.heaviside() if isinstance(a, Symbolic) else 0 * a + int(a > 0),
-    "select": maths.where,
-    "softmax": lambda scores: maths.softmax(maths.stack(scores)),
-    "entry": operator.getitem,
-    "list": lambda *entries: list(entries),
-    "none": lambda: None,
-    **_PARTS,
-}
-_TO_NUMBER = {"determinant", "output", "entry"}
-_COMPOUND = {"list", "none", "function", "softmax", *_TO_NUMBER, *_PARTS, *SOLVES}
-_COSTLY = {"**", "exp", "expm1", "gamma", "lower_gamma", "hyp1f1", *_CIRCULAR}
+_ON_NUMBERS = {op for op, operation in OPERATIONS.items() if operation.takes_numbers}
+_NO_NUMBERS = {"function"} | {op for op, operation in OPERATIONS.items() if not operation.gives_number}
+_COSTLY = {"**", "exp", "expm1", "gamma", "lower_gamma", "hyp1f1", *CIRCULAR}
 _OPEN = object()  # the value of a node in the body of a function
 
 
@@ -97,12 +61,17 @@ class Graph:
                 waiting += self.nodes[index].operands
         return sorted(found)
 
+    def read_of_solutions(self, roots: Iterable[int]) -> list[tuple[Any, ...]]:
+        """The outputs that these nodes depend on: a name and, unless it has one value, its indices and the time's."""
+        nodes = [self.nodes[index] for index in self.needed(roots, lambda index: self.nodes[index].op not in SOLVES)]
+        return [node.data for node in nodes if node.op == "output"]
+
     def _require_modest(self, node: Node) -> None:
         """A few nodes could otherwise ask for a list of 2^100 entries, or for exp(exp(exp(20)))."""
         if node.op == "list":
             self._entries[len(self.nodes)] = sum(self._entries.get(index, 1) for index in node.operands) + 1
         limits.require_at_most("operations", max(len(self.nodes), self._entries.get(len(self.nodes), 0)), MOST_NODES)
-        if node.op not in _COMPOUND and any(self.nodes[i].op in _COMPOUND - _TO_NUMBER for i in node.operands):
+        if node.op in _ON_NUMBERS and any(self.nodes[i].op in _NO_NUMBERS for i in node.operands):
             raise InputError(f"{node.op} is applied to something that is not a number")
         for value in (self.values[index] for index in node.operands if node.op in _COSTLY):
             if hasattr(number := np.ravel(value)[0], "_mpf_") and 10_000 < mpmath.mag(number) < math.inf:
@@ -120,12 +89,12 @@ class Graph:
             return self.arrays[data[0]][data[1:]].reshape(1, 1)
         if op == "function":
             return functools.partial(self._call, *operands)
-        if op != "argument" and op not in _OPERATIONS and op not in SOLVES:
+        if op != "argument" and op not in OPERATIONS:
             raise InputError(f"there is no operation named {op!r}")
         if op == "argument" or any(map(self.is_open, operands)):
             return _OPEN
         values = [self.values[index] for index in operands]
-        return SOLVES[op](self.solver, *values, *data) if op in SOLVES else _apply(node, values)
+        return _apply(node, [self.solver, *values] if op in SOLVES else values)
 
     def _call(self, body: int, **arguments: Any) -> Any:
         values: dict[int, Any] = {}
@@ -139,4 +108,4 @@ class Graph:
 
 
 def _apply(node: Node, values: list[Any]) -> Any:
-    return _OPERATIONS[node.op](*values, *node.data)
+    return OPERATIONS[node.op].evaluate(*values, *node.data)

@@ -16,11 +16,13 @@ from gdcheck.claims.evaluation import each_statement
 from gdcheck.counterexamples import inputs
 from gdcheck.counterexamples.graph import Graph
 from gdcheck.counterexamples.recording_solver import RecordingSolver
-from gdcheck.counterexamples.scalars import NOTEBOOK, Guard, Notebook, Scalar, apply
+from gdcheck.counterexamples.scalars import RECORDER, Guard, Recorder, Scalar, apply
 from gdcheck.errors import InputError
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.float_orbits import FloatOrbits
 from gdcheck.solvers.precise import Digits
+from gdcheck.solvers.program import FINISHED
 
 
 @dataclass
@@ -32,6 +34,21 @@ class RecordedClaim:
     bounds: list[Bound] = field(default_factory=list)  # their sides and scale are arrays of nodes, all of one shape
     conditional: set[int] = field(default_factory=set)  # the bounds that have a `where`
     names: dict[int, tuple[str, tuple[int, ...]]] = field(default_factory=dict)  # node: the claim's variable and index
+
+    def sides(self, failure: dict[str, Any]) -> list[int]:
+        """The nodes of a stored failure's left and right."""
+        bound = self.bounds[failure["bound"]]
+        return [side[*failure["entry"], failure["row"], 0] for side in (bound.left, bound.right)]
+
+    def branches_on_orbits(self) -> bool:
+        """Whether a comparison reads more of a solution than that it lasts to its end."""
+        graph, compared = self.graph, [node for guard in self.guards for node in (guard.left, guard.right)]
+        solutions = [value for node, value in zip(graph.nodes, graph.values) if node.op == "orbit"]
+        return (
+            any(len(path) > 1 for path in graph.read_of_solutions(compared))
+            or any(graph.nodes[index].op == "accuracy" for index in graph.needed(compared))
+            or any(orbit.status[0] != FINISHED for orbit in solutions)
+        )
 
     def to_json(self) -> dict[str, Any]:
         sides = [
@@ -57,9 +74,9 @@ class RecordedClaim:
 def record(claim: Claim, case: Case, solver: Solver) -> RecordedClaim:
     """Of one case. Comparisons, and so branches, follow the values that `solver` gives."""
     case = solver.lift(case)
-    notebook = Notebook(Graph(inputs.arrays(case), solver))
-    recording = RecordedClaim(notebook.graph, inputs.structure(case), notebook.guards)
-    token = NOTEBOOK.set(notebook)
+    recorder = Recorder(Graph(inputs.arrays(case), solver))
+    recording = RecordedClaim(recorder.graph, inputs.structure(case), recorder.guards)
+    token = RECORDER.set(recorder)
     try:
         with np.errstate(all="ignore"), _noting_names(claim, recording):
             said, seen = claim.check(_symbolic(case, solver), RecordingSolver()), 0
@@ -67,24 +84,47 @@ def record(claim: Claim, case: Case, solver: Solver) -> RecordedClaim:
                 if isinstance(part, Bound):
                     if part.where is not True:
                         recording.conditional.add(len(recording.bounds))
-                    recording.bounds.append(_in_nodes(part, notebook))
+                    recording.bounds.append(_in_nodes(part, recorder))
                 elif isinstance(part, Assumption):
                     np.asarray(part.condition, bool)  # a number's truth is a comparison too
-                    recording.hypotheses.update(notebook.guards[seen:])
-                seen = len(notebook.guards) if isinstance(said, Iterator) else 0
+                    recording.hypotheses.update(recorder.guards[seen:])
+                seen = len(recorder.guards) if isinstance(said, Iterator) else 0
     finally:
-        NOTEBOOK.reset(token)
+        RECORDER.reset(token)
     return recording
 
 
+@dataclass(frozen=True)
+class _QuickOrbits(FloatOrbits):
+    digits: int = 50  # of all else
+
+    def lift(self, array: np.ndarray) -> np.ndarray:
+        return Digits(self.digits).lift(array)
+
+
 def record_failure(claim: Claim, case: Case, failure: dict[str, Any], digits: int) -> RecordedClaim:
-    """Checked against the two sides that the claim gave on ordinary numbers."""
-    recording = record(claim, case, Solver(Digits(digits)))
-    bound = recording.bounds[failure["bound"]]
-    for side, name in ((bound.left, "left"), (bound.right, "right")):
-        value = float(recording.graph.values[side[*failure["entry"], failure["row"], 0]].item())
-        if not math.isclose(value, float(failure[name]), rel_tol=1e-13, abs_tol=1e-13):
-            raise InputError(f"its {name} side came out as {value:g} this time, and as {float(failure[name]):g} before")
+    """Checked against the two sides that the claim gave on ordinary numbers.
+
+    An orbit's digits matter only if they choose a branch, and otherwise float64 is a hundred times quicker.
+    """
+    with contextlib.suppress(Exception):
+        recording = record(claim, case, Solver(_QuickOrbits(digits=digits)))
+        if not recording.branches_on_orbits():
+            return _checked(recording, failure)
+    return _checked(record(claim, case, Solver(Digits(digits))), failure)
+
+
+def _checked(recording: RecordedClaim, failure: dict[str, Any]) -> RecordedClaim:
+    for name, node in zip(("left", "right"), recording.sides(failure)):
+        value = float(recording.graph.values[node].item())
+        if math.isclose(value, float(failure[name]), rel_tol=1e-9, abs_tol=1e-13):
+            continue
+        if any(path[0] == "scores" for path in recording.graph.read_of_solutions([node])):
+            raise InputError(
+                "it depends on the term that is common to all of a player's scores, which is arbitrary; "
+                "state it about their differences"
+            )
+        raise InputError(f"its {name} side came out as {value:g} this time, and as {float(failure[name]):g} before")
     return recording
 
 
@@ -96,8 +136,8 @@ def _symbolic(case: Case, solver: Solver) -> Case:
     return copy
 
 
-def _in_nodes(bound: Bound, notebook: Notebook) -> Bound:
-    sides = [np.frompyfunc(notebook.node, 1, 1)(side) for side in (bound.left, bound.right, bound.scale)]
+def _in_nodes(bound: Bound, recorder: Recorder) -> Bound:
+    sides = [np.frompyfunc(recorder.node, 1, 1)(side) for side in (bound.left, bound.right, bound.scale)]
     left, right, scale, where = np.broadcast_arrays(*map(np.atleast_2d, sides), np.asarray(bound.where, bool))
     return Bound(left, bound.relation, right, bound.label, where, scale, bound.error)
 

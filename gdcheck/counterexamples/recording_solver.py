@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.counterexamples.scalars import Formula, Scalar, apply, in_lane
+from gdcheck.counterexamples.recorded_array import RecordedArray
+from gdcheck.counterexamples.scalars import Scalar, apply
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.payoffs import Nonlinear, OnePopulation
 from gdcheck.maths import Array
@@ -63,7 +64,7 @@ class RecordingSolver:
         problems: list[Scalar] = []
         lanes = [times.shape[-1]]
         while len(problems) < max(lanes):
-            scope = Formula(0, len(problems), lanes)
+            scope = RecordedArray(np.zeros((1, 1)), len(problems), lanes)
             starts = [scope.coerce(value) for value in start]
             shapes = [value.shape for value in starts]
             y = _split(scope.argument(("y",), (_size(shapes),)), shapes)
@@ -74,11 +75,11 @@ class RecordingSolver:
 
 def _problem(case: Case, integrate: Integrands | None, lane: int) -> tuple[Scalar, Shapes, Quantities]:
     """The node of one case of a batch, with the shapes of the integrands and of the dynamics' own quantities."""
-    scope = Formula(0, lane, [])
+    scope = RecordedArray(np.zeros((1, 1)), lane, [])
     [(regime, _)] = regimes.split(take(case.replace(facts={}), [lane]))
     equations = Equations(problem_of(case), regime, scope.coerce)
 
-    def vectors(name: str) -> list[Formula]:
+    def vectors(name: str) -> list[RecordedArray]:
         return [scope.argument((name, k), (m,)) for k, m in enumerate(case.sizes)]
 
     if isinstance(game := equations.game.payoffs, Nonlinear):
@@ -100,13 +101,18 @@ def _problem(case: Case, integrate: Integrands | None, lane: int) -> tuple[Scala
         }
         state = StateView(own, t=scope.argument(("t",), ()), **{name: vectors(name) for name in ("x", "log_x", "u")})
         integrands = [scope.coerce(value) for value in listed(integrate(state))]
-    x0, summed = [in_lane(x, lane) for x in case.x0], _function(_flat(integrands)) if integrands else None
+    x0, summed = [*map(scope.coerce, case.x0)], _function(_flat(integrands)) if integrands else None
     problem = apply("orbit", [payoffs, x0, _times(case.times, lane), summed, players])
     return problem, [integrand.shape for integrand in integrands], shapes
 
 
 def _player(
-    equations: Equations, k: int, start: Sequence[Formula], state: list[Formula], names: list[str], own: Quantities
+    equations: Equations,
+    k: int,
+    start: Sequence[RecordedArray],
+    state: list[RecordedArray],
+    names: list[str],
+    own: Quantities,
 ) -> Scalar:
     """The rule as it acts on the face that is in play, with u and the shares over all actions."""
     rule, scope, support = equations.rules[k], state[0], equations.game.supports[k]
@@ -121,7 +127,7 @@ def _player(
     return apply("player", operands, method, " ".join(names), " ".join(quantities), *traits)
 
 
-def _state_names(rule: Dynamics, start: Sequence[Formula]) -> list[str]:
+def _state_names(rule: Dynamics, start: Sequence[RecordedArray]) -> list[str]:
     """The author's, where they are letters, which cannot be taken for any other name in a script."""
     given = [*Dynamics.quantities(rule, *start)]
     letters = [name if re.fullmatch("[a-sv-zA-Z]", name) else f"y{i}" for i, name in enumerate(given)]
@@ -145,8 +151,8 @@ def _outputs(problems: Sequence[Scalar], rows: int, path: tuple[Any, ...], shape
     return np.array(entries, object).reshape(*shape, rows, len(problems))
 
 
-def _flat(formulas: list[Formula]) -> list[Scalar]:
-    return [entry for formula in formulas for entry in formula.entries.flat]
+def _flat(parts: list[RecordedArray]) -> list[Scalar]:
+    return [entry for part in parts for entry in part.array.flat]
 
 
 def _size(shapes: Shapes) -> int:

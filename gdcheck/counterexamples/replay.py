@@ -19,7 +19,7 @@ from gdcheck.counterexamples.failure import worst_failure
 from gdcheck.counterexamples.solved import differences, solved_cases
 from gdcheck.counterexamples.stored_claim import stored_claim
 from gdcheck.counterexamples.wording import case_lines
-from gdcheck.errors import InputError, NotApplicable
+from gdcheck.errors import InputError, NotApplicable, cause_of, if_damaged
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_from_json, holds_code
@@ -68,8 +68,7 @@ def replay(stored: dict[str, Any], digits: int, rigorous: bool = False, own: lis
             verdict = Replayed(None, [f"Undecided: {str(reason) or type(reason).__name__}."])
             lines = [*case_lines(stored["case"], stored.get("solved"))]
         except Exception as error:  # the file may have been edited, or the claim may now ask for other facts
-            cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            trouble = trouble or f"{claim.id}, {origin}, cannot be evaluated on this case: {cause}"
+            trouble = trouble or f"{claim.id}, {origin}, cannot be evaluated on this case: {cause_of(error)}"
             continue
         source = f", {claim.source}" if claim.source else ""
         heading = [f"{claim.id} ({origin}{source})", f"  {claim.statement}", ""]
@@ -86,10 +85,8 @@ def stored_orbit(stored: dict[str, Any]) -> Case:
     if not stored.get("expression") or ("solved" in stored and not holds_code(first)):
         return case_from_json(first)
     case = case_from_json(stored["case"])
-    try:
+    with if_damaged("the stored claim"):
         return next(iter(solved_cases(stored_claim(stored["claim"], stored["expression"], case), case)), case)
-    except (KeyError, IndexError, TypeError, AttributeError) as error:
-        raise InputError(f"the stored claim is damaged: {type(error).__name__}: {error}") from None
 
 
 def _with_code_of(claim: Claim, stored: dict[str, Any]) -> Case:

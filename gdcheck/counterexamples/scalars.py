@@ -1,7 +1,6 @@
 """Numbers that write down what is done with them."""
 
 import math
-import operator
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -11,13 +10,12 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gdcheck.counterexamples.graph import COMPARISONS, Graph
+from gdcheck.counterexamples.graph import Graph
+from gdcheck.counterexamples.operations import ARITHMETIC, COMPARISONS
 from gdcheck.errors import InputError
-from gdcheck.maths.dual import is_container
 from gdcheck.maths.elementary import PRIMITIVE, add_derived_functions
+from gdcheck.maths.pointwise import Pointwise
 from gdcheck.maths.symbolic import Symbolic
-
-_EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 class Guard(NamedTuple):
@@ -30,7 +28,7 @@ class Guard(NamedTuple):
 
 
 @dataclass
-class Notebook:
+class Recorder:
     graph: Graph
     guards: list[Guard] = field(default_factory=list)
 
@@ -38,8 +36,10 @@ class Notebook:
         """Of a number, of None, or of nested sequences of those."""
         if isinstance(value, Scalar):
             return value.node
-        if isinstance(value, Formula | np.ndarray | np.generic):
-            return self.node((value.entries if isinstance(value, Formula) else value).tolist())
+        if isinstance(value, Pointwise):
+            return self.node(value.array[..., 0, 0])
+        if isinstance(value, np.ndarray | np.generic):
+            return self.node(value.tolist())
         if isinstance(value, list | tuple):
             return self.graph.add("list", [self.node(entry) for entry in value])
         if value is None:
@@ -75,8 +75,8 @@ class Notebook:
     def combined(self, op: str, a: int, b: int) -> int:
         """a op b, without the zeros and ones that claims add in order to broadcast."""
         p, q = self.literal(a), self.literal(b)
-        if op in _EXACT and p is not None and q is not None and (q or op != "/"):
-            exact = _EXACT[op](Fraction(p), Fraction(q))
+        if op != "**" and p is not None and q is not None and (q or op != "/"):
+            exact = ARITHMETIC[op](Fraction(p), Fraction(q))
             if abs(exact) < 2**53 and exact == float(exact):
                 return self.node(float(exact))
         if q == (0 if op in "+-" else 1):
@@ -93,7 +93,7 @@ class Notebook:
         return self.graph.is_open(index) or bool(abs(self.graph.values[index].item()) < math.inf)
 
 
-NOTEBOOK: ContextVar[Notebook] = ContextVar("notebook")
+RECORDER: ContextVar[Recorder] = ContextVar("recorder")
 
 
 class Scalar:
@@ -103,7 +103,7 @@ class Scalar:
     node: int
 
     def __init__(self, number: Any) -> None:
-        self.node = NOTEBOOK.get().node(number)
+        self.node = RECORDER.get().node(number)
 
     @classmethod
     def at(cls, node: int) -> "Scalar":
@@ -112,7 +112,7 @@ class Scalar:
         return scalar
 
     def __neg__(self) -> "Scalar":
-        return Scalar.at(NOTEBOOK.get().negated(self.node))
+        return Scalar.at(RECORDER.get().negated(self.node))
 
     def __pos__(self) -> "Scalar":
         return self
@@ -123,7 +123,7 @@ class Scalar:
         return apply("abs", [self])
 
     def larger(self, other: Any) -> "Scalar":
-        return Scalar.at(NOTEBOOK.get().larger(self.node, Scalar(other).node))
+        return Scalar.at(RECORDER.get().larger(self.node, Scalar(other).node))
 
     def lower_gamma(self, a: Any) -> "Scalar":
         return apply("lower_gamma", [a, self])
@@ -138,10 +138,10 @@ class Scalar:
         return self != 0
 
     def approximately(self) -> float:
-        return float(NOTEBOOK.get().graph.values[self.node].item())
+        return float(RECORDER.get().graph.values[self.node].item())
 
     def __int__(self) -> int:
-        whole = int(NOTEBOOK.get().graph.values[self.node].item())
+        whole = int(RECORDER.get().graph.values[self.node].item())
         return whole if self == whole else self.__float__()
 
     def __float__(self) -> NoReturn:
@@ -149,17 +149,17 @@ class Scalar:
 
 
 def apply(op: str, operands: list[Any], *data: Any) -> Scalar:
-    notebook = NOTEBOOK.get()
-    return Scalar.at(notebook.graph.add(op, [notebook.node(operand) for operand in operands], *data))
+    recorder = RECORDER.get()
+    return Scalar.at(recorder.graph.add(op, [recorder.node(operand) for operand in operands], *data))
 
 
 def _arithmetic(op: str, reflected: bool) -> Callable[[Scalar, Any], Scalar]:
     def method(self: Scalar, other: Any) -> Scalar:
         if isinstance(other, np.ndarray | Symbolic):
             return NotImplemented
-        notebook = NOTEBOOK.get()
-        operands = [self.node, notebook.node(other)]
-        return Scalar.at(notebook.combined(op, *(operands[::-1] if reflected else operands)))
+        recorder = RECORDER.get()
+        operands = [self.node, recorder.node(other)]
+        return Scalar.at(recorder.combined(op, *(operands[::-1] if reflected else operands)))
 
     return method
 
@@ -168,87 +168,21 @@ def _comparison(relation: str) -> Callable[[Scalar, Any], bool]:
     def method(self: Scalar, other: Any) -> bool:
         if not isinstance(other, Scalar | Real | np.bool_):
             return NotImplemented
-        notebook = NOTEBOOK.get()
-        left, right = self.node, notebook.node(other)
-        outcome = bool(COMPARISONS[relation](notebook.graph.values[left], notebook.graph.values[right]))
-        if left != right and None in (notebook.literal(left), notebook.literal(right)):
-            notebook.guards.append(Guard(left, relation, right, outcome))
+        recorder = RECORDER.get()
+        left, right = self.node, recorder.node(other)
+        outcome = bool(COMPARISONS[relation](recorder.graph.values[left], recorder.graph.values[right]))
+        if left != right and None in (recorder.literal(left), recorder.literal(right)):
+            recorder.guards.append(Guard(left, relation, right, outcome))
         return outcome
 
     return method
 
 
-for _op, _name in {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "**": "pow"}.items():
-    setattr(Scalar, f"__{_name}__", _arithmetic(_op, False))
-    setattr(Scalar, f"__r{_name}__", _arithmetic(_op, True))
-for _op, _compare in COMPARISONS.items():
-    setattr(Scalar, f"__{_compare.__name__}__", _comparison(_op))
+for _op, _function in ARITHMETIC.items():
+    setattr(Scalar, f"__{_function.__name__}__", _arithmetic(_op, False))
+    setattr(Scalar, f"__r{_function.__name__}__", _arithmetic(_op, True))
+for _op, _function in COMPARISONS.items():
+    setattr(Scalar, f"__{_function.__name__}__", _comparison(_op))
 for _op in (*PRIMITIVE, "gamma"):
     setattr(Scalar, _op, lambda *operands, op=_op: apply(op, list(operands)))
 add_derived_functions(Scalar)
-
-
-class Formula(Symbolic):
-    """What a response, potential, metric, integrand or field is traced on, for case `lane` of a batch."""
-
-    def __init__(self, entries: Any, lane: int, batches: list[int]) -> None:
-        self.entries = np.asarray(np.frompyfunc(Scalar, 1, 1)(entries), object)
-        self.shape, self.lane = self.entries.shape, lane
-        self.batches = batches  # collects the number of cases of each array that is met
-
-    def argument(self, path: tuple[Any, ...], shape: tuple[int, ...]) -> "Formula":
-        entries = [apply("argument", [], *path, *index) for index in np.ndindex(shape)]
-        return self.rearranged(lambda _: np.array(entries, object).reshape(shape))
-
-    def coerce(self, other: Any) -> "Formula":
-        if isinstance(other, Formula):
-            return other
-        if is_container(other):
-            array = np.stack(np.broadcast_arrays(*(self.coerce(entry).entries for entry in other)))
-        elif (array := np.asarray(other)).shape[-2:-1] == (1,):
-            self.batches.append(array.shape[-1])
-            array = in_lane(array, self.lane)
-        return self.rearranged(lambda _: array)
-
-    def rearranged(self, move: Callable[[np.ndarray], Any]) -> "Formula":
-        return Formula(move(self.entries), self.lane, self.batches)
-
-    def dot_along_first_axis(self, other: "Formula") -> "Formula":
-        return self.rearranged(lambda a: (a * other.entries).sum(axis=0))
-
-    def plus(self, other: "Formula", sign: int) -> "Formula":
-        return self.rearranged(lambda a: a + other.entries if sign > 0 else a - other.entries)
-
-    def times(self, other: "Formula") -> "Formula":
-        return self.rearranged(lambda a: a * other.entries)
-
-    def over(self, other: "Formula") -> "Formula":
-        return self.rearranged(lambda a: a / other.entries)
-
-    def maximum(self, other: Any) -> "Formula":
-        return self.rearranged(lambda a: np.frompyfunc(Scalar.larger, 2, 1)(a, self.coerce(other).entries))
-
-    def heaviside(self) -> "Formula":
-        return self.rearranged(np.frompyfunc(lambda entry: apply("heaviside", [entry]), 1, 1))
-
-    def select(self, chosen: "Formula", otherwise: "Formula") -> "Formula":
-        choose = np.frompyfunc(lambda *operands: apply("select", [*operands]), 3, 1)
-        return self.rearranged(lambda a: choose(a, chosen.entries, otherwise.entries))
-
-    def softmax(self) -> "Formula":
-        shares = apply("softmax", [self])
-        return self.rearranged(lambda a: np.array([apply("entry", [shares], i) for i in range(len(a))], object))
-
-    def __pow__(self, exponent: Any) -> Any:
-        if isinstance(exponent, Symbolic):
-            return super().__pow__(exponent)
-        return self.rearranged(lambda a: a ** self.coerce(exponent).entries)
-
-
-for _op in ("exp", "log", "sin", "cos", "sqrt", "tanh"):
-    setattr(Formula, _op, lambda self, op=_op: self.rearranged(getattr(np, op)))
-
-
-def in_lane(value: Any, lane: int) -> Any:
-    """One case of an array that ends in the axes (1, case), without those axes."""
-    return value[..., 0, lane % value.shape[-1]] if np.ndim(value) >= 2 else value

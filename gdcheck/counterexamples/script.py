@@ -9,14 +9,13 @@ import jinja2
 import mpmath
 
 from gdcheck.claims.claim import Claim
-from gdcheck.counterexamples.graph import Graph
 from gdcheck.counterexamples.recording import RecordedClaim
 from gdcheck.counterexamples.scalars import Guard
 from gdcheck.counterexamples.source import Source
-from gdcheck.counterexamples.systems import SOLVES
 
 # The errors of SciPy's integrator and of mpmath's slower one, against the terms that make up the sides.
 _ROUGH, _FINE = 1e-9, 1e-22
+_MANY_NUMBERS = 500  # with more, SciPy would wait for minutes on payoffs in mpmath's numbers
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -40,7 +39,7 @@ def _quoted(text: str) -> str:
 
 def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any], digits: int) -> str:
     bound = recording.bounds[failure["bound"]]
-    left, right = (side[*failure["entry"], failure["row"], 0] for side in (bound.left, bound.right))
+    left, right = recording.sides(failure)
     guards = _shown_guards(recording, [left, right], failure["bound"] in recording.conditional)
     roots = [left, right, *(node for guard in guards for node in (guard.left, guard.right))]
     with mpmath.workdps(digits):
@@ -57,6 +56,9 @@ def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any], digi
         for index, node in nodes.items()
         if recording.graph.is_open(index)
     )
+    precise = is_smooth and not (
+        clear or bound.error or any(len(path) == 1 for path in recording.graph.read_of_solutions(roots))
+    )
     render = functools.partial(
         _template().render,
         maps="step" in methods,
@@ -65,15 +67,14 @@ def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any], digi
         label=str(bound.label),
         relation=bound.relation,
         time=failure["time"],
-        precise=is_smooth
-        and not (clear or bound.error or any(len(path) == 1 for path in _outputs(recording.graph, roots))),
+        precise=precise,
+        float_payoffs=not precise and sum(node.op == "case" for node in nodes.values()) > _MANY_NUMBERS,
         error=mpmath.nstr(max(error, min(terms * (_ROUGH if clear else _FINE), breach / 2)), 2),
         digits=digits,
     )
     ops = {node.op for node in recording.graph.nodes}
     frame = render(ops=ops, inputs={}, lines=[], conditions=["True"], left=0, right=0)
     source = Source(recording, roots, _globals(frame))
-    left, right = (source.text[node].code for node in (left, right))
     conditions = [
         f"{source.text[a].code} {relation if outcome else _OPPOSITE[relation]} {source.text[b].code}"
         for a, relation, b, outcome in guards
@@ -83,8 +84,8 @@ def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any], digi
         inputs=source.inputs,
         lines=source.lines,
         conditions=conditions,
-        left=left,
-        right=right,
+        left=source.text[left].code,
+        right=source.text[right].code,
     )
 
 
@@ -92,19 +93,13 @@ def _globals(code: str) -> set[str]:
     return set(symtable.symtable(code, "script", "exec").get_identifiers())
 
 
-def _outputs(graph: Graph, roots: list[int]) -> list[tuple[Any, ...]]:
-    """What these nodes read of solutions."""
-    nodes = [graph.nodes[index] for index in graph.needed(roots, lambda index: graph.nodes[index].op not in SOLVES)]
-    return [node.data for node in nodes if node.op == "output"]
-
-
 def _shown_guards(recording: RecordedClaim, sides: list[int], conditional: bool) -> list[Guard]:
     """The hypotheses, and the comparisons that chose a branch or a `where`, less those that say nothing."""
     graph = recording.graph
-    reads_a_state = any(len(path) > 1 for path in _outputs(graph, sides))
+    reads_a_state = any(len(path) > 1 for path in graph.read_of_solutions(sides))
 
     def is_shown(guard: Guard) -> bool:
-        read = _outputs(graph, [guard.left, guard.right])
+        read = graph.read_of_solutions([guard.left, guard.right])
         a, b = (graph.values[node].item() for node in (guard.left, guard.right))
         if ("status",) in read or ("end",) in read or mpmath.isnan(a) or mpmath.isnan(b):
             return False

@@ -8,24 +8,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from gdcheck.counterexamples.graph import Node
+from gdcheck.counterexamples.operations import OPERATIONS, SOLVES
 from gdcheck.counterexamples.recording import RecordedClaim
-from gdcheck.counterexamples.systems import SOLVES
 
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 _LEVELS = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "**": POWER}
-_CALLS = {
-    "lower_gamma": "mp.gammainc({0}, 0, {1})",
-    "hyp1f1": "mp.hyp1f1({1}, {2}, {0})",
-    "determinant": "mp.det({0})",
-    "accuracy": "ACCURACY",
-    "none": "None",
-    "gradient": "{0}",
-    "heaviside": "int({0} > 0)",
-    "select": "({1} if {0} else {2})",
-    "cbrt": "(mp.sign({0}) * mp.cbrt(abs({0})))",
-    "entry": "{0}[{1}]",
-    **{op: op + "({all})" for op in ("abs", "max", "min", "softmax", "game", "one_population")},
-}
 _KEYWORDS: dict[str, tuple[str | None, ...]] = {
     "orbit": ("payoff", None, "until", "integrands", "players"),
     "ode": ("field", "start", "until"),
@@ -130,7 +117,7 @@ class Source:
             else:
                 self.inputs[variable] = f"[{values}]" if per_player else values
         place = index[: self._array(name).ndim]
-        subscripts = [per_player[2]] * bool(per_player) if per_player else []
+        subscripts = [per_player[2]] if per_player else []
         subscripts += [", ".join(map(str, place))] if place else []
         return self._variables[group] + "".join(f"[{subscript}]" for subscript in subscripts)
 
@@ -223,7 +210,7 @@ class Source:
                 parts[0] = Text(f"mp.mpf({codes[0]})")
             level = _LEVELS[op]
             return Text(f"{parts[0].at_least(level + (op == '**'))} {op} {parts[1].at_least(level + 1)}", level)
-        template = _CALLS.get(op, f"mp.{op.replace('arc', 'a')}({{all}})")
+        template = "ACCURACY" if op == "accuracy" else OPERATIONS[op].script
         return Text(template.format(*codes, *data, all=", ".join(codes)))
 
     def _output(self, solve: int, name: str, *index: int) -> Text:

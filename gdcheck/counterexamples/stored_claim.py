@@ -8,7 +8,8 @@ from gdcheck.claims.bound import Bound, Bounds
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.reruns import is_rerun
 from gdcheck.counterexamples import inputs
-from gdcheck.counterexamples.graph import COMPARISONS, Graph
+from gdcheck.counterexamples.graph import Graph
+from gdcheck.counterexamples.operations import COMPARISONS
 from gdcheck.errors import InputError, Undecided
 from gdcheck.orbits.case import Case
 

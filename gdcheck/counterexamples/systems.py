@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from gdcheck.dynamics.interface import Dynamics, State
-from gdcheck.dynamics.payoffs import OnePopulation, PopulationGame
 from gdcheck.maths import Array
 from gdcheck.maths.symbolic import Symbolic
 from gdcheck.orbits.case import Case
@@ -14,7 +13,7 @@ from gdcheck.orbits.case import Case
 Function = Callable[..., Any]
 
 
-def _player(
+def player(
     start: list,
     shares: Function | None,
     advance: Function,
@@ -62,7 +61,7 @@ def _ode(solve: Any, field: Function, start: list, times: list) -> Any:
     return solve.ode(lambda y: [field(y=y)], [np.array(start)], np.concatenate(times))[0]
 
 
-def _output(solution: Any, name: str, *index: int) -> Array:
+def output(solution: Any, name: str, *index: int) -> Array:
     """One number of a solution. The last index is the time."""
     if name == "y" and isinstance(solution, np.ndarray):
         value = solution[index]
@@ -74,10 +73,3 @@ def _output(solution: Any, name: str, *index: int) -> Array:
 
 
 SOLVES: dict[str, Function] = {"orbit": follow, "ode": _ode}
-PARTS: dict[str, Function] = {
-    "game": lambda payoffs: np.array(payoffs),
-    "one_population": lambda matrix: OnePopulation(np.array(matrix)),
-    "gradient": lambda vectors: PopulationGame(lambda *x: vectors(x=x)),  # or any other list of payoff vectors
-    "player": _player,
-    "output": _output,
-}

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-_CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 # NumPy's name: the name in C, mpmath and Arb.
-PRIMITIVE = {name: name for name in ("exp", "expm1", "log", "log1p", "sqrt", "cbrt", *_CIRCULAR)} | {
-    f"arc{name}": f"a{name}" for name in (*_CIRCULAR, "tan2")
+PRIMITIVE = {name: name for name in ("exp", "expm1", "log", "log1p", "sqrt", "cbrt", *CIRCULAR)} | {
+    f"arc{name}": f"a{name}" for name in (*CIRCULAR, "tan2")
 }
 # Each takes first a function that turns a whole number into a number of the same kind.
 DERIVED: dict[str, Callable[..., Any]] = {

@@ -1,7 +1,7 @@
 """Calling an equation, which is written for one case at one time, on arrays that end in the axes (time, case)."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,48 +17,53 @@ class Pointwise(Symbolic):
     def __init__(self, array: np.ndarray) -> None:
         self.array, self.shape = array, array.shape[:-2]
 
+    def like(self, array: np.ndarray) -> Self:
+        return type(self)(array)
+
     def coerce(self, other: Any) -> "Pointwise":
         if isinstance(other, Pointwise):
             return other
         if is_container(other):
-            return Pointwise(maths.stack([self.coerce(entry).array for entry in other]))
+            return self.like(maths.stack([self.coerce(entry).array for entry in other]))
         if has_case_axes(other):
-            return Pointwise(other)
-        # In our own kind of number, or the log 2 in 2**x would have only a float's digits.
-        one = 1.0 if maths.is_float(self.array) else self.array.flat[0] ** 0
-        return Pointwise(np.asarray(other)[..., None, None] * one)
+            return self.like(other)
+        return self.like(np.asarray(other)[..., None, None] * self.one())
 
-    def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> "Pointwise":
+    def one(self) -> Any:
+        """In our own kind of number, or the log 2 in 2**x would have only a float's digits."""
+        return 1.0 if maths.is_float(self.array) else self.array.flat[0] ** 0
+
+    def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> Self:
         entries = self.array.reshape(self.size, *self.array.shape[-2:])
-        return Pointwise(entries[move(np.arange(self.size).reshape(self.shape))])
+        return self.like(entries[move(np.arange(self.size).reshape(self.shape))])
 
-    def dot_along_first_axis(self, other: "Pointwise") -> "Pointwise":
-        return Pointwise(maths.dot(*np.broadcast_arrays(self.array, other.array)))
+    def dot_along_first_axis(self, other: "Pointwise") -> Self:
+        return self.like(maths.dot(*np.broadcast_arrays(self.array, other.array)))
 
-    def plus(self, other: "Pointwise", sign: int) -> "Pointwise":
-        return Pointwise(self.array + other.array if sign > 0 else self.array - other.array)
+    def plus(self, other: "Pointwise", sign: int) -> Self:
+        return self.like(self.array + other.array if sign > 0 else self.array - other.array)
 
-    def times(self, other: "Pointwise") -> "Pointwise":
-        return Pointwise(self.array * other.array)
+    def times(self, other: "Pointwise") -> Self:
+        return self.like(self.array * other.array)
 
-    def over(self, other: "Pointwise") -> "Pointwise":
-        return Pointwise(self.array / other.array)
+    def over(self, other: "Pointwise") -> Self:
+        return self.like(self.array / other.array)
 
-    def maximum(self, other: Any) -> "Pointwise":
-        return Pointwise(maths.maximum(self.array, self.coerce(other).array))
+    def maximum(self, other: Any) -> Self:
+        return self.like(maths.maximum(self.array, self.coerce(other).array))
 
-    def heaviside(self) -> "Pointwise":
-        return self.coerce(1) * Pointwise(np.asarray(self.array > 0, int))
+    def heaviside(self) -> Self:
+        return self.coerce(1) * self.like(np.asarray(self.array > 0, int))
 
-    def select(self, chosen: "Pointwise", otherwise: "Pointwise") -> "Pointwise":
-        return Pointwise(maths.where(self.array != 0, chosen.array, otherwise.array))
+    def select(self, chosen: "Pointwise", otherwise: "Pointwise") -> Self:
+        return self.like(maths.where(self.array != 0, chosen.array, otherwise.array))
 
     def max_along_first_axis(self) -> Any:
-        return Pointwise(self.array.max(axis=0)) if maths.is_float(self.array) else super().max_along_first_axis()
+        return self.like(self.array.max(axis=0)) if maths.is_float(self.array) else super().max_along_first_axis()
 
-    def softmax(self) -> "Pointwise":
-        return Pointwise(maths.softmax(self.array))
+    def softmax(self) -> Self:
+        return self.like(maths.softmax(self.array))
 
 
 for _name in ("exp", "expm1", "log", "log1p", "sqrt", "sin", "cos", "tanh"):
-    setattr(Pointwise, _name, lambda self, name=_name: Pointwise(getattr(np, name)(self.array)))
+    setattr(Pointwise, _name, lambda self, name=_name: self.like(getattr(np, name)(self.array)))

@@ -99,3 +99,29 @@ def cast(case, solve):
     status, output = replayed(stored, tmp_path, capsys)
     assert status == 3 and "--claims" in output
     assert replayed(stored, tmp_path, capsys, "--claims", path)[0] == 1
+
+
+def test_a_claim_about_the_arbitrary_term_of_the_scores_is_told_so(tmp_path):
+    (path := tmp_path / "raw.py").write_text(f"""{HEADER}
+@conjecture(given=generators.fixed([[3, 1, 0]], [[0.25, 0.25, 0.5]], [0, 1]))
+def rise(case, solve):
+    return at_least(solve(case).scores[0][0], -1.5)
+""")
+    assert "common to all of a player's scores" in searched(path).notes["reason"]
+
+
+def test_a_large_games_script_and_a_branch_that_float64_would_miss(run, tmp_path, capsys):
+    (path := tmp_path / "two.py").write_text(f"""{HEADER}
+table = np.random.default_rng(0).integers(-9, 10, (2, 20, 15))
+
+@conjecture(given=generators.fixed(table, [np.ones(20) / 20, np.ones(15) / 15], [0, 0.25]))
+def large(case, solve):
+    return at_most(solve(case).x[0], 0.05)
+
+@conjecture(given=generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 1, 50]))
+def near_a_vertex(case, solve):
+    x = solve(case).x[0][0]
+    return at_most(x, 0.6, where=(x < 1) & (case.times < 2))
+""")
+    assert run(files_of("large", path)[".py"]) == (1, sides_of(stored_of("large", path)))
+    assert replayed(stored_of("near_a_vertex", path), tmp_path, capsys)[0] == 1
