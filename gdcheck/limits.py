@@ -7,6 +7,7 @@ UNPACKED_BYTES = 2 * FILE_BYTES  # of a workbook, an .npz or a .mat file
 FILE_PARTS = 1_000  # the files or variables in one of those
 PLAYERS = 16
 PAYOFF_ENTRIES = 1_000_000
+ANALYSED_ACTIONS = 5_000  # of one player, for `gdcheck game`: each may be dominated, by a mixture of as many
 ORDER = 12
 DIGITS = 1_000
 OUTPUT_TIMES = 1_000_000

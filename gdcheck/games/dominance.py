@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
 
 import numpy as np
 
 from gdcheck.games.equilibria import best_replies, only_best_replies
-from gdcheck.games.game import as_game
+from gdcheck.games.game import GameLike, as_game
 from gdcheck.games.mixtures import dominating_mixture
 from gdcheck.games.ties import ROUNDING
 
@@ -27,17 +26,17 @@ class Domination:
     round: int = 1
 
 
-def strictly_dominated(payoffs: Any) -> list[Domination]:
+def strictly_dominated(payoffs: GameLike) -> list[Domination]:
     """The actions that some mixture beats against everything."""
     return _dominated(as_game(payoffs).strategic_form.payoffs, weak=False)
 
 
-def weakly_dominated(payoffs: Any) -> list[Domination]:
+def weakly_dominated(payoffs: GameLike) -> list[Domination]:
     """The actions that are weakly dominated, but not strictly."""
     return [found for found in _dominated(as_game(payoffs).strategic_form.payoffs, weak=True) if not found.strict]
 
 
-def iterated(payoffs: Any, weak_first: bool = False) -> list[Domination]:
+def iterated(payoffs: GameLike, weak_first: bool = False) -> list[Domination]:
     """The eliminations in order, each round removing every action that is strictly dominated among those left.
 
     With `weak_first`, round 1 also removes the weakly dominated ones (the Dekel-Fudenberg procedure).
@@ -64,11 +63,14 @@ def _dominated(u: np.ndarray, weak: bool) -> list[Domination]:
     for player, size in enumerate(u.shape[1:]):
         table = np.moveaxis(u[player], player, 0).reshape(size, -1).copy()  # own action by the others' profile
         safe = (only_best_replies if weak else best_replies)(table, 0).any(axis=1)
-        for action in _never_clearly_best(table, np.flatnonzero(~safe)).tolist():
-            if found := dominating_mixture(table, action, weak):
+        safe |= best_replies(table, 0).all(axis=1)
+        doubtful, beaten = _never_clearly_best(table, np.flatnonzero(~safe)), np.zeros(size, bool)
+        for action in doubtful[np.argsort((table[doubtful] / table.shape[1]).sum(axis=1))].tolist():  # the worst first
+            if found := dominating_mixture(table, action, weak, beaten):
                 mixture, gap = found
+                beaten[action] = gap > 0
                 dominated.append(Domination(player, action, mixture, gap, strict=gap > 0))
-    return dominated
+    return sorted(dominated, key=lambda found: (found.player, found.action))
 
 
 @np.errstate(all="ignore")

@@ -1,10 +1,8 @@
 """Pure equilibria, potentials and zero sums. Payoffs that differ only by rounding are tied."""
 
-from typing import Any
-
 import numpy as np
 
-from gdcheck.games.game import as_game
+from gdcheck.games.game import GameLike, as_game
 from gdcheck.games.ties import ROUNDING, beats
 
 
@@ -19,17 +17,17 @@ def only_best_replies(payoff: np.ndarray, player: int) -> np.ndarray:
     return best & (best.sum(axis=player, keepdims=True) == 1)
 
 
-def pure_equilibria(payoffs: Any) -> list[tuple[int, ...]]:
+def pure_equilibria(payoffs: GameLike) -> list[tuple[int, ...]]:
     """The profiles at which no player gains by deviating."""
     return _profiles_in_all([best_replies(u, k) for k, u in enumerate(as_game(payoffs).strategic_form.payoffs)])
 
 
-def strict_equilibria(payoffs: Any) -> list[tuple[int, ...]]:
+def strict_equilibria(payoffs: GameLike) -> list[tuple[int, ...]]:
     """The profiles at which every player loses by deviating."""
     return _profiles_in_all([only_best_replies(u, k) for k, u in enumerate(as_game(payoffs).strategic_form.payoffs)])
 
 
-def potential(payoffs: Any) -> np.ndarray | None:
+def potential(payoffs: GameLike) -> np.ndarray | None:
     """P with u_k(a) - u_k(b) = P(a) - P(b) whenever only player k moves, and 0 at the first profile; or None."""
     u = as_game(payoffs).strategic_form.payoffs
     candidate, error = np.zeros(u.shape[1:]), np.zeros(u.shape[1:])
@@ -46,17 +44,17 @@ def potential(payoffs: Any) -> np.ndarray | None:
     return candidate
 
 
-def is_zero_sum(payoffs: Any) -> bool:
+def is_zero_sum(payoffs: GameLike) -> bool:
     """Whether the players' payoffs add up to 0 at every profile."""
     u = as_game(payoffs).strategic_form.payoffs
     return bool((np.abs(u.sum(axis=0)) <= len(u) * (ROUNDING * np.abs(u)).sum(axis=0)).all())
 
 
-def is_symmetric(payoffs: Any) -> bool:
+def is_symmetric(payoffs: GameLike) -> bool:
     """Whether it is a game [A, A.T], which one population can play."""
     u = as_game(payoffs).strategic_form.payoffs
     return len(u) == 2 and np.array_equal(u[0], u[1].T)
 
 
 def _profiles_in_all(masks: list[np.ndarray]) -> list[tuple[int, ...]]:
-    return [tuple(profile) for profile in np.argwhere(np.all(masks, axis=0)).tolist()]
+    return [*zip(*(actions.tolist() for actions in np.nonzero(np.all(masks, axis=0))))]

@@ -7,9 +7,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gdcheck import limits
 from gdcheck.errors import InputError
@@ -133,10 +134,15 @@ class Game:
         return f"<div><p><b>{html.escape(self.title or 'Game')}</b> ({size})</p>{tables}</div>"
 
 
-def as_game(source: Any, title: str = "", players: Sequence[str] = (), actions: Sequence[Sequence[str]] = ()) -> Game:
+GameLike = Game | ArrayLike  # or a game of nashpy or OpenSpiel
+
+
+def as_game(
+    source: GameLike, title: str = "", players: Sequence[str] = (), actions: Sequence[Sequence[str]] = ()
+) -> Game:
     """A Game from anything that `payoff_array` takes. A Game keeps the labels that are not given here."""
     if not isinstance(source, Game):
-        return Game(source, title, players, actions)
+        return Game(cast(np.ndarray, source), title, players, actions)
     if not (title or players or actions):
         return source
     game = Game(source.payoffs, title or source.title, players or source.players, actions or source.actions)

@@ -17,8 +17,13 @@ AMPLIFICATION = 1000  # how much rounding in one column may be worth in another,
 exact = np.frompyfunc(mpq, 1, 1)
 
 
-def dominating_mixture(table: np.ndarray, action: int, weak: bool) -> tuple[np.ndarray, float] | None:
-    """A mixture of the table's rows that dominates row `action`, and its least advantage (0 if only weakly)."""
+def dominating_mixture(
+    table: np.ndarray, action: int, weak: bool, beaten: np.ndarray
+) -> tuple[np.ndarray, float] | None:
+    """A mixture of the table's rows that dominates row `action`, and its least advantage (0 if only weakly).
+
+    The `beaten` rows are strictly dominated, so no mixture needs them.
+    """
     own = table[action]
     with np.errstate(over="ignore"):
         gaps = (table - own).min(axis=1)
@@ -29,7 +34,7 @@ def dominating_mixture(table: np.ndarray, action: int, weak: bool) -> tuple[np.n
         return _spread(table, rows[gaps[rows].argmax()], 1), float(gaps[rows].max())
 
     # A row can help only if it gains somewhere, and never loses in a column where no other row can make up for it.
-    useful = better.any(axis=1)
+    useful = better.any(axis=1) & ~beaten
     while (hopeless := useful & worse[:, ~better[useful].any(axis=0)].any(axis=1)).any():
         useful &= ~hopeless
     rows, columns = np.flatnonzero(useful), better[useful].any(axis=0)
@@ -130,10 +135,11 @@ class _Contest:
 def _candidates(weights: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
     """The weights as simple fractions if they are close to some, and then as they are."""
     weights = weights / weights.sum()
-    multiples = DENOMINATORS * weights.astype(float)
+    used = np.flatnonzero(weights)
+    multiples = DENOMINATORS * weights[used].astype(float)
     close = (np.abs(multiples - multiples.round()) < 1e-5 * DENOMINATORS).all(axis=1)
     if close.any():
-        numerators = exact(multiples[close.argmax()].round())
+        numerators = exact(np.bincount(used, multiples[close.argmax()].round(), len(weights)))
         yield numerators / numerators.sum(), True
     yield weights, False
 

@@ -29,6 +29,9 @@ class Equilibria:
     missing: str = ""  # why the list may be incomplete
     segments: list[tuple[int, int]] = field(default_factory=list)  # pairs of points with only equilibria between
 
+    def in_floats(self) -> list[list[np.ndarray]]:
+        return [[np.array([share.numerator / share.denominator for share in x]) for x in own] for own in self.points]
+
 
 def nash_equilibria(game: Game, eliminated: Sequence[Domination] = ()) -> Equilibria:
     """Of one population, the symmetric ones. `eliminated` are strictly dominated, and only make the search quicker."""
@@ -80,10 +83,8 @@ def _several_players(game: Game) -> Equilibria:
 
 def _symmetric(matrix: np.ndarray, game: Game) -> Equilibria:
     m = len(matrix)
-    found, complete = _labelled(matrix)
-    points: dict[Profile, set[int]] = {(x,): zeros for x, zeros in found.items() if len({z % m for z in zeros}) == m}
-    if complete:
-        return _in_components(points, m)
+    if found := _all_vertices(matrix):
+        return _in_components({(v.shares,): zeros for zeros, v in found.items() if len({z % m for z in zeros}) == m}, m)
     return _with_walks(game, ((z.shares,) for [z] in _walks([Vertex.origin(matrix)], m)))
 
 
@@ -96,27 +97,24 @@ def _of_two_choosers(game: Game, choosers: list[int]) -> Equilibria:
         return tuple(dict(zip(choosers, pair)).get(k, (Fraction(1),)) for k in range(len(game.shape)))
 
     # Label i < m is player 1's action i, and label m + j is player 2's action j: each must be unused or best.
-    (xs, all_xs), (ys, all_ys) = _labelled(tables[1].T), _labelled(tables[0])
-    if not (all_xs and all_ys):
+    if not ((xs := _all_vertices(tables[1].T)) and (ys := _all_vertices(tables[0]))):
         walks = _walks([Vertex.origin(tables[1].T), Vertex.origin(tables[0])], m)
         return _with_walks(game, (profile(x.shares, y.shares) for x, y in walks))
-    ys = {y: {(variable + m) % (m + n) for variable in zeros} for y, zeros in ys.items()}
-    having = [{i for i, zeros in enumerate(ys.values()) if label in zeros} for label in range(m + n)]
-    partners, points = [*ys], {}
-    for x, zeros in xs.items():
-        needed = [having[label] for label in range(m + n) if label not in zeros]
-        for y in map(partners.__getitem__, set.intersection(*needed)):
-            points[profile(x, y)] = zeros | {label + m + n for label in ys[y]}
+    partners = [(y, {(variable + m) % (m + n) for variable in zeros}) for zeros, y in ys.items()]
+    having = [{i for i, (_, labels) in enumerate(partners) if label in labels} for label in range(m + n)]
+    points = {}
+    for zeros, x in xs.items():
+        needed = sorted((having[label] for label in range(m + n) if label not in zeros), key=len)
+        for y, labels in map(partners.__getitem__, set.intersection(*needed)):
+            points[profile(x.shares, y.shares)] = zeros | {label + m + n for label in labels}
     return _in_components(points, m + n)
 
 
-def _labelled(payoffs: np.ndarray) -> tuple[dict[tuple[Fraction, ...], set[int]], bool]:
-    """The strategies at the polytope's vertices, with their zeros, and whether those are all."""
+def _all_vertices(payoffs: np.ndarray) -> dict[frozenset[int], Vertex]:
+    """Of the best-reply polytope, by their zeros. None at all if there are too many."""
     most = ALL_UP_TO // payoffs.size
     found = [*itertools.islice(vertices(payoffs), most if min(payoffs.shape) <= ENUMERATED_UP_TO else 0)]
-    if not 0 < len(found) < most:
-        return {}, False
-    return {vertex.shares: vertex.zeros for vertex in found if not vertex.is_origin}, True
+    return {vertex.zeros: vertex for vertex in found if not vertex.is_origin} if len(found) < most else {}
 
 
 def _walks(origins: list[Vertex], m: int) -> Iterator[list[Vertex]]:
@@ -143,9 +141,14 @@ def _with_walks(game: Game, walked: Iterator[Profile]) -> Equilibria:
     return Equilibria(points, [*range(len(points))], pure.missing)
 
 
-def _in_components(points: dict[Profile, set[int]], labels: int) -> Equilibria:
+def _simplest_first(point: Profile) -> tuple[int, list[float]]:
+    shares = [-float(share) for x in point for share in x]
+    return len(shares) - shares.count(0), shares
+
+
+def _in_components(points: dict[Profile, frozenset[int]], labels: int) -> Equilibria:
     """Two equilibria are joined by a segment of equilibria if the zeros that they share still cover every label."""
-    ordered = sorted(points, key=lambda point: (sum(s > 0 for x in point for s in x), [[-s for s in x] for x in point]))
+    ordered = sorted(points, key=_simplest_first)
     shown = ordered[:MOST]
     masks, every = [sum(1 << variable for variable in points[point]) for point in shown], (1 << labels) - 1
     components = [*range(len(shown))]

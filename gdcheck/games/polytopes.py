@@ -4,6 +4,7 @@ See von Stengel, "Computing equilibria for two-person games" (2002), and Avis, R
 "Enumeration of Nash equilibria for two-player games" (2010).
 """
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,15 +34,16 @@ class Vertex:
         return cls(np.array(table, object), tuple(range(columns, columns + rows)), tuple(range(columns)), 1)
 
     @property
-    def zeros(self) -> set[int]:
+    def zeros(self) -> frozenset[int]:
         """The actions that are not used, and the replies that are best."""
-        return {*self.free, *(variable for variable, value in zip(self.basic, self.table[:, 0]) if not value)}
+        tight = (variable for variable, value in zip(self.basic, self.table[:, 0]) if not value)
+        return frozenset([*self.free, *tight])
 
-    @property
+    @functools.cached_property
     def shares(self) -> tuple[Fraction, ...]:
         values = dict(zip(self.basic, self.table[:, 0]))
-        z = [int(values.get(j, 0)) for j in range(len(self.free))]
-        return tuple(Fraction(entry, sum(z)) for entry in z)
+        total = sum(z := [int(values.get(j, 0)) for j in range(len(self.free))])
+        return tuple(Fraction(entry, total) for entry in z)
 
     @property
     def is_origin(self) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,20 +11,23 @@ from gdcheck.games.game import Game
 
 MOST_FACES, MOST_ENTRIES = 1_000, 5_000
 STARTS, STEPS = 8, 30
+Face = tuple[tuple[int, ...], ...]  # the actions that each player uses
 
 
 def payoff_vectors(game: Game, x: Sequence[np.ndarray]) -> list[np.ndarray]:
     """What each action pays each player. The shares may have leading axes."""
-    if game.one_population:
-        return [x[0] @ game.payoffs.T]
-    return [_against_the_others(table, x, k) for k, table in enumerate(game.payoffs)]
+    return _payoff_vectors(game.payoffs[None] if game.one_population else game.payoffs, x, game.one_population)
 
 
-def _against_the_others(table: np.ndarray, x: Sequence[np.ndarray], player: int) -> np.ndarray:
-    operands: list = [table, [*range(table.ndim)]]
-    for k, own in enumerate(x):
-        operands += [np.ones_like(own) if k == player else own, [..., k]]
-    return np.einsum(*operands, [..., player])
+def _payoff_vectors(tables: np.ndarray, x: Sequence[np.ndarray], one_population: bool) -> list[np.ndarray]:
+    """Each player's table may have leading axes too."""
+    met, vectors = [*x, *x] if one_population else x, []
+    for player, table in enumerate(tables):
+        operands: list = [table, [..., *range(len(met))]]
+        for k, own in enumerate(met):
+            operands += [np.ones_like(own) if k == player else own, [..., k]]
+        vectors.append(np.einsum(*operands, [..., player]))
+    return vectors
 
 
 def face_of(game: Game, actions: Sequence[Sequence[int]]) -> np.ndarray:
@@ -32,7 +36,7 @@ def face_of(game: Game, actions: Sequence[Sequence[int]]) -> np.ndarray:
     return game.payoffs[np.ix_(*map(np.array, axes))]
 
 
-def faces(shape: Sequence[int]) -> Iterator[tuple[tuple[int, ...], ...]]:
+def faces(shape: Sequence[int]) -> Iterator[Face]:
     """The sets of actions that the players might use, the smallest first."""
     for sizes in sorted(itertools.product(*(range(1, m + 1) for m in shape)), key=sum):
         yield from itertools.product(*(itertools.combinations(range(m), n) for m, n in zip(shape, sizes)))
@@ -43,34 +47,47 @@ def restricted_equilibria(game: Game) -> list[list[np.ndarray]]:
     """In float64, on the smallest faces. Of a continuum there is at most one point."""
     if game.payoffs.size > MOST_ENTRIES:
         return []
-    found = []
-    for face in itertools.islice(faces(game.shape), MOST_FACES):
-        centred = (payoffs := face_of(game, face)) - payoffs.mean()
-        for own in _indifferent(Game(centred / (np.abs(centred).max() or 1))):
-            found.append([np.bincount(used, x, m) for used, x, m in zip(face, own, game.shape)])
-    return found
+    chosen, alike = [*itertools.islice(faces(game.shape), MOST_FACES)], defaultdict(list)
+    mixers = {face: [k for k, own in enumerate(face) if len(own) > 1] or [0] for face in chosen}
+    for face in chosen:  # a player with one action is only a part of the others' payoffs
+        alike[tuple(len(face[k]) for k in mixers[face])].append(face)
+    found: dict[Face, list[list[np.ndarray]]] = {}
+    for sizes, group in alike.items():
+        tables = np.array([face_of(game, face)[... if game.one_population else mixers[face]].ravel() for face in group])
+        tables = tables - tables.mean(axis=1, keepdims=True)
+        tables = tables / np.maximum(np.abs(tables).max(axis=1, keepdims=True), 1e-300)
+        tables = tables.reshape(len(group), len(sizes), *sizes * (1 + game.one_population))
+        for face, roots in zip(group, _indifferent(tables, sizes, game.one_population)):
+            mixed = [dict(zip(mixers[face], root)) for root in roots]
+            found[face] = [[np.bincount(face[k], x.get(k), m) * 1.0 for k, m in enumerate(game.shape)] for x in mixed]
+    return [x for face in chosen for x in found[face]]
 
 
-def _indifferent(game: Game) -> list[list[np.ndarray]]:
-    """Interior profiles at which all actions tie, by Newton's method. For two players its first step is exact."""
-    linear = sum(m > 1 for m in game.shape) <= 2
-    rng, cuts = np.random.default_rng(0), np.cumsum(game.shape)[:-1]
-    z = np.hstack([np.r_[[[1 / m] * m], rng.dirichlet([2] * m, 0 if linear else STARTS)] for m in game.shape])
+def _indifferent(tables: np.ndarray, sizes: tuple[int, ...], one_population: bool) -> Iterator[list[list[np.ndarray]]]:
+    """For each of a stack of games, the interior profiles at which all actions tie, by Newton's method."""
+    linear = len(sizes) <= 2  # then the first step is exact
+    rng, cuts, n = np.random.default_rng(0), np.cumsum(sizes)[:-1], sum(sizes)
+    starts = np.hstack([np.r_[[[1 / m] * m], rng.dirichlet([2] * m, 0 if linear else STARTS)] for m in sizes])
+    z, going = np.tile(starts, (len(tables), 1)), np.arange(len(tables) * len(starts))
 
-    def residual(z: np.ndarray) -> np.ndarray:
-        x = np.split(z, cuts, axis=-1)
-        ties = [np.diff(u) for u in payoff_vectors(game, x)]
-        return np.concatenate([*ties, *(own.sum(axis=-1, keepdims=True) - 1 for own in x)], axis=-1)
+    def linearised(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The errors, and their slopes. Those are exact, since the errors are linear in each share."""
+        x = np.split(z[points, None] + np.eye(n + 1, n, -1), cuts, axis=-1)
+        own = tables[points // len(starts)].swapaxes(0, 1)[:, :, None]
+        ties = [np.diff(u) for u in _payoff_vectors(own, x, one_population)]
+        errors = np.concatenate([*ties, *(shares.sum(axis=-1, keepdims=True) - 1 for shares in x)], axis=-1)
+        return errors[:, 0], (errors[:, 1:] - errors[:, :1]).mT
 
     for _ in range(2 if linear else STEPS):
-        errors = residual(z)
-        slopes = (residual(z[:, None] + np.eye(z.shape[1])) - errors[:, None]).mT  # exact: it is linear in each share
-        step = (np.linalg.pinv(slopes, rcond=1e-12) @ errors[..., None])[..., 0]
-        z = np.clip(z - step, -1, 2)
-        if np.abs(step).max() < 1e-14:
-            break
-    roots = z[(np.abs(residual(z)).max(axis=1) < 1e-12) & (z.min(axis=1) > 1e-6)]
-    if len(roots) > 1 and (np.linalg.matrix_rank(slopes[(z == roots[0]).all(axis=1)][0], 1e-6) < z.shape[1]):
-        roots = roots[:1]
-    distinct = [root for i, root in enumerate(roots) if not (np.abs(roots[:i] - root).max(axis=1) < 1e-6).any()]
-    return [[own / own.sum() for own in np.split(root, cuts)] for root in distinct]
+        errors, slopes = linearised(going)
+        before = z[going]
+        z[going] = np.clip(before - (np.linalg.pinv(slopes, rcond=1e-12) @ errors[..., None])[..., 0], -1, 2)
+        going = going[np.abs(z[going] - before).max(axis=1) >= 1e-14]
+    errors, slopes = linearised(np.arange(len(z)))
+    solved = (np.abs(errors).max(axis=1) < 1e-12) & (z.min(axis=1) > 1e-6)
+    for points in np.arange(len(z)).reshape(len(tables), -1):
+        roots = z[points := points[solved[points]]]
+        if len(roots) > 1 and np.linalg.matrix_rank(slopes[points[0]], 1e-6) < n:
+            roots = roots[:1]
+        distinct = [root for i, root in enumerate(roots) if not (np.abs(roots[:i] - root).max(axis=1) < 1e-6).any()]
+        yield [[own / own.sum() for own in np.split(root, cuts)] for root in distinct]

@@ -1,5 +1,6 @@
 """The structure of a game, and what the theorems predict in it."""
 
+import itertools
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from gdcheck import limits
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.names import as_dynamics
@@ -89,14 +91,17 @@ def study(setups: Sequence[Setup], share: float, stage: Callable[[str], object] 
     if not (isinstance(share, Real) and 1e-300 <= share < 1):
         raise InputError(f"share: must lie between 1e-300 and 1, not {share!r}")
     game, cases = setups[0].game, [setup.case() for setup in setups]
+    limits.require_at_most("one player's actions, in an analysis", max(game.shape), limits.ANALYSED_ACTIONS)
     stage("looking for dominated actions")
     strict, weak_first = (
         [d for d in eliminations(game.strategic_form, weak) if d.player < len(game.shape)] for weak in (False, True)
     )
-    gone, strict_profiles = {(d.player, d.action) for d in strict}, _own(game, equilibria.strict_equilibria(game))
+    gone = {(d.player, d.action) for d in strict}
     stage("looking for equilibria")
+    pure_profiles = _own(game, equilibria.pure_equilibria(game))
+    strict_profiles = _own(game, equilibria.strict_equilibria(game))
     nash = nash_equilibria(game, strict)
-    points = [[np.array(x, float) for x in point] for point in nash.points]
+    points = nash.in_floats()
     stable = [is_evolutionarily_stable(game, x) for [x] in nash.points] if game.one_population else None
     stage("following the dynamics")
     motions = [own for case in cases for own in (*(case.derivatives or ()), *(case.velocity or ()))]
@@ -107,7 +112,7 @@ def study(setups: Sequence[Setup], share: float, stage: Callable[[str], object] 
         iterated=[d for d in strict if d.round > 1],
         after_weak=[d for d in weak_first if d.strict and (d.player, d.action) not in gone],
         strict_equilibria=_basins(game, strict_profiles),
-        other_pure_equilibria=sorted(set(_own(game, equilibria.pure_equilibria(game))) - set(strict_profiles)),
+        other_pure_equilibria=[*itertools.filterfalse(set(strict_profiles).__contains__, pure_profiles)],
         nash=points,
         nash_components=nash.components,
         nash_missing=nash.missing,

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from gdcheck import limits
 from gdcheck.claims import catalogue
 from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.formulas.envelopes import WEAK_ROUND, Envelope, as_eliminations, deadline, envelopes
@@ -52,7 +53,8 @@ def ceilings(game: Game, case: Case) -> list[Ceiling]:
     """For starts that share one support. On a face, the theorems apply to the game of the actions in play."""
     players, case, game = len(game.shape), between_players(case), game.strategic_form
     theorems = set.intersection(*(set(rule.theorems()) for rule in case.rules))
-    if not theorems or not isinstance(case.payoffs, np.ndarray) or len({rule.order for rule in case.rules}) > 1:
+    is_table = isinstance(case.payoffs, np.ndarray) and max(game.shape) <= limits.ANALYSED_ACTIONS
+    if not theorems or not is_table or len({rule.order for rule in case.rules}) > 1:
         return []
     supports = [np.flatnonzero(x[:, 0, 0]) for x in case.x0]
     if tuple(map(len, supports)) != game.shape:

@@ -56,7 +56,7 @@ def portrait(run: Run) -> Panel:
     if sum(game.shape) > MOST_ACTIONS or not setup.has_table:
         return Panel(game, setup.name, run.orbit, case.discrete, others=others)
     nash = nash_equilibria(game, eliminations(game.strategic_form, False))
-    equilibria = [[np.array(x, float) for x in point] for point in nash.points]
+    equilibria = nash.in_floats()
     resting = [] if setup.has_fixed_start else rest_points(setup, equilibria) or []
     return Panel(game, setup.name, run.orbit, case.discrete, {}, others, equilibria, nash.segments, resting)
 

@@ -13,9 +13,9 @@ from gdcheck.studies.newton import roots
 from gdcheck.studies.setup import Setup, pace
 from gdcheck.studies.stability import stability
 
-MOST_ACTIONS, MOST_SEARCHES = 40, 50
+MOST_ACTIONS, MOST_PAYOFFS, MOST_SEARCHES = 40, 50_000, 50
 POINTS_TIMES_ACTIONS = 600  # leaves room for every rest point of the replicator dynamics in a 4x4 game
-SEEDS = 24
+SEEDS, SEEDED_PAYOFFS = 24, 100_000  # of each of two kinds; a large game has fewer
 STILL = 1e-10  # the relative change of a share in one natural unit of time
 
 
@@ -28,7 +28,7 @@ class RestPoint:
 
 def rest_points(setup: Setup, equilibria: Sequence[list[np.ndarray]]) -> list[RestPoint] | None:
     """None if the game is too large. The equilibria and restricted equilibria are tried, and others searched for."""
-    if sum(setup.game.shape) > MOST_ACTIONS:
+    if sum(setup.game.shape) > MOST_ACTIONS or setup.game.payoffs.size > MOST_PAYOFFS:
         return None
     finder = _Finder(setup)
     known = [np.concatenate(x).astype(float) for x in (*equilibria, *restricted_equilibria(setup.game))]
@@ -82,7 +82,7 @@ class _Finder:
         ):
             return
         for z in [flow.settled(x, self.h), flow.start(x)][: 1 + bool(flow.memory.size)]:
-            if np.abs(_motion(flow, z, self.h)).max() < STILL:
+            if flow.in_play.sum() == len(self.game.shape) or np.abs(_motion(flow, z, self.h)).max() < STILL:
                 verdict = stability(self.game, flow, self.whole, z, self.h)
                 self.found.append(RestPoint(np.split(x[:, 0], self.cuts), *verdict))
                 return
@@ -101,9 +101,9 @@ class _Finder:
     @np.errstate(all="ignore")
     def search(self, flow: Flow, known: list[np.ndarray]) -> np.ndarray:
         """Isolated rest points, as columns. The unknowns are the logarithms of the shares, and any memory."""
-        n = flow.in_play.sum()
-        near = [x[flow.in_play] + 0.01 for x in known if not x[~flow.in_play].any()][:SEEDS]
-        seeds = np.c_[flow.random_shares(SEEDS), flow.normalised(np.reshape(near, (-1, n)).T)]
+        n, count = flow.in_play.sum(), min(SEEDS, SEEDED_PAYOFFS // self.game.payoffs.size)
+        near = [x[flow.in_play] + 0.01 for x in known if not x[~flow.in_play].any()][:count]
+        seeds = np.c_[flow.random_shares(count), flow.normalised(np.reshape(near, (-1, n)).T)]
 
         def motion(unknowns: np.ndarray) -> np.ndarray:
             z = flow.with_memory(flow.start(flow.normalised(np.exp(unknowns[:n]))), unknowns[n:])

@@ -12,18 +12,24 @@ import numpy as np
 
 from gdcheck.implementations.checks.truth import (
     OURS,
+    STEPS,
     by_player,
-    distance,
+    largest_distance,
     normalised,
     right_answers,
     tables,
     with_tables,
 )
+from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case, Resumed
+from gdcheck.orbits.solver import Solver
+from gdcheck.orbits.trajectory import Trajectory
+from gdcheck.solvers.arithmetic import Float64
 
 TOLERANCE, LOOSEST = 1e-6, 1e-2
 OUTPUT = 3.75  # the error of interpolating between steps, in units
 LEGS, COPIES = 24, 2  # errors are put in at the start of each leg, in so many random directions
+SAMPLES = 32  # of the doubt about a start, that suffice for an allowance
 
 
 class Tolerance(NamedTuple):
@@ -56,13 +62,35 @@ class Doubt(NamedTuple):
 
 
 @dataclass
-class Spread:
-    """A case's orbit at its times, which begin at 0, and copies of it with errors. Arrays end in (time, copy)."""
+class Copies:
+    """Orbits with errors, each of which leaves the true one at its own time."""
 
-    x: np.ndarray  # the first copy is the orbit itself
+    starts: Case
+    begin: np.ndarray
+    weights: np.ndarray  # scaled by these, their deviations add up in squares
+    solver: Solver
+
+    def follow(self, times: np.ndarray, chosen: np.ndarray | None = None) -> Trajectory:
+        case = self.starts.replace(times=np.maximum(times[:, None] - self.begin, 0))
+        return self.solver(case if chosen is None else take(case, chosen))
+
+
+@dataclass
+class Spread:
+    """A case's orbit at its times, which begin at 0, and how far errors take others from it."""
+
+    times: np.ndarray
+    x: np.ndarray  # (actions, times)
     states: np.ndarray
-    weights: np.ndarray  # (time, copy): scaled by these, the copies' deviations add up in squares
-    allowance: np.ndarray  # (time,): infinite where nothing can be said
+    allowance: np.ndarray  # (times,): infinite where nothing can be said
+    copies: Copies
+
+    def deviations(self, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of every copy, weighted: in the shares at these of the times, and in the state at the last of them."""
+        found, weights = self.copies.follow(self.times[at]), self.copies.weights
+        weights = weights * (self.times[at, None] > self.copies.begin)
+        in_state = np.concatenate([own[:, -1] for own in found.state]) - self.states[:, at[-1:]]
+        return (np.concatenate(found.x) - self.x[:, at, None]) * weights, in_state * weights[-1]
 
 
 def grid_for(case: Case, rows: np.ndarray) -> np.ndarray:
@@ -117,26 +145,25 @@ def spread(case: Case, tolerance: Tolerance, pace: float, doubt: Doubt | None = 
     begin = times[rows]
     taken_up = Resumed(resumed.time + begin, start[:, None], by_player(case, at[:, None]))
     x0 = normalised(case, np.maximum(np.abs(x0), 1e-300 * used)[:, None])
-    later = np.maximum(times[:, None] - begin, 0)
-    copies = OURS(case.replace(x0=x0, derivatives=None, velocity=None, times=later, resumed=taken_up))
+    weights = np.where(np.arange(len(rows)) < doubts, max(doubts, 1) ** -0.5, 1)
+    solver = Solver(Float64(float(np.clip(relative / 1e5, 1e-14, 1e-10)), STEPS))  # its own errors are far smaller
+    copies = Copies(case.replace(x0=x0, derivatives=None, velocity=None, resumed=taken_up), begin, weights, solver)
 
-    shares, running = np.concatenate(copies.x), times[:, None] > begin
-    gaps = np.where(running, distance(shares, x[..., None]).max(axis=0), 0)
-    grown = gaps[:, doubts:].reshape(len(times), COPIES, -1).max(axis=1).sum(axis=1)
-    grown += 4 * np.sqrt(np.sum(gaps[:, :doubts] ** 2, axis=1) / max(doubts, 1))
+    samples = min(doubts, SAMPLES)
+    found = copies.follow(times, chosen := np.r_[:samples, doubts : len(rows)])
+    gaps = np.where(times[:, None] > begin[chosen], largest_distance(np.concatenate(found.x), x[..., None]), 0)
+    grown = gaps[:, samples:].reshape(len(times), COPIES, -1).max(axis=1).sum(axis=1)
+    grown += 4 * np.sqrt(np.sum(gaps[:, :samples] ** 2, axis=1) / max(samples, 1))
     allowance = grown + output_error(x.max(axis=0), tolerance) * (1 + raw / 4)
     lost = ~np.isfinite(allowance) | (x.min(axis=0) < -1e-9) | (has_memory & (np.where(used, x, 1).min(axis=0) < least))
     allowance = np.maximum.accumulate(np.where(lost, np.inf, allowance))
 
     # If every copy reaches the boundary at about the same time, the orbit must have ended after it.
-    escape, escapes = orbit.escape_time.item(), begin + copies.escape_time[0]
+    escape, escapes = orbit.escape_time.item(), begin[chosen] + found.escape_time[0]
     if np.isfinite([escape, *escapes]).all() and allowance[times.searchsorted(0.7 * escape) - 1] < 0.1:
         allowance[times.searchsorted(escape) :] = np.inf
         allowance[times.searchsorted(escape + 2 * np.abs(escapes - escape).sum()) + 1 :] = 0
-    weights = running * np.where(np.arange(len(rows)) < doubts, max(doubts, 1) ** -0.5, 1)
-    together = [(x, shares), (np.concatenate(states), np.concatenate(copies.state))]
-    all_x, all_states = (np.concatenate([own[..., None], others], axis=-1) for own, others in together)
-    return Spread(all_x, all_states, weights, allowance)
+    return Spread(times, x, np.concatenate(states), allowance, copies)
 
 
 def expect_orbit(case: Case, tolerance: float, pace: float) -> tuple[Case, np.ndarray] | None:

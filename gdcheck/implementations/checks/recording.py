@@ -57,7 +57,7 @@ class Follower:
         self.layers = -(-self.size // int(self.used.sum())) if self.size > len(self.x) * (not self.used.all()) else 1
         self.layers = max(self.layers, case.order)
         limits.require_at_most("state values, in a check", self.size * (self.layers > 1), limits.TRACKED_VALUES)
-        self.copies, self.rng = 16 + 2 * self.size * (self.layers > 1), np.random.default_rng(0)
+        self.copies, self.rng = 16 + self.size * (self.layers > 1), np.random.default_rng(0)
         self.allowances = np.full(len(self.times), np.nan)  # of the rows that were decided
         self.errors = self.allowances.copy()
         self.fitted: list[int] = []
@@ -96,6 +96,8 @@ class Follower:
                     break
             elif tight[0]:
                 last = sampled[np.logical_and.accumulate(tight)]
+                if self.miss or row + last[-1] + 1 == len(self.times):
+                    break
                 start = self._informed(case, errors, grid.searchsorted(ahead[last]), row + last)
                 row, length, skip = row + last[-1] + 1, 2 * ahead[last[-1]] or length, 1
             else:  # ever further, so that a long file that can be decided nowhere is soon done with
@@ -134,17 +136,16 @@ class Follower:
 
     def _informed(self, case: Case, errors: Spread, at: np.ndarray, rows: np.ndarray) -> tuple[Case, Doubt]:
         """The start of the next stretch, at the last of these rows of this one."""
-        x, state = errors.x[:, at[-1], 0], errors.states[:, at[-1], 0]
+        x, state = errors.x[:, at[-1]], errors.states[:, at[-1]]
         if self.layers == 1:
             pinned, doubt = self._pinned(rows[-1])
             if case.rules[0].keeps_faces(2):
                 return pinned, doubt
             return self._resumed(pinned, state, x), doubt  # beyond a face, a score may go on where the share does not
         at, rows = at[-8:], rows[-8:]
-        moved, noise = (errors.x[:, at, 1:] - errors.x[:, at, :1]) * errors.weights[at], self.noise[:, rows] + 1e-15
-        linear = np.linalg.norm(moved, axis=-1) < 0.3 * errors.x[:, at, 0]
-        seen, surprise = (moved / noise[..., None])[linear], ((self.x[:, rows] - errors.x[:, at, 0]) / noise)[linear]
-        axes = (errors.states[:, at[-1], 1:] - state[:, None]) * errors.weights[at[-1]]
+        (moved, axes), noise = errors.deviations(at), self.noise[:, rows] + 1e-15
+        linear = np.linalg.norm(moved, axis=-1) < 0.3 * errors.x[:, at]
+        seen, surprise = (moved / noise[..., None])[linear], ((self.x[:, rows] - errors.x[:, at]) / noise)[linear]
         q, r = np.linalg.qr(np.vstack([seen, np.eye(seen.shape[1])]))
         axes = np.linalg.solve(r.T, axes.T).T
         x = np.maximum(x, 1e-300) * self.used
@@ -157,7 +158,10 @@ class Follower:
         return case.replace(derivatives=None, velocity=None, resumed=resumed)
 
     def _doubt(self, axes: np.ndarray) -> Doubt:
-        return Doubt(np.zeros(len(self.x)), axes @ self.rng.normal(size=(axes.shape[1], self.copies)))
+        """Samples whose covariance is exactly that of the axes, each in a random direction."""
+        root = np.transpose(np.linalg.qr(axes.T, mode="r"))
+        directions = np.linalg.qr(self.rng.normal(size=(self.copies, root.shape[1])))[0].T
+        return Doubt(np.zeros(len(self.x)), root @ directions * self.copies**0.5)
 
     def _found_again(self, first: int) -> tuple[int, tuple[Case, Doubt] | None]:
         """The next row to judge, and a start before it: with memory, the state whose orbit meets a few rows."""

@@ -11,7 +11,8 @@ from gdcheck.orbits.field import first_move
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
 
-OURS = Solver(Float64(1e-14, 20_000))
+STEPS = 20_000
+OURS = Solver(Float64(1e-14, STEPS))
 _SCOUT = Solver(Float64(1e-14, 24))  # it gives up soon after the first turn
 
 
@@ -41,6 +42,12 @@ def distance(observed: np.ndarray, right: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):
         both_ended = np.isnan(right) & np.isnan(observed).any(axis=0)
         return np.where(both_ended, 0, np.nan_to_num(np.abs(observed - right), nan=np.inf, posinf=np.inf))
+
+
+def largest_distance(observed: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Over the actions. Orbits that have not ended, as most have not, need no more than a difference."""
+    gaps = np.abs(observed - right).max(axis=0)
+    return gaps if np.isfinite(gaps).all() else distance(observed, right).max(axis=0)
 
 
 def by_player(case: Case, array: np.ndarray) -> tuple[np.ndarray, ...]:
