@@ -1,10 +1,19 @@
 """`gdcheck.analyse`, whose result displays itself in a notebook."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gdcheck.dynamics.higher_order import HigherOrder
+from gdcheck.dynamics.interface import Dynamics
+from gdcheck.dynamics.names import DynamicsLike, as_dynamics
+from gdcheck.errors import InputError
+from gdcheck.games.files import given_game
+from gdcheck.games.game import GameLike
 from gdcheck.reporting import analysis_views
-from gdcheck.studies.analysis import ORDERS, SHARE, Analysis, setups_of, study
+from gdcheck.studies.analysis import ORDERS, SHARE, Analysis, study
+from gdcheck.studies.setup import PerPlayer, Setup
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,11 +26,11 @@ class ShownAnalysis(Analysis):
 
 
 def analyse(
-    game: Any,
-    x0: Any = None,
-    dynamics: Any = ORDERS,
-    derivatives: Any = None,
-    velocity: Any = None,
+    game: GameLike | os.PathLike[str],
+    x0: PerPlayer | None = None,
+    dynamics: int | DynamicsLike | Sequence[int | DynamicsLike] = ORDERS,
+    derivatives: PerPlayer | None = None,
+    velocity: PerPlayer | None = None,
     *,
     share: float = SHARE,
 ) -> ShownAnalysis:
@@ -32,4 +41,9 @@ def analyse(
     dynamics: an order, a Dynamics or its name; or a list of those to compare, where a tuple holds one per player.
     share: the predictions say when each doomed action's share is below this.
     """
-    return ShownAnalysis(**vars(study(setups_of(game, dynamics, x0, derivatives, velocity), share)))
+    chosen = given_game(game)
+    compared: list[Any] = list(dynamics) if isinstance(dynamics, list | tuple | range) else [dynamics]
+    if not compared:
+        raise InputError("dynamics: expected at least one order, Dynamics or name")
+    each = [as_dynamics(d) if isinstance(d, Dynamics | str | list | tuple) else HigherOrder(d) for d in compared]
+    return ShownAnalysis(**vars(study([Setup(chosen, rules, x0, derivatives, velocity) for rules in each], share)))

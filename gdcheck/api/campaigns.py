@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import hypothesis  # noqa: F401 (once per session, and not in every worker of every run)
 import numpy as np
@@ -19,7 +19,7 @@ from gdcheck.campaign.runner import Campaign
 from gdcheck.campaign.store import Store
 from gdcheck.claims.claim import Claim, Generator
 from gdcheck.errors import InputError
-from gdcheck.games.files import load_game
+from gdcheck.games.files import given_game
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.orbits.case import Case
@@ -103,14 +103,10 @@ def _whole(name: str, value: Count, least: int) -> Count:
 
 
 def _strategic_form(game: Game | str | os.PathLike[str] | None) -> Game | None:
-    if game is None:
-        return None
-    if isinstance(game, str | os.PathLike):
-        return load_game(os.fspath(game)).strategic_form
-    return (game if isinstance(game, Game) else Game(game)).strategic_form
+    return None if game is None else given_game(game).strategic_form
 
 
-def _flattened(claims: Any) -> Iterator[Claim | str]:
+def _flattened(claims: object) -> Iterator[Claim | str]:
     if isinstance(claims, Claim):
         yield claims
     elif isinstance(claims, str | os.PathLike):

@@ -1,7 +1,7 @@
 """The options that say which dynamics run, and from where. `gdcheck.studies.options` reads their text."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -37,17 +37,7 @@ def named_game(name: str) -> "Game":
     return game
 
 
-def motion_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for name in reversed(_OPTIONS):
-        command = _option(name)(command)
+def motion_options(command: Callable[..., int]) -> Callable[..., int]:
+    for name, (metavar, words) in reversed(_OPTIONS.items()):
+        command = click.option(f"--{name}", multiple=True, metavar=metavar, help=words)(command)
     return command
-
-
-def dynamics_option(command: Callable[..., Any]) -> Callable[..., Any]:
-    """--dynamics alone. `gdcheck.studies.options.read_dynamics` reads it."""
-    return _option("dynamics")(command)
-
-
-def _option(name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    metavar, words = _OPTIONS[name]
-    return click.option(f"--{name}", multiple=True, metavar=metavar, help=words)

@@ -6,7 +6,6 @@ import re
 import struct
 import warnings
 import zlib
-from collections.abc import Sequence
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,7 +14,8 @@ from numpy.lib import format as npy
 from gdcheck import limits
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game, require_game_shape
-from gdcheck.games.reading import blamed_on_the_file, excerpt, in_named_order
+from gdcheck.games.naming import players_in_order
+from gdcheck.games.reading import blamed_on_the_file, excerpt
 
 _COMPRESSED = 15  # the type of an element in a .mat file
 
@@ -108,10 +108,3 @@ def _game_among(arrays: dict[str, np.ndarray]) -> Game:
     names, doubt = players_in_order([*tables])
     require_game_shape((len(names), *tables[names[0]].shape))
     return Game([tables[name] for name in names]).noting(doubt=doubt)  # type: ignore[arg-type]
-
-
-def players_in_order(names: Sequence[str]) -> tuple[Sequence[str], str]:
-    """The names of the players' tables, with a doubt if they do not show who is first."""
-    if ordered := in_named_order(names):
-        return ordered, ""
-    return names, f"the players' tables are taken in this order: {', '.join(map(excerpt, names))}"

@@ -15,7 +15,7 @@ from gdcheck import limits
 from gdcheck.errors import InputError
 from gdcheck.games import arrays, tables, workbooks
 from gdcheck.games.classics import CLASSICS
-from gdcheck.games.game import Game, payoff_array, written_game
+from gdcheck.games.game import Game, GameLike, as_game, payoff_array, written_game
 from gdcheck.games.nfg import parse_nfg
 from gdcheck.games.reading import contents, decoded, excerpt
 
@@ -54,6 +54,11 @@ def load_game(name_or_path: str | Path) -> Game:
     if re.fullmatch(r"[\w-]*", name) and not os.path.lexists(name_or_path):
         raise InputError(f"{excerpt(str(name_or_path))} is neither a file nor a built-in game ({', '.join(CLASSICS)})")
     return read_game(name_or_path)
+
+
+def given_game(source: GameLike | os.PathLike[str]) -> Game:
+    """From an argument in Python: what `as_game` takes, a file, or the name of a built-in game."""
+    return load_game(os.fspath(source)) if isinstance(source, str | os.PathLike) else as_game(source)
 
 
 def _json_game(text: str) -> Game:

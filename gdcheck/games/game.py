@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.games.reading import exact_payoff, rounded_payoffs
+from gdcheck.games.numerals import exact_payoff, rounded_payoffs
 
 SHOWN_ACTIONS = 12  # per side of a displayed table
 SHOWN_TABLES = 8

@@ -10,7 +10,8 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game, require_game_shape, written_game
-from gdcheck.games.reading import excerpt, payoff
+from gdcheck.games.numerals import payoff
+from gdcheck.games.reading import excerpt
 
 # Possessive quantifiers keep every match linear in the text, however it is damaged.
 STRING = r'"(?:[^"\\]++|\\.)*+"'

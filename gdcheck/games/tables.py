@@ -3,33 +3,18 @@
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.games.arrays import players_in_order
 from gdcheck.games.game import Game, written_game
-from gdcheck.games.reading import (
-    COMMENT,
-    SEPARATORS,
-    TABLE_CELLS,
-    TABLE_LINES,
-    cells_of,
-    excerpt,
-    in_named_order,
-    payoff,
-    words_of,
-)
-
-_NUMBER = r"[-+\N{MINUS SIGN}]?(?:\d++/\d++|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?%?)"
-PAYOFFS = re.compile(rf"[(\[]?\s*+{_NUMBER}(?:\s*+[,;]\s*+{_NUMBER})?\s*+[)\]]?")  # one, or a pair
-DECIMAL_COMMA = re.compile(r"[-+\N{MINUS SIGN}]?\d*,\d+([eE][-+]?\d+)?%?")
-SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 2_000
-
-Row = tuple[int, list[str]]  # with its line, from 1
+from gdcheck.games.naming import in_named_order, players_in_order, words_of
+from gdcheck.games.numerals import payoff
+from gdcheck.games.reading import excerpt
+from gdcheck.games.table_finding import DECIMAL_COMMA, Row, is_payoff, sheet_of, tables_on
 
 
 @dataclass(frozen=True)
@@ -44,29 +29,13 @@ class Block:
 
 
 def text_game(text: str) -> Game:
-    limits.require_at_most("lines", text.count("\n"), TABLE_LINES)
-    limits.require_at_most("cells", max(map(text.count, ";\t,|")), TABLE_CELLS)
-    # Brackets keep a pair together, as quotes do.
-    lines = [line if '"' in line else re.sub(r"\([^()]*+\)", r'"\g<0>"', line) for line in text.split("\n")]
-    lines = [line.lstrip("#%/ ") if COMMENT.match(line) and not re.search(r"\d", line) else line for line in lines]
-    lines = ["" if COMMENT.match(line) else line for line in lines]
-    sample = [line[:SAMPLE_CHARACTERS] for line in filter(str.strip, lines[:SAMPLE_LINES])]
-
-    def fit(separator: str) -> tuple[int, float]:
-        """How many lines it cuts into two payoffs or more, and the part of their cells that are payoffs."""
-        marks = [[_is_payoff(cell) for cell in cells_of(line, separator) if cell.strip()] for line in sample]
-        cut = [*itertools.chain(*(found := [row for row in marks if sum(row) > 1]))]
-        return len(found), (separator in ";\t") + sum(cut) / max(len(cut), 1)
-
-    separator = max(SEPARATORS, key=fit)
-    if separator == " ":
-        limits.require_at_most("cells", len(text.split(maxsplit=TABLE_CELLS)), TABLE_CELLS)
-    return table_game({"": [cells_of(line, separator) for line in lines]}, commas_pair=separator == ",")
+    sheet, separator = sheet_of(text)
+    return table_game({"": sheet}, commas_pair=separator == ",")
 
 
 def table_game(sheets: dict[str, list[list[str]]], commas_pair: bool = True) -> Game:
     """`commas_pair`: the file's numbers have decimal points, so 3,5 in a cell is likelier two numbers than one."""
-    parts = [(name or title, rows) for title, sheet in sheets.items() for name, rows in _parts(sheet)]
+    parts = [(name or title, rows) for title, sheet in sheets.items() for name, rows in tables_on(sheet)]
     if not parts:
         raise InputError("found no payoffs; a game is a table of numbers, or in JSON, .nfg, .npy, .npz or .mat format")
     if len(parts) > 2:
@@ -81,78 +50,17 @@ def table_game(sheets: dict[str, list[list[str]]], commas_pair: bool = True) -> 
     return _paired(blocks[0], commas_pair) or _one_population(blocks[0])
 
 
-def _is_payoff(cell: str) -> bool:
-    return bool(PAYOFFS.fullmatch(cell := cell.strip()) or DECIMAL_COMMA.fullmatch(cell))
-
-
-def _parts(sheet: list[list[str]]) -> Iterator[tuple[str, list[Row]]]:
-    """Tables with their titles. Lines without payoffs part those above each other, and empty columns those beside."""
-    above: list[Row] = []
-    rows = [(line, [cell.strip() for cell in cells]) for line, cells in enumerate(sheet, start=1)]
-    rows = _without_stray_gaps(rows)
-    in_tables = _lines_of_tables(rows)
-    for numeric, group in itertools.groupby(rows, lambda row: row[0] in in_tables):
-        if not numeric:
-            above = [row for row in group if any(row[1])][-2:]
-            continue
-        body = [*group]
-        width = max(len(cells) for _, cells in body)
-        limits.require_at_most("cells", width * len(body), TABLE_CELLS)
-        used = [any(column) for column in itertools.zip_longest(*(cells for _, cells in body))]
-        spans = [found.span() for found in re.finditer("x+", "".join(" x"[filled] for filled in used))]
-        if len(spans) > 1 and min(end - start for start, end in spans) == 1:  # a margin, or a gap in one table
-            spans = [(spans[0][0], spans[-1][1])]
-        for start, end in spans:
-            heads = [(line, cells[start:end]) for line, cells in above if any(cells[start:end])]
-            kept = [column for column in range(start, end) if used[column]]
-            table = [(line, [cells[c] if c < len(cells) else "" for c in kept]) for line, cells in body]
-            if heads and sum(map(bool, heads[-1][1])) >= max(2, len(kept) - 1):
-                line, names = heads.pop()
-                names = [""] * (end - start - len(names)) + names  # R leaves out the corner
-                table.insert(0, (line, [names[c - start] for c in kept]))
-            yield " ".join(heads[-1][1]).strip() if heads else "", table
-        above = []
-
-
-def _without_stray_gaps(rows: list[Row]) -> list[Row]:
-    """An empty line does not part two tables if it follows every line, or if rows with new labels go on below it."""
-    if not any(any(cells) for _, cells in rows[1::2]):  # as the csv module writes on Windows
-        return rows[::2]
-    kept: list[Row] = []
-    labels: set[str] = set()
-    for line, cells in rows:
-        if cells and cells[0] and not _is_payoff(cells[0]) and len(cells) > 2 and all(map(_is_payoff, cells[1:3])):
-            while labels and cells[0] not in labels and not any(kept[-1][1]):
-                kept.pop()
-            labels.add(cells[0])
-        kept.append((line, cells))
-    return kept
-
-
-def _lines_of_tables(rows: list[Row]) -> set[int]:
-    """A title may have a number in it, but a row has two. A damaged row is known by the row that it touches."""
-    numbers = [0, *(len([*itertools.islice(filter(_is_payoff, cells), 2)]) for _, cells in rows), 0]
-    filled = [0, *(len(cells) - cells.count("") for _, cells in rows), 0]
-
-    def is_damaged(i: int) -> bool:
-        if numbers[i]:
-            return any(numbers[j] == 2 and filled[i] >= filled[j] - 1 for j in (i - 1, i + 1))
-        return numbers[i - 1] == 2 and filled[i] == filled[i - 1] and not filled[i + 1]
-
-    return {line for i, (line, _) in enumerate(rows, start=1) if numbers[i] == 2 or is_damaged(i)}
-
-
 def _block(name: str, table: list[Row]) -> Block:
     lines, cells = [line for line, _ in table], np.array([row for _, row in table], object)
-    wordy = [column for column, own in enumerate(cells.T) if not any(map(_is_payoff, own))]
+    wordy = [column for column, own in enumerate(cells.T) if not any(map(is_payoff, own))]
     if len(table) > 1 and any(wordy):  # the first column of words labels the rows, and any others are notes
         cells = cells[:, [wordy[0], *(column for column in range(len(cells.T)) if column not in wordy)]]
     top, side = cells[0].tolist(), cells[1:, 0].tolist()
     # Labels may be numbers. Then the corner gives them away, or else that they count the columns, as in pandas.
-    numbered = not _is_payoff(top[0]) and all(map(_is_payoff, [*top[1:], *side])) and len(top) > 2 and len(side) > 1
+    numbered = not is_payoff(top[0]) and all(map(is_payoff, [*top[1:], *side])) and len(top) > 2 and len(side) > 1
     counted = top == [*map(str, range(len(top)))] and len(side) == len(top)
-    worded = not any(map(_is_payoff, top))
-    labelled = not any(map(_is_payoff, side or top[:1]))
+    worded = not any(map(is_payoff, top))
+    labelled = not any(map(is_payoff, side or top[:1]))
     has_columns = worded or numbered or counted or (labelled and not top[0])
     has_rows = labelled or numbered or (worded and not top[0])
     if worded and len(top) == len(side) + 1 and side in ([*map(str, range(n, n + len(side)))] for n in (0, 1)):
@@ -163,7 +71,7 @@ def _block(name: str, table: list[Row]) -> Block:
     return Block(cells[has_columns:, has_rows:], lines[has_columns:], rows, top[has_rows:] * has_columns, name)
 
 
-def _spelt(block: Block) -> np.ndarray:
+def _checked_payoffs(block: Block) -> np.ndarray:
     """The payoffs with decimal points, each of them checked."""
     text = "\0".join(block.cells.flat)
     if "," in text and "." in text:
@@ -208,26 +116,26 @@ def _paired(block: Block, commas_pair: bool) -> Game | None:
         for pair, cell in zip(row, typed):
             if len(pair) != 2:
                 raise InputError(f"line {line}: {excerpt(cell)} is not a pair of payoffs, as other cells are")
-    tables = [_spelt(replace(block, cells=own)) for own in np.moveaxis(np.array(pairs, object), -1, 0)]
+    tables = [_checked_payoffs(replace(block, cells=own)) for own in np.moveaxis(np.array(pairs, object), -1, 0)]
     return written_game(np.array(tables), actions=[block.rows, block.columns]).noting(doubt=doubt)
 
 
 def _one_population(block: Block) -> Game:
-    cells = _spelt(block)
+    cells = _checked_payoffs(block)
     if not len(cells) == len(cells.T) > 1:
         raise InputError(
             f"lines {block.lines[0]} to {block.lines[-1]}: one table of {len(cells)}x{len(cells.T)} payoffs, which is "
             "not square as one population's is; for two players, put an empty line between their tables"
         )
-    rows = [] if _count(block.rows) else block.rows
-    columns = [] if _count(block.columns) and not any(map(_is_payoff, rows)) else block.columns
+    rows = [] if _are_defaults(block.rows) else block.rows
+    columns = [] if _are_defaults(block.columns) and not any(map(is_payoff, rows)) else block.columns
     doubt = ""
     if order := _places(rows, columns):
         cells = cells[:, order]
     elif rows and columns and rows != columns:
         down, across = (excerpt(", ".join(labels)) for labels in (rows, columns))
         doubt = f"the rows ({down}) and the columns ({across}) name different actions"
-        if any(map(_is_payoff, rows)) or any(row != column and row in columns for row, column in zip(rows, columns)):
+        if any(map(is_payoff, rows)) or any(row != column and row in columns for row, column in zip(rows, columns)):
             raise InputError(f"line {block.lines[0]}: {doubt}, but a single table is one population")
         doubt += ". A single table is read as one population; two players need two tables"
     return written_game(cells, actions=[rows or columns]).noting(doubt=doubt)
@@ -239,7 +147,7 @@ def _two_players(*blocks: Block) -> Game:
         names, doubt = players_in_order([block.name for block in blocks])
         blocks = blocks if names[0] == blocks[0].name else blocks[::-1]
     first, second = blocks
-    one, other = _spelt(first), _spelt(second)
+    one, other = _checked_payoffs(first), _checked_payoffs(second)
     if _places(first.rows, second.rows) is None and _places(first.rows, second.columns) is not None:
         other, second = other.T, replace(second, rows=second.columns, columns=second.rows)
     if one.shape != other.shape:
@@ -247,38 +155,38 @@ def _two_players(*blocks: Block) -> Game:
         sizes = [f"line {b.lines[0]} is {len(own)}x{len(own.T)}" for b, own in zip(blocks, (one, other))]
         raise InputError(f"the table at {sizes[0]} but that at {sizes[1]}{hint}")
     for axis, (ours, theirs) in enumerate([(first.rows, second.rows), (first.columns, second.columns)]):
-        if ours and theirs and ours != theirs and not (_count(ours) and _count(theirs)):
+        if ours and theirs and ours != theirs and not (_are_defaults(ours) and _are_defaults(theirs)):
             if (order := _places(ours, theirs)) is None:
                 raise InputError(f"line {second.lines[0]}: this table names other actions than the first does")
             other = other.take(order, axis)
-    actions = [[] if _count(labels) else labels for labels in (first.rows, first.columns)]
+    actions = [[] if _are_defaults(labels) else labels for labels in (first.rows, first.columns)]
     return written_game(np.array([one, other]), actions=actions).noting(doubt=doubt)
 
 
 def _listed_game(table: list[Row]) -> Game | None:
     """One line per profile: each player's action, and then each one's payoff."""
     (_, head), players = table[0], len(table[0][1]) // 2
-    headed = not any(map(_is_payoff, head))
+    headed = not any(map(is_payoff, head))
     body = table[headed:]
-    if not 1 < players <= limits.PLAYERS or len(head) % 2 or not (headed or not any(map(_is_payoff, head[:players]))):
+    if not 1 < players <= limits.PLAYERS or len(head) % 2 or not (headed or not any(map(is_payoff, head[:players]))):
         return None
     actions = [[*dict.fromkeys(row[k] for _, row in body)] for k in range(players)]
     profiles = {tuple(row[:players]): (line, row[players:]) for line, row in body}
     if not len(profiles) == len(body) == math.prod(map(len, actions)) or min(map(len, actions)) < 2:
         return None
-    if len(body) == len(head) and all(map(_is_payoff, body[0][1])) and not re.search("(?i)pay|util|^u", head[-1]):
+    if len(body) == len(head) and all(map(is_payoff, body[0][1])) and not re.search("(?i)pay|util|^u", head[-1]):
         return None  # as likely a matrix under the names of its actions
     actions = [own if not all(map(str.isdecimal, own)) else sorted(own, key=float) for own in actions]
     lines, rows = zip(*map(profiles.__getitem__, itertools.product(*actions)))
-    cells = _spelt(Block(np.array(rows, object), [*lines], [], [], ""))
+    cells = _checked_payoffs(Block(np.array(rows, object), [*lines], [], [], ""))
     for names in head[:players], head[players:]:
         if headed and (in_named_order(names) or names) != names:
             raise InputError(f"line {table[0][0]}: put the columns {excerpt(', '.join(names))} in the players' order")
-    labels = [[] if _count(own) else own for own in actions]
+    labels = [[] if _are_defaults(own) else own for own in actions]
     return written_game(cells.T.reshape(players, *map(len, actions)), actions=labels)
 
 
-def _count(labels: Sequence[str]) -> bool:
+def _are_defaults(labels: Sequence[str]) -> bool:
     """Whether they are a program's default, such as 0, 1, 2 or V1, V2, V3."""
     numbers = [re.sub(r"^(V|X|Var|Column ?)(?=\d)", "", label) for label in labels]
     return any(numbers == [*map(str, range(first, first + len(labels)))] for first in (0, 1))

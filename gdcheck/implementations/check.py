@@ -10,9 +10,9 @@ from gdcheck.dynamics.payoffs import payoff_vector
 from gdcheck.errors import InputError, SolverError
 from gdcheck.games.wording import action_name
 from gdcheck.implementations.checks.accuracy import LOOSEST, TOLERANCE, Tolerance, fitting_tolerance, unit
+from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.questions import PART
 from gdcheck.implementations.checks.recording import Follower, off_simplex
-from gdcheck.implementations.checks.session import Comparison
 from gdcheck.implementations.checks.truth import at_times
 from gdcheck.implementations.diagnosis.euler import euler_step
 from gdcheck.implementations.diagnosis.fitting import UNEXPLAINED, Fit, fits
@@ -54,7 +54,7 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class _Study:
+class _Evidence:
     setup: Setup
     case: Case  # with the recording's times
     recording: Recording
@@ -87,20 +87,20 @@ class _Study:
 def check(
     setup: Setup, recording: Recording, tolerance: float, atol: float | None, stage: Callable[[str], None]
 ) -> Checked:
-    study = _Study(setup, at_times(setup.case(), recording.times), recording, atol)
-    if study.case.discrete and (recording.times % 1).any():
+    evidence = _Evidence(setup, at_times(setup.case, recording.times), recording, atol)
+    if evidence.case.discrete and (recording.times % 1).any():
         raise InputError(f"{setup.name} is a map, so the times must be whole numbers")
     # Whether the equations are right does not depend on what is promised, so faults are sought at a tight tolerance.
     tight = min(tolerance, TOLERANCE)
     stage("following the orbit")
-    followed = study.follow(tight)
+    followed = evidence.follow(tight)
     stage("looking for a cause")
-    met, error = _met(study, tight, followed)
+    met, error = _least_tolerance(evidence, tight, followed)
     step = followed and followed.miss and euler_step(followed)
-    fault = followed and followed.miss and not step and _known_fault(study, followed, tight, met or LOOSEST, error)
+    fault = followed and followed.miss and not step and _known_fault(evidence, followed, tight, met or LOOSEST, error)
     used = tight if fault else tolerance
-    followed = followed if used == tight else study.follow(used)
-    findings = [_simplex(study, used), *([_dynamics(study, followed)] if followed else [])]
+    followed = followed if used == tight else evidence.follow(used)
+    findings = [_simplex(evidence, used), *([_dynamics(evidence, followed)] if followed else [])]
     decided = int(followed.decided.sum()) if followed else 0
     found = Checked("wrong", setup.name, findings, len(recording.times), decided)
     if fault:
@@ -108,18 +108,18 @@ def check(
     if not (first := found.first_fault):
         # A tolerance so loose that it leaves most rows undecided does not excuse the rows that are off.
         return replace(found, verdict="correct" if decided and met else "inconclusive")
-    if _repels(study, tolerance):
+    if _repels(evidence, tolerance):
         return replace(found, verdict="unstable", explanation=f"It leaves the simplex. {REPELS}")
     others = recording.lines != first.line
-    without = replace(study, case=at_times(study.case, recording.times[others]), recording=recording.rows(others))
+    without = replace(evidence, case=at_times(evidence.case, recording.times[others]), recording=recording.rows(others))
     is_slight = (
         followed and followed.miss and followed.miss.excess < 5
     )  # a loose solver's worst row may be the only one
     if others[0] and not is_slight and without.fits(tolerance):
         return replace(found, explanation=f"Without line {first.line}, the recording fits.")
-    if (motion := study.case.rules[0].motion) and study.case.order > 1 and study.fits(tolerance, moving=True):
+    if (motion := evidence.case.rules[0].motion) and evidence.case.order > 1 and evidence.fits(tolerance, moving=True):
         return replace(found, explanation=f"It behaves as if it started with another motion: see --{motion}.")
-    if not (met or step) or (study.case.discrete and error > PART):  # a map has no solver to blame
+    if not (met or step) or (evidence.case.discrete and error > PART):  # a map has no solver to blame
         return found
     words = "No known fault explains its errors, and a looser solver could make them."
     words = f"Its errors are those of Euler's method, with a step of about {step:.1g}." if step else words
@@ -127,23 +127,23 @@ def check(
     return replace(found, verdict="inexact", explanation=words, fitting_tolerance=met)
 
 
-def _met(study: _Study, tolerance: float, followed: Follower | None) -> tuple[float | None, float]:
+def _least_tolerance(evidence: _Evidence, tolerance: float, followed: Follower | None) -> tuple[float | None, float]:
     """The least tolerance at which no row is off while a fair part of them is decided, and the largest error."""
     looser: float | None = tolerance
-    while looser and (study.off_simplex(looser) or not followed or followed.miss):
+    while looser and (evidence.off_simplex(looser) or not followed or followed.miss):
         miss = followed and followed.miss
         excess = miss.excess if miss else 1
         looser = fitting_tolerance(unit(looser) * max(excess, 1.01))
-        followed = study.follow(looser) if looser else None
+        followed = evidence.follow(looser) if looser else None
     if followed and followed.decided.any() and (looser == tolerance or followed.decided.mean() >= 1 / 4):
         return looser, followed.errors[followed.decided].max()
     return None, np.inf
 
 
-def _known_fault(study: _Study, followed: Follower, tight: float, met: float, error: float) -> Fit | None:
+def _known_fault(evidence: _Evidence, followed: Follower, tight: float, met: float, error: float) -> Fit | None:
     """One that is fitted to the stretch where the orbit goes wrong, and leaves the whole file far smaller errors."""
     assert followed.miss
-    first, seen, case, moving = followed.miss.row, followed.miss.stretch, study.case, followed.moving
+    first, seen, case, moving = followed.miss.row, followed.miss.stretch, evidence.case, followed.moving
     finite = np.flatnonzero(np.isfinite(seen.errors + seen.allowance).all(axis=0))
     rows = np.unique(np.r_[0, finite[:: len(finite) // 30 + 1], finite[-1:]])
     assert seen.observed is not None
@@ -154,7 +154,7 @@ def _known_fault(study: _Study, followed: Follower, tight: float, met: float, er
 
     def holds(fit: Fit, tolerance: float) -> bool:
         with contextlib.suppress(InputError, SolverError, ValueError, IndexError):  # if it makes no sense for this game
-            again = replace(study, case=fit.fault.change(case, *fit.c)).follower(tolerance)
+            again = replace(evidence, case=fit.fault.change(case, *fit.c)).follower(tolerance)
             again = again and again.run(lambda right, case: fit.fault.after(right, case, *fit.c))
             if again and not again.miss and again.decided[first:].mean() >= 1 / 4:
                 return again.errors[again.decided].max() <= error / 3 + 2 * again.printing.max()
@@ -162,7 +162,7 @@ def _known_fault(study: _Study, followed: Follower, tight: float, met: float, er
 
     for fit in fits(known_faults(case, takes, True, recorded=True), [seen] * (len(rows) > 1), True, hidden=moving):
         # A factor very near 1 is what a solver's error in the phase looks like.
-        size = np.abs(np.log(fit.c)).max() if fit.c and "dynamics" not in fit.words else 1
+        size = np.abs(np.log(fit.c)).max() if fit.c and fit.fault.is_slip else 1
         size *= not fit.c or len(case.times) > 4  # a constant can be fitted to any few rows
         if size > 3 * PART and holds(fit, tight):
             return fit
@@ -171,14 +171,14 @@ def _known_fault(study: _Study, followed: Follower, tight: float, met: float, er
     return roughly
 
 
-def _repels(study: _Study, tolerance: float) -> bool:
+def _repels(evidence: _Evidence, tolerance: float) -> bool:
     """Whether the sum of some shares goes off, and stays off, after their mean payoff has been negative for long."""
-    if not (off := study.off_simplex(tolerance)) or off[2] is not None or off[0] < 2:
+    if not (off := evidence.off_simplex(tolerance)) or off[2] is not None or off[0] < 2:
         return False
-    (row, k, _), shares = off, study.recording.shares
+    (row, k, _), shares = off, evidence.recording.shares
     x = [own[:row].T[..., None] for own in shares]
-    mean = (x[k] * payoff_vector(study.case.payoffs, k, x)).sum(axis=0)[:, 0]
-    growth = np.cumsum((-mean * np.diff(study.recording.times[: row + 1]))[::-1]).max()
+    mean = (x[k] * payoff_vector(evidence.case.payoffs, k, x)).sum(axis=0)[:, 0]
+    growth = np.cumsum((-mean * np.diff(evidence.recording.times[: row + 1]))[::-1]).max()
     drift = np.abs(shares[k][row : row + 2].sum(axis=1) - 1)
     return bool(growth > 5 and not drift[-1] < drift[0] / 10)
 
@@ -187,21 +187,21 @@ def _fault(test: str, recording: Recording, row: int, detail: str) -> Result:
     return Result(test, VIOLATED, detail, float(recording.times[row]), int(recording.lines[row]))
 
 
-def _simplex(study: _Study, tolerance: float) -> Result:
-    if not (off := study.off_simplex(tolerance)):
+def _simplex(evidence: _Evidence, tolerance: float) -> Result:
+    if not (off := evidence.off_simplex(tolerance)):
         return Result("simplex", HELD, "no share is negative, and each player's shares sum to 1")
     row, k, a = off
-    x = study.recording.shares[k][row]
+    x = evidence.recording.shares[k][row]
     detail = f"the shares of player {k + 1} sum to {x.sum():.12g}, not 1"
     if not np.isfinite(x).all():
         detail = f"a share of player {k + 1} is not a finite number"
     elif a is not None:
-        detail = f"the share of {action_name(study.setup.game, k, a)} is negative, {x[a]:.6g}"
-    return _fault("simplex", study.recording, row, detail)
+        detail = f"the share of {action_name(evidence.setup.game, k, a)} is negative, {x[a]:.6g}"
+    return _fault("simplex", evidence.recording, row, detail)
 
 
-def _dynamics(study: _Study, followed: Follower) -> Result:
-    game, recording, decided = study.setup.game, study.recording, followed.decided
+def _dynamics(evidence: _Evidence, followed: Follower) -> Result:
+    game, recording, decided = evidence.setup.game, evidence.recording, followed.decided
     if miss := followed.miss:
         seen, entry = miss.stretch, int(miss.stretch.ratios[:, miss.column].argmax())
         found = followed.x[entry, miss.row]

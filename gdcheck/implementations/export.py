@@ -13,11 +13,12 @@ import numpy as np
 from gdcheck.errors import InputError, NotApplicable
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.implementations.calling.protocol import Target, encode
+from gdcheck.implementations.checks.comparison import rounded_up
 from gdcheck.implementations.checks.contracts import EQUATIONS, Check, checks_of
 from gdcheck.implementations.checks.questions import expect_accuracy
-from gdcheck.implementations.checks.session import Declined, request
+from gdcheck.implementations.checks.requests import dynamics_name, request
+from gdcheck.implementations.checks.session import Declined
 from gdcheck.implementations.checks.truth import by_player, tables
-from gdcheck.implementations.diagnosis.witness import dynamics_name, rounded_up
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.field import first_move
 from gdcheck.orbits.solver import Solver

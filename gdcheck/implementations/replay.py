@@ -9,8 +9,9 @@ import numpy as np
 from gdcheck.errors import InputError
 from gdcheck.implementations.adapters import BUNDLED, package_of
 from gdcheck.implementations.calling.protocol import FORMS, KEYWORDS, Target
+from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.questions import expect_accuracy
-from gdcheck.implementations.checks.session import Comparison, Declined, Session, Settings
+from gdcheck.implementations.checks.session import Declined, Session, Settings
 from gdcheck.implementations.checks.truth import right_answer
 from gdcheck.implementations.diagnosis.witness import in_words
 from gdcheck.implementations.runner import Runner

@@ -16,7 +16,7 @@ from gdcheck.implementations.calling.child import CANNOT_RUN
 from gdcheck.implementations.calling.protocol import FORMS, HIGHER_ORDER, INERTIAL, KEYWORDS, Parameter, Target
 from gdcheck.implementations.calling.signatures import readings
 from gdcheck.implementations.calling.trials import ADAPTER, SIZES, recognised, trial
-from gdcheck.implementations.checks.session import reference
+from gdcheck.implementations.checks.requests import intended_dynamics
 from gdcheck.implementations.checks.truth import remembers
 from gdcheck.implementations.runner import CALL_SECONDS, Runner
 
@@ -54,7 +54,7 @@ def described(form: str | None, keywords: Sequence[str], dynamics: Dynamics | st
     if form is not None and form not in FORMS:
         raise InputError(f"unknown form {form!r}: choose from {', '.join(FORMS)}")
     target = Target("the target", form=form or "orbit", keywords=tuple(keywords), dynamics=dynamics)
-    if reference(target).discrete:
+    if intended_dynamics(target).discrete:
         return _checked(replace(target, form=target.form.replace("field", "step"), discrete=True))
     if target.form.endswith("step"):
         raise InputError(f"the form {form} is that of a map: say which with --dynamics, such as discrete-replicator")
@@ -69,16 +69,16 @@ def _checked(target: Target) -> Target:
         raise InputError("--keywords vary the two families' parameters, and --dynamics fixes them: give one of the two")
     if set(keywords) & set(INERTIAL) and set(keywords) & set(HIGHER_ORDER):
         raise InputError(f"{name} has keywords of both families ({', '.join(keywords)}): say which to use")
-    if not target.takes_times and (set(keywords) - {"rates"} or reference(target).order > 1):
+    if not target.takes_times and (set(keywords) - {"rates"} or intended_dynamics(target).order > 1):
         raise InputError(f"{name} is a vector field or a step, which is first order: its only keyword can be rates")
-    if target.form.endswith("step") and target.source and remembers(reference(target), "t" in target.roles):
+    if target.form.endswith("step") and target.source and remembers(intended_dynamics(target), "t" in target.roles):
         raise InputError(f"{name} takes one step from the shares, and these dynamics depend on more: test whole orbits")
     return target
 
 
 def _with_constants(target: Target, names: Sequence[str]) -> Target:
     """It is passed those parameters of its dynamics that it names."""
-    given = {} if target.dynamics is None else reference(target).parameters
+    given = {} if target.dynamics is None else intended_dynamics(target).parameters
     values = {name: np.ravel(given.get(name, given.get(f"{name}_size", ""))).tolist() for name in names}
     return replace(
         target, constants=tuple((n, v[0]) for n, v in values.items() if len(v) == 1 and isinstance(v[0], int | float))
@@ -91,8 +91,8 @@ def _bundled(spec: str, asked: Target) -> list[Target]:
         raise InputError(f"{package} is not installed: pip install 'gdcheck[{package}]'")
     names, found = [name for name in BUNDLED if package_of(name) == package], BUNDLED[spec]
     if asked.dynamics is not None:
-        kind = type(reference(asked))
-        suited = [[each for each in BUNDLED[name] if type(reference(each)) is kind] for name in (spec, *names)]
+        kind = type(intended_dynamics(asked))
+        suited = [[each for each in BUNDLED[name] if type(intended_dynamics(each)) is kind] for name in (spec, *names)]
         found = [replace(each, dynamics=asked.dynamics, keywords=()) for each in next(filter(None, suited), [])]
         if not found:
             raise InputError(f"{package} has no such dynamics: choose from {', '.join(names)}, with no --dynamics")

@@ -20,8 +20,10 @@ from gdcheck.errors import InputError, NotApplicable
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
 from gdcheck.implementations.calling.protocol import Target
+from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.contracts import ACCURACY, STABILITY, Check, checks_of
-from gdcheck.implementations.checks.session import Comparison, Declined, Session, Settings, reference
+from gdcheck.implementations.checks.requests import dynamics_name, intended_dynamics
+from gdcheck.implementations.checks.session import Declined, Session, Settings
 from gdcheck.implementations.checks.truth import tables
 from gdcheck.implementations.diagnosis import witness
 from gdcheck.implementations.diagnosis.findings import Inquiry
@@ -49,7 +51,7 @@ class CheckTask(Task):
         return {"id": self.id, "kind": "contract", "statement": self.check.statement} | blank
 
     def identity(self) -> str:
-        target, named = self.settings.target, witness.dynamics_name(self.settings.target)
+        target, named = self.settings.target, dynamics_name(self.settings.target)
         words = [target.source.rpartition(":")[0], *target.command, f"{target.dynamics}".partition(":")[0]]
         words += [file for file in target.imported if not is_library(file)]
         digest = hashlib.sha256(repr((replace(target, dynamics=named), self.settings.tolerance)).encode())
@@ -162,5 +164,5 @@ def tasks_for(
 def _saved(path: Path, target: Target) -> tuple[Case, ...]:
     stored = read_stored(path, "counterexample", "case") if path.is_file() else {}
     told = stored["target"] if isinstance(stored.get("target"), dict) else {}
-    is_alike = (told.get("form"), told.get("dynamics")) == (target.form, witness.dynamics_name(target))
-    return stored_calls(stored, reference(target)) if is_alike else ()
+    is_alike = (told.get("form"), told.get("dynamics")) == (target.form, dynamics_name(target))
+    return stored_calls(stored, intended_dynamics(target)) if is_alike else ()

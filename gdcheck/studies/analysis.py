@@ -2,25 +2,19 @@
 
 import itertools
 import math
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from gdcheck import limits
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.interface import Dynamics
-from gdcheck.dynamics.names import as_dynamics
 from gdcheck.dynamics.payoffs import opponents, own_axis_first
 from gdcheck.errors import InputError
 from gdcheck.games import equilibria
 from gdcheck.games.dominance import Domination
 from gdcheck.games.ess import is_evolutionarily_stable
-from gdcheck.games.files import load_game
-from gdcheck.games.game import Game, as_game
+from gdcheck.games.game import Game
 from gdcheck.games.nash import nash_equilibria
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
@@ -90,7 +84,7 @@ def study(setups: Sequence[Setup], share: float, stage: Callable[[str], object] 
     """Of one game and one start, under each setup's dynamics."""
     if not (isinstance(share, Real) and 1e-300 <= share < 1):
         raise InputError(f"share: must lie between 1e-300 and 1, not {share!r}")
-    game, cases = setups[0].game, [setup.case() for setup in setups]
+    game, cases = setups[0].game, [setup.case for setup in setups]
     limits.require_at_most("one player's actions, in an analysis", max(game.shape), limits.ANALYSED_ACTIONS)
     stage("looking for dominated actions")
     strict, weak_first = (
@@ -131,16 +125,6 @@ def _own(game: Game, profiles: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
     return [own[:1] for own in profiles if own[0] == own[1]] if game.one_population else profiles
 
 
-def setups_of(game: Any, dynamics: Any, x0: Any, derivatives: Any, velocity: Any) -> list[Setup]:
-    """From the arguments of `gdcheck.analyse`."""
-    game = load_game(os.fspath(game)) if isinstance(game, str | os.PathLike) else as_game(game)
-    given = list(dynamics) if isinstance(dynamics, list | tuple | range) else [dynamics]
-    if not given:
-        raise InputError("dynamics: expected at least one order, Dynamics or name")
-    each = [as_dynamics(one) if isinstance(one, Dynamics | str | list | tuple) else HigherOrder(one) for one in given]
-    return [Setup(game, one, x0, derivatives, velocity) for one in each]
-
-
 def _basins(game: Game, profiles: list[tuple[int, ...]]) -> list[Basin]:
     """As `generators.equilibria.basin_radius` for a batch, but quick for one large game with many equilibria."""
     payoffs, found = game.strategic_form.payoffs, []
@@ -160,7 +144,7 @@ def _basins(game: Game, profiles: list[tuple[int, ...]]) -> list[Basin]:
 
 
 def _prediction(setup: Setup, share: float, nash: list[list[np.ndarray]]) -> Prediction:
-    case = setup.case()
+    case = setup.case
     soonest: dict[tuple[int, int], Deadline] = {}
     found = [Deadline(c.player, c.action, c.deadline(share), c.theorem, c.reason) for c in ceilings(setup.game, case)]
     for deadline in sorted(found, key=lambda deadline: deadline.time if deadline.time >= 0 else math.inf):
@@ -181,7 +165,7 @@ def _observed(setup: Setup, deadlines: list[Deadline], share: float) -> list[Dea
     steps = min(OBSERVED_WORK // setup.game.payoffs.size, OBSERVED_STEPS)
     if not deadlines or steps < 20:
         return deadlines
-    case, unit = setup.case(), 1 / pace(setup.case())
+    case, unit = setup.case, 1 / pace(setup.case)
     end = np.clip(np.nan_to_num([d.time for d in deadlines], nan=np.inf).max(), unit, 1e12 * unit)
     times = np.r_[0, np.geomspace(unit / 100, 1.01 * end, 1500)]
     log_x = Solver(Float64(1e-10, steps))(case.replace(times=times[:, None]), shares_only=True).log_x

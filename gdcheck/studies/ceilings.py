@@ -5,7 +5,7 @@ claim, so that a study says exactly what campaigns test.
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
@@ -14,13 +14,14 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.claims import catalogue
 from gdcheck.claims.bound import Assumption, Bound
+from gdcheck.dynamics.payoffs import OnePopulation
 from gdcheck.formulas.envelopes import WEAK_ROUND, Envelope, as_eliminations, deadline, envelopes
 from gdcheck.games import dominance
 from gdcheck.games.equilibria import strict_equilibria
 from gdcheck.games.game import Game
 from gdcheck.generators.equilibria import basin_radius
 from gdcheck.orbits.case import Case
-from gdcheck.studies.setup import between_players, pace, restricted
+from gdcheck.studies.setup import pace
 
 LEAST_LOG = -745  # of a float64
 DOMINANCE = "extinction.iterated"
@@ -51,19 +52,40 @@ class Ceiling:
 @np.errstate(all="ignore")
 def ceilings(game: Game, case: Case) -> list[Ceiling]:
     """For starts that share one support. On a face, the theorems apply to the game of the actions in play."""
-    players, case, game = len(game.shape), between_players(case), game.strategic_form
+    players, case, game = len(game.shape), _between_players(case), game.strategic_form
     theorems = set.intersection(*(set(rule.theorems()) for rule in case.rules))
     is_table = isinstance(case.payoffs, np.ndarray) and max(game.shape) <= limits.ANALYSED_ACTIONS
     if not theorems or not is_table or len({rule.order for rule in case.rules}) > 1:
         return []
     supports = [np.flatnonzero(x[:, 0, 0]) for x in case.x0]
     if tuple(map(len, supports)) != game.shape:
-        case = restricted(case, supports)
+        case = _restricted(case, supports)
         game = Game(np.asarray(case.payoffs)[..., 0, 0])
     found = _of_dominance(game, case) if DOMINANCE in theorems else []
     for name in theorems & BASINS.keys():
         found += _of_basin(game, case, name)
     return [replace(c, action=int(supports[c.player][c.action])) for c in found if c.player < players]
+
+
+def _between_players(case: Case) -> Case:
+    """One population as two players who move alike, to whom the theorems apply. Any other case as it is."""
+    if not isinstance(case.payoffs, OnePopulation):
+        return case
+    twice = {name: own and own * 2 for name, own in vars(case).items() if name in ("x0", "derivatives", "velocity")}
+    payoffs = np.stack([case.payoffs.matrix, case.payoffs.matrix.swapaxes(0, 1)])
+    return Case(payoffs, times=case.times, dynamics=case.rules[0], **twice)
+
+
+def _restricted(case: Case, supports: Sequence[np.ndarray]) -> Case:
+    """The case in the game that has only these actions."""
+
+    def kept(vectors: tuple[np.ndarray, ...] | None) -> tuple[np.ndarray, ...] | None:
+        return vectors and tuple(v if v is None else v[..., used, :, :] for v, used in zip(vectors, supports))
+
+    payoffs = np.asarray(case.payoffs)[np.ix_(np.array(case.players), *supports)]
+    return case.replace(
+        payoffs=payoffs, x0=kept(case.x0), derivatives=kept(case.derivatives), velocity=kept(case.velocity)
+    )
 
 
 def _of_dominance(game: Game, case: Case) -> list[Ceiling]:

@@ -15,10 +15,10 @@ from gdcheck.games import workbooks
 from gdcheck.games.game import Game
 from gdcheck.games.reading import TABLE_CELLS, contents, decoded
 from gdcheck.games.ties import ROUNDING
-from gdcheck.studies.long_table import widened
-from gdcheck.studies.number_table import Table, find_table
-from gdcheck.studies.orbit_columns import column_names, find_columns
-from gdcheck.studies.resolution import Printed, resolutions
+from gdcheck.studies.orbit_files.columns import column_names, find_columns
+from gdcheck.studies.orbit_files.long_table import widened
+from gdcheck.studies.orbit_files.number_table import Table, find_table
+from gdcheck.studies.orbit_files.resolution import Printed, resolutions
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,16 +35,16 @@ class Panel:
 def over_time(run: Run) -> Panel:
     t = np.linspace(0, float(run.orbit.times[-1]), 400)
     least: dict[tuple[int, int], np.ndarray] = {}
-    for ceiling in ceilings(run.setup.game, run.setup.case()):
+    for ceiling in ceilings(run.setup.game, run.setup.case):
         action = ceiling.player, ceiling.action
         least[action] = np.fmin(least.get(action, np.inf), ceiling.log_share(t)[:, 0])
     # A bound above 1 says nothing.
     bounds = {action: (t, np.exp(np.where(logs < 0, logs, np.nan))) for action, logs in least.items() if logs.min() < 0}
-    return Panel(run.setup.game, run.setup.name, run.orbit, run.setup.case().discrete, bounds)
+    return Panel(run.setup.game, run.setup.name, run.orbit, run.setup.case.discrete, bounds)
 
 
 def portrait(run: Run) -> Panel:
-    setup, game, case = run.setup, run.setup.game, run.setup.case()
+    setup, game, case = run.setup, run.setup.game, run.setup.case
     times = np.asarray(run.orbit.times[:: -(-len(run.orbit.times) // MOST_POINTS)], float)[:, None]
     others = []
     for x0 in [] if setup.has_fixed_start else _spread_of_starts(game.shape):

@@ -41,7 +41,7 @@ def rest_points(setup: Setup, equilibria: Sequence[list[np.ndarray]]) -> list[Re
 
 
 def is_at_rest(setup: Setup) -> bool:
-    case = setup.case()
+    case = setup.case
     flow, x = Flow(case), np.concatenate(case.x0)[:, 0]
     return bool(np.abs(_motion(flow, flow.start(x), 1 / pace(case))).max() < 1e-14)
 
@@ -61,7 +61,7 @@ def _keeps_faces(flow: Flow) -> np.ndarray:
 class _Finder:
     def __init__(self, setup: Setup) -> None:
         uniform = tuple(np.full((m, 1, 1), 1 / m) for m in setup.game.shape)
-        self.game, self.whole = setup.game, Flow(setup.case().replace(x0=uniform, derivatives=None, velocity=None))
+        self.game, self.whole = setup.game, Flow(setup.case.replace(x0=uniform, derivatives=None, velocity=None))
         self.h, self.kept = 0.5 / pace(self.whole.case), _keeps_faces(self.whole)
         self.cuts = np.cumsum(self.game.shape)[:-1]
         self.room = POINTS_TIMES_ACTIONS // sum(self.game.shape)

@@ -1,4 +1,4 @@
-"""The orbits that `gdcheck orbit` solves: a start and times if none were given, and the CSV."""
+"""Orbits whose printed digits are right. Float64 is tried first, and says itself how many digits it has lost."""
 
 import contextlib
 import io
@@ -9,19 +9,22 @@ from fractions import Fraction
 
 import numpy as np
 
-from gdcheck import limits
-from gdcheck.dynamics.names import named
-from gdcheck.errors import InputError, SolverError
-from gdcheck.games.wording import shares_text
+from gdcheck.errors import SolverError
+from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
-from gdcheck.orbits.field import first_move
 from gdcheck.orbits.orbit import Orbit
-from gdcheck.studies import accuracy, typed
+from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.arithmetic import Float64
+from gdcheck.solvers.program import OUT_OF_STEPS, Program, Solution
 from gdcheck.studies.orbit_csv import write_orbit
-from gdcheck.studies.rest_points import is_at_rest
-from gdcheck.studies.setup import Setup, pace
+from gdcheck.studies.setup import Setup
 
-NATURAL_HORIZON = 10  # in units of 1/pace
+TOLERANCE = 1e-16
+NUDGE = 2.0**-49  # several times the rounding of an input
+LEAST_LOG = math.log(1e-300)  # float64 keeps no digits of a share below this
+ARRIVED_LOG = math.log(1e-14)
+PATIENCE = 150_000  # steps times payoffs: what takes about half a minute in multiple precision
+CODE_PER_PAYOFF = 40  # the words of a program that cost as much
 MOST_DIGITS, USUAL_DIGITS, FEWEST_DIGITS = 12, 10, 3  # without --digits
 
 
@@ -39,89 +42,21 @@ class Run:
         return stream.getvalue()
 
 
-def with_start(setups: Sequence[Setup]) -> tuple[list[Setup], list[str]]:
-    """The default start is uniform, unless nothing would move. With remarks for the user."""
-    if not all(map(is_at_rest, setups)):
-        return [*setups], []
-    if setups[0].x0 is None:
-        shape = setups[0].game.shape
-        weights = [[1 + k + (a + k) % m for a in range(m)] for k, m in enumerate(shape)]  # unlike, to break symmetry
-        x0 = [[Fraction(weight, sum(own)) for weight in own] for own in weights]
-        if not is_at_rest(replace(setups[0], x0=x0)):
-            remark = f"the uniform start is a rest point, so this orbit starts at {shares_text(x0)}; see --start"
-            return [replace(setup, x0=x0) for setup in setups], [remark]
-    case = setups[0].case()
-    if all(np.count_nonzero(x) == 1 and rule.keeps_faces(len(x)) for x, rule in zip(case.x0, case.rules)):
-        remark = "a start at a vertex never moves, since a zero share stays zero; try shares such as 0.99,0.01"
-        return [*setups], [remark]
-    return [*setups], ["to within rounding, this start is a rest point of these dynamics, which never moves"]
-
-
-def output_times(setups: Sequence[Setup], horizon: str | None, points: int | None, usual: int) -> list[Fraction]:
-    """An even grid from 0, with the `usual` number of points by default. A map's times are whole numbers."""
-    case, stored = setups[0].case(), setups[0].stored
-    if horizon is not None:
-        end = typed.number("--horizon", horizon)
-        if not end >= 1e-300:
-            raise InputError(f"--horizon: must be positive, not {float(end):g}")
-    elif stored and stored.times.max() > 0:
-        end = Fraction(stored.times.max())
-    else:
-        natural = max(_natural_horizon(setup.case()) for setup in setups)
-        unit = Fraction(10) ** math.floor(math.log10(natural))
-        end = next(step * unit for step in (1, 2, 5, 10) if step * unit >= natural * (1 - 1e-9))
-    if case.discrete:
-        if end % 1 or (points or 0) > end + 1:
-            raise InputError(
-                f"--horizon: a map moves in whole steps, so give a whole number from {(points or 2) - 1} up"
-            )
-        points = points or (usual if end > 1000 else int(end) + 1)
-    count = points or usual
-    top, bottom = (end / (count - 1)).as_integer_ratio()
-    grid = [Fraction(i * top // bottom) if case.discrete else Fraction(i * top, bottom) for i in range(count)]
-    if stored and horizon is None and not points:  # with the times at which the claim looked
-        return sorted({*grid, *map(Fraction, stored.times[:, 0].tolist())})
-    return grid
-
-
-def _natural_horizon(case: Case) -> float:
-    """From the payoffs, and from how fast the dynamics is beside the replicator dynamics if it moves at once."""
-    crowd = max(1, max(case.sizes) / 3)  # against many actions, payoff differences average out
-    horizon = NATURAL_HORIZON * crowd ** (1 / case.order) / pace(case)
-    rng = np.random.default_rng(0)
-    spread = case.replace(
-        x0=tuple(rng.dirichlet([2] * m, 4).T[:, None] for m in case.sizes), derivatives=None, velocity=None
-    )
-    replicator = spread.replace(dynamics=named("replicator"))
-    speed = np.abs(np.concatenate(first_move(spread)) - case.discrete * np.concatenate(spread.x0)).max()
-    if speed > 1e-15 * case.discrete and (usual := np.abs(np.concatenate(first_move(replicator))).max()):
-        measured = NATURAL_HORIZON * crowd * usual / speed / pace(replicator)
-        horizon = measured if not horizon / 30 < measured < 1.5 * horizon else horizon
-    return max(horizon, 20 * case.discrete)
-
-
-def require_printable(setups: Sequence[Setup], points: int, digits: int | None) -> None:
-    limits.require_at_most("--points", points, limits.OUTPUT_TIMES)
-    limits.require_at_most("--digits", digits or 0, limits.DIGITS)
-    values = len(setups) * points * sum(setups[0].game.shape) * max(digits or 0, 17)
-    limits.require_at_most("orbits x points x actions x digits", values, limits.OUTPUT_VALUES)
-
-
 def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only_drawn: bool = False) -> Run:
     """With `digits` right digits. Without, with those that float64 gets right, or more if that is quick."""
     if digits and digits > MOST_DIGITS:
         return _precise_run(setup, times, digits)
-    case = setup.case().replace(times=np.array(times, float)[:, None])
-    orbit, right = accuracy.float_orbit(setup, case, tiny_shares=bool(digits))
+    case = setup.case.replace(times=np.array(times, float)[:, None])
+    orbit, right = _float_orbit(setup, case, tiny_shares=bool(digits))
     wanted, kept = digits or (FEWEST_DIGITS if only_drawn else USUAL_DIGITS), int(right[-1])
-    underflows = any(((log_x < accuracy.LEAST_LOG) & (log_x > -np.inf)).any() for log_x in orbit.log_shares)
-    shares = [np.where(log_x < accuracy.LEAST_LOG, 0, x) for x, log_x in zip(orbit.shares, orbit.log_shares)]
+    underflows = any(((log_x < LEAST_LOG) & (log_x > -np.inf)).any() for log_x in orbit.log_shares)
+    shares = [np.where(log_x < LEAST_LOG, 0, x) for x, log_x in zip(orbit.shares, orbit.log_shares)]
     orbit = replace(orbit, shares=shares)
     if kept >= wanted and not (digits and underflows):
         return Run(setup, orbit, digits or min(kept, MOST_DIGITS))
     if digits:
         return _precise_run(setup, times, digits)
-    if accuracy.is_quick_in_more_digits(setup, case, right):
+    if _is_quick_in_more_digits(setup, case, right):
         with contextlib.suppress(SolverError):
             return _precise_run(setup, times, wanted)
     advice = "--digits N solves it in more precision, which takes far longer"
@@ -129,9 +64,69 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
         return Run(setup, orbit, kept, f"this orbit magnifies errors, so only {kept} digits are printed; {advice}")
     rows = max(int((right >= FEWEST_DIGITS).sum()), 1)
     remark = f"this orbit magnifies errors, so float64 cannot follow it past t = {float(times[rows - 1]):g}; {advice}"
-    return Run(setup, accuracy.up_to(orbit, rows), int(min(right[rows - 1], MOST_DIGITS)), remark, is_whole=False)
+    return Run(setup, _up_to(orbit, rows), int(min(right[rows - 1], MOST_DIGITS)), remark, is_whole=False)
 
 
 def _precise_run(setup: Setup, times: Sequence[Fraction], digits: int) -> Run:
     orbit = setup.solve(setup.exact_case().replace(times=np.array(times, object)[:, None]), digits=digits)
     return Run(setup, orbit, digits)
+
+
+def _float_orbit(setup: Setup, case: Case, tiny_shares: bool) -> tuple[Orbit, np.ndarray]:
+    """The orbit, and how many digits are right up to each time.
+
+    A twin with nudged inputs and other steps errs in the same ways, and by more. A small game has a second twin,
+    in case the first happens to be nudged along the orbit. With `tiny_shares`, those that underflow count too.
+    """
+    orbit, error = setup.solve(case, TOLERANCE), np.zeros(len(case.times))
+    twins = [
+        setup.solve(_nudged(case, bool(setup.game.written), np.random.default_rng(n)), TOLERANCE * 3 ** (n + 1))
+        for n in range(1 + (sum(case.sizes) <= 30))
+    ]
+    for k, ours in enumerate(orbit.log_shares):
+        theirs = np.array([twin.log_shares[k] for twin in twins])
+        with np.errstate(invalid="ignore"):
+            same = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
+            gap = np.where(same, 0, np.nan_to_num(np.abs(ours - theirs), nan=1)).max(axis=0)
+        largest = np.maximum(ours, theirs.max(axis=0))
+        # A share that has reached 0 keeps the rounding error of its arrival: the twins agree on all but that.
+        is_tiny, can_vanish = largest < ARRIVED_LOG, not case.rules[k].keeps_faces(case.sizes[k])
+        is_zero = can_vanish & is_tiny & (gap > 1e-3 + 1e6 * np.where(is_tiny, 0, gap).max(axis=1, keepdims=True))
+        ours[is_zero] = -np.inf
+        error = np.maximum(error, np.where(is_zero | (largest < LEAST_LOG) & (not tiny_shares), 0, gap).max(axis=1))
+    # A relative error of 1e-n is up to a unit in the n-th digit, so one digit more is kept in hand.
+    return orbit, np.floor(-np.log10(np.maximum.accumulate(error).clip(1e-16, 1))) - 1
+
+
+def _nudged(case: Case, rounded_payoffs: bool, rng: np.random.Generator) -> Case:
+    def nudged(array: np.ndarray) -> np.ndarray:
+        return array * (1 + NUDGE * rng.uniform(-1, 1, array.shape))
+
+    def unless_short(array: np.ndarray) -> np.ndarray:
+        return np.where(array == array.astype(np.float32), array, nudged(array))
+
+    with np.errstate(over="ignore"):
+        payoffs = map_arrays(unless_short, case.payoffs) if rounded_payoffs else case.payoffs
+    x0, derivatives, velocity = map_arrays(nudged, (case.x0, case.derivatives, case.velocity))
+    times = case.times if case.discrete else case.times * (1 + NUDGE / 4)
+    return case.replace(payoffs=payoffs, x0=x0, derivatives=derivatives, velocity=velocity, times=times)
+
+
+def _is_quick_in_more_digits(setup: Setup, case: Case, right: np.ndarray) -> bool:
+    """Digits are taken to go on being lost as fast as float64 lost them, and the work to grow with their square."""
+    lost = (14 - max(right[-1], 0)) * len(right) / max((right > 0).sum(), 1)
+    work = PATIENCE / max(1, (lost + 20) / 40) ** 2
+    if work < (payoffs := setup.game.payoffs.size):
+        return False
+
+    class Rationed(Float64):
+        def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray) -> Solution:
+            steps = work / max(payoffs, len(program.code) / CODE_PER_PAYOFF)
+            return Float64(steps=int(steps)).run(program, inputs, times)
+
+    return Solver(Rationed())(case, shares_only=not setup.stored).status[0] != OUT_OF_STEPS
+
+
+def _up_to(orbit: Orbit, rows: int) -> Orbit:
+    shares, log_shares = ([x[:rows] for x in part] for part in (orbit.shares, orbit.log_shares))
+    return replace(orbit, times=orbit.times[:rows], shares=shares, log_shares=log_shares, escape_time=math.inf)

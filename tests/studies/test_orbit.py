@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 import gdcheck
 from gdcheck.games.classics import CLASSICS
 from gdcheck.reporting.orbit_plots import portraits, shares_over_time
-from gdcheck.studies import accuracy
+from gdcheck.studies import runs
 from gdcheck.studies.pictures import over_time, portrait
 from gdcheck.studies.runs import run
 from gdcheck.studies.setup import Setup
@@ -90,7 +90,7 @@ def test_printed_digits_are_right_where_float64_loses_them(cli):
 
 
 def test_rows_that_cannot_be_known_quickly_are_left_out(cli, monkeypatch):
-    monkeypatch.setattr(accuracy, "PATIENCE", 0)
+    monkeypatch.setattr(runs, "PATIENCE", 0)
     Path("g.csv").write_text("1,0\n0,1\n")
     result = cli(*NEAR_A_SADDLE)
     assert result.status == 3 and "cannot follow it past t = 50" in result.err

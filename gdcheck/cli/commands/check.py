@@ -32,8 +32,8 @@ def command(game_name: str, path: str, tolerance: float, atol: float | None, as_
 
     Exit status: 0 it is correct; 1 it is wrong, unstable or inexact; 3 no row could be decided.
     """
+    from gdcheck.studies.options import read_setups
     from gdcheck.studies.orbit_csv import read_orbit
-    from gdcheck.studies.setup import read_setups
 
     for option, value in ("--tolerance", tolerance), ("--atol", atol or 0):
         if not 0 <= value <= 0.01:

@@ -23,7 +23,7 @@ def command(game_name: str, share: float, whole: bool, as_json: bool, **motion: 
     from gdcheck.games.files import load_game
     from gdcheck.reporting import analysis_views as views
     from gdcheck.studies.analysis import ORDERS, study
-    from gdcheck.studies.setup import read_setups
+    from gdcheck.studies.options import read_setups
 
     # In the text, any doubt about the file stands beside the table that was read.
     load = named_game if as_json else load_game

@@ -45,8 +45,9 @@ def command(
     Every printed digit is right. Exit status 3: the orbit could not be followed to its end.
     """
     from gdcheck.storage import write_atomically
-    from gdcheck.studies.runs import output_times, require_printable, run, with_start
-    from gdcheck.studies.setup import read_setups
+    from gdcheck.studies.options import read_setups
+    from gdcheck.studies.orbit_defaults import output_times, require_printable, with_start
+    from gdcheck.studies.runs import run
     from gdcheck.studies.stored import read_counterexample
 
     if out and Path(out).suffix.lower() in PICTURES:
@@ -66,7 +67,7 @@ def command(
         raise InputError("--order: a CSV file holds one orbit; for several give --out FILE.csv or --plot FILE.png")
     tables = [] if out is None or to_terminal else [_target(out, game_name)]
     if tables and len(setups) > 1:
-        tables = [_target(tables[0].with_stem(f"{tables[0].stem}-order{s.case().order}"), game_name) for s in setups]
+        tables = [_target(tables[0].with_stem(f"{tables[0].stem}-order{s.case.order}"), game_name) for s in setups]
     drawing, only_drawn = _target(plot, game_name) if plot else None, bool(plot) and out is None
     usual = 1001 if only_drawn else 201
     require_printable(setups, points or usual, digits)

@@ -3,7 +3,10 @@
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:  # a target's own process loads this module
+    from gdcheck.dynamics.interface import Dynamics
 
 HIGHER_ORDER = ("order", "rates", "derivatives")
 INERTIAL = ("power", "friction", "velocity")
@@ -31,7 +34,7 @@ class Target:
     command: tuple[str, ...] = ()
     form: str = "orbit"
     keywords: tuple[str, ...] = ()  # of the two families, which vary from problem to problem
-    dynamics: Any = None  # what it should solve, as a Dynamics or its name; None is what the keywords describe
+    dynamics: "Dynamics | str | None" = None  # what it should solve; None is what the keywords describe
     discrete: bool = False  # they are a map
     constants: tuple[tuple[str, float], ...] = ()  # the parameters of that dynamics which it takes
     arguments: tuple[str, ...] = ("payoffs", "x0", "times")  # ROLE or NAME=ROLE; see signatures.py

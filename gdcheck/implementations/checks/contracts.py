@@ -12,8 +12,9 @@ from gdcheck.generators.starts import coarse
 from gdcheck.implementations.calling.protocol import Target
 from gdcheck.implementations.checks import questions
 from gdcheck.implementations.checks.accuracy import LOOSEST, fitting_tolerance, unit
+from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.problems import Problems
-from gdcheck.implementations.checks.session import Comparison, Declined, Session, Settings
+from gdcheck.implementations.checks.session import Declined, Session, Settings
 from gdcheck.implementations.checks.truth import at_times, pace, tables, with_tables
 from gdcheck.orbits.case import Case
 

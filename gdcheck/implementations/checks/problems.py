@@ -13,7 +13,7 @@ from gdcheck.generators.draw import Draw
 from gdcheck.generators.games import draw_entries
 from gdcheck.generators.starts import coarse, draw_bias, draw_rates, strongest_pull
 from gdcheck.implementations.calling.protocol import Target
-from gdcheck.implementations.checks.session import reference
+from gdcheck.implementations.checks.requests import intended_dynamics
 from gdcheck.maths import Array, dot
 from gdcheck.orbits.case import Case
 
@@ -33,7 +33,7 @@ class Problems:
     zero_sum: float = 1 / 16  # the part of the games that are, whose orbits can be followed for a long time
 
     def __call__(self, draw: Draw, target: Target) -> Case:
-        dynamics = reference(target)
+        dynamics = intended_dynamics(target)
         if draw.game:
             tables = _given(draw, target)
         else:

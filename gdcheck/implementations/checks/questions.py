@@ -11,7 +11,8 @@ import numpy as np
 
 from gdcheck.implementations.calling.protocol import Target
 from gdcheck.implementations.checks.accuracy import expect_orbit, rounding_noise, unit
-from gdcheck.implementations.checks.session import Comparison, Declined, Session
+from gdcheck.implementations.checks.comparison import Comparison
+from gdcheck.implementations.checks.session import Declined, Session
 from gdcheck.implementations.checks.truth import at_times, pace, right_answer, slowed, tables
 from gdcheck.orbits.case import Case
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from gdcheck import limits
 from gdcheck.implementations.checks.accuracy import Doubt, Spread, Tolerance, grid_for, output_error, spread, unit
-from gdcheck.implementations.checks.session import Comparison
+from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.truth import OURS, at_times, normalised, pace, right_answer, right_answers
 from gdcheck.orbits.case import Case, Resumed
 from gdcheck.studies.orbit_csv import Recording

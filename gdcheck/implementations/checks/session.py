@@ -1,4 +1,4 @@
-"""Putting problems to one target, and comparing its answers with the right ones."""
+"""Putting problems to one target, and what is learnt of it on the way."""
 
 import contextlib
 import math
@@ -8,99 +8,18 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from gdcheck.campaign.shard import OutOfTime
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
-from gdcheck.dynamics.interface import Dynamics
-from gdcheck.dynamics.kernels import PowerKernel
-from gdcheck.dynamics.names import named
-from gdcheck.dynamics.payoffs import OnePopulation
-from gdcheck.errors import InputError
 from gdcheck.generators.draw import Choices
-from gdcheck.implementations.calling.functions import Request
-from gdcheck.implementations.calling.protocol import INERTIAL, Target
+from gdcheck.implementations.calling.protocol import Target
 from gdcheck.implementations.checks.accuracy import TOLERANCE
-from gdcheck.implementations.checks.truth import distance, tables
-from gdcheck.implementations.runner import CALL_SECONDS, Outcome, Runner, make_request
+from gdcheck.implementations.checks.requests import arguments
+from gdcheck.implementations.runner import CALL_SECONDS, Outcome, Runner
 from gdcheck.orbits.case import Case
 
 IDLE_SECONDS = 15  # a cluster's worker outlives the campaign, and its child should not
-
-
-def reference(target: Target) -> Dynamics:
-    """The dynamics that it should solve, before any keywords are drawn."""
-    if target.dynamics is None:
-        return Inertial() if set(target.keywords) & set(INERTIAL) else HigherOrder()
-    if not isinstance(target.dynamics, Dynamics | str):
-        raise InputError(f"dynamics: expected a gdcheck.Dynamics or a name, not {target.dynamics!r}")
-    return named(target.dynamics) if isinstance(target.dynamics, str) else target.dynamics
-
-
-def arguments(target: Target, case: Case) -> dict[str, Any]:
-    """One case as a Runner takes it. Raises NotImplementedError if the target has no way to express it."""
-    single = isinstance(case.payoffs, OnePopulation)
-    if single != target.one_population or not isinstance(tables(case), np.ndarray):
-        raise NotImplementedError("it is for another kind of game")
-
-    def each(parts: Any) -> Any:
-        return parts and [np.reshape(part, np.shape(part)[:-2]) for part in parts] * (1 + single)
-
-    table = tables(case)[..., 0, 0]
-    given = {"payoffs": [table[0], table[0].T] if single else table, "x0": each(case.x0), "times": case.times[:, 0]}
-    if target.dynamics is not None:
-        return given
-    if type(case.dynamics) is not type(reference(target)):
-        raise NotImplementedError("it is for other dynamics")
-    parameters = [rule.parameters for rule in case.rules]
-    given |= {"derivatives": each(case.derivatives), "velocity": each(case.velocity)}
-    if "rates" in parameters[0]:
-        return given | {"order": case.order, "rates": each([own["rates"] for own in parameters])}
-    if not all(isinstance(own["kernel"], PowerKernel) for own in parameters):
-        raise NotImplementedError("it takes power kernels only")
-    common = {(np.ravel(own["kernel"].p)[0], np.ravel(own["friction"])[0]) for own in parameters}
-    if len(common) > 1:
-        raise NotImplementedError("every player must have the same kernel and friction")
-    return given | dict(zip(("power", "friction"), common.pop()))
-
-
-def request(target: Target, case: Case) -> Request:
-    """The fields that the target receives."""
-    return make_request(target, **arguments(target, case))
-
-
-@dataclass
-class Comparison:
-    """An answer beside the right one, as (all players' actions, times)."""
-
-    case: Case
-    right: np.ndarray
-    allowance: np.ndarray
-    observed: np.ndarray | None
-    outcome: Outcome = field(default_factory=lambda: Outcome("ok"))
-    decided: bool = True  # otherwise it is off, and it is not known whether its equations are the cause
-
-    def __post_init__(self) -> None:
-        self.allowance = np.broadcast_to(self.allowance + 1e-300, self.right.shape)
-        self.errors = self.right * 0 + np.inf if self.observed is None else distance(self.observed, self.right)
-        with np.errstate(over="ignore"):
-            self.ratios = np.nan_to_num(self.errors / self.allowance, nan=np.inf, posinf=np.inf)
-
-    @property
-    def error(self) -> float:
-        return math.inf if self.observed is None else float(self.errors.max())
-
-    @property
-    def ratio(self) -> float:
-        """Of the error to the allowance, where that is largest."""
-        return float(self.ratios.max())
-
-    @property
-    def failed(self) -> bool:
-        return self.decided and (self.ratio > 1 or self.outcome.status != "ok")
 
 
 @dataclass

@@ -17,8 +17,9 @@ from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
 from gdcheck.implementations.checks import questions
 from gdcheck.implementations.checks.accuracy import fitting_tolerance, unit
+from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.contracts import ACCURACY, EQUATIONS, MARGIN, Check, checks_of, near_misses
-from gdcheck.implementations.checks.session import Comparison, Declined, Session
+from gdcheck.implementations.checks.session import Declined, Session
 from gdcheck.implementations.checks.truth import by_player, right_answer, tables, with_tables
 from gdcheck.implementations.diagnosis import numerical
 from gdcheck.implementations.diagnosis.fitting import Fit, fits

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdcheck.errors import InputError, SolverError
-from gdcheck.implementations.checks.session import Comparison
+from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.truth import distance
 from gdcheck.implementations.diagnosis.known_faults import Fault
 

@@ -11,11 +11,9 @@ from math import factorial
 
 import numpy as np
 
-from gdcheck.dynamics.higher_order import HigherOrder
-from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.kernels import PowerKernel
-from gdcheck.dynamics.names import BUILT_IN, named
+from gdcheck.dynamics.names import BUILT_IN, named, with_parameters
 from gdcheck.implementations.checks.truth import at_times, normalised, right_answer, tables, with_tables
 from gdcheck.maths import Array, Operand
 from gdcheck.maths.trees import rebuilt
@@ -36,6 +34,7 @@ class Fault:
     grid: np.ndarray | None = None  # where to look for c
     after: Callable[..., np.ndarray] = lambda answer, case, *c: answer  # it may stack answers, to mean any between them
     constants: int = 1
+    is_slip: bool = True  # in the right dynamics, as against other dynamics altogether
 
     @np.errstate(all="ignore")
     def answer(self, case: Case, c: tuple[float, ...], takes_times: bool) -> np.ndarray:
@@ -208,25 +207,23 @@ def _other_dynamics(case: Case, takes_times: bool, recorded: bool) -> Iterator[F
 
     def spelt(text: str, grid: np.ndarray | None = None) -> Fault:
         words = f"its dynamics were {text.partition(':')[0]}: give --dynamics {text}"
-        return Fault(words, lambda case, *c: under(named(text.format(c=c and float(c[0]))), case), grid)
+        return Fault(words, lambda case, *c: under(named(text.format(c=c and float(c[0]))), case), grid, is_slip=False)
 
     def shifted(name: str, words: str, edit: Edit) -> Fault:
         def change(case: Case, c: float) -> Case:
             return under(named(name), with_tables(case, edit(tables(case)) + c))
 
-        return Fault(f"its dynamics were {name}, with {words}: drop that, and give --dynamics {name}", change, FACTORS)
+        words = f"its dynamics were {name}, with {words}: drop that, and give --dynamics {name}"
+        return Fault(words, change, FACTORS, is_slip=False)
 
+    rates = case.dynamics.parameters.get("rates", 1) if isinstance(case.dynamics, Dynamics) else 1
     for n in range(1, 7) if recorded else ():
-        rates = case.dynamics.parameters.get("rates", 1) if isinstance(case.dynamics, Dynamics) else 1
-        yield Fault(f"its order were {n}: give --order {n}", partial(under, HigherOrder(n, rates)))
-    for power in (2, 1, 3) if takes_times else ():
-        words = f"its dynamics were inertial, with power {power}: give --power {power}"
-        words = words if recorded else f"its dynamics were inertial: give --dynamics inertial:kernel=power:{power}"
-        yield Fault(words, partial(under, Inertial(PowerKernel(power))))
-        ending = " --friction {c}" if recorded else ",friction={c}"
-        yield Fault(words + ending, lambda case, c, p=power: under(Inertial(PowerKernel(p), c), case), FACTORS)
+        ordered = with_parameters(named("higher-order"), {"order": n, "rates": rates})
+        yield Fault(f"its order were {n}: give --order {n}", partial(under, ordered))
+    for text in (f"inertial:kernel=power:{power}" for power in (2, 1, 3) if takes_times):
+        yield from (spelt(text), spelt(text + ",friction={c}", FACTORS))
     for name, kind in BUILT_IN.items():
-        if kind is not Inertial and name not in ("higher-order", "regularised", "discrete-scheme"):
+        if name not in ("higher-order", "inertial", "regularised", "discrete-scheme"):
             fitted = next((f.name for f in dataclasses.fields(kind) if f.type == Operand), None)  # type: ignore[arg-type]
             grid = SMALL if fitted == "mutation" else FACTORS
             yield spelt(f"{name}:{fitted.removesuffix('_size')}={{c}}", grid) if fitted else spelt(name)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from gdcheck.implementations.checks import truth
-from gdcheck.implementations.checks.session import Comparison, Declined, Session
+from gdcheck.implementations.checks.comparison import Comparison
+from gdcheck.implementations.checks.session import Declined, Session
 from gdcheck.implementations.checks.truth import at_times, distance, lifted, slowed, tables, with_tables
 from gdcheck.orbits.case import Case
 

@@ -12,8 +12,8 @@ from gdcheck.errors import InputError
 from gdcheck.games.game import Game
 from gdcheck.games.reading import excerpt
 from gdcheck.games.wording import action_name, label, some
-from gdcheck.studies.header_names import Slot, readings, slots
-from gdcheck.studies.number_table import SPELLINGS, TIME, Table
+from gdcheck.studies.orbit_files.header_names import Slot, readings, slots
+from gdcheck.studies.orbit_files.number_table import SPELLINGS, TIME, Table
 
 INDEX = re.compile(r"|unnamed: 0|index|row|id|x|\.\.\.1|#", re.IGNORECASE)
 SAMPLE_ROWS, SEARCHED = 9, 20_000

@@ -6,7 +6,8 @@ from itertools import count, zip_longest
 
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
-from gdcheck.games.reading import excerpt, ranks_of, words_of
+from gdcheck.games.naming import ranks_of, words_of
+from gdcheck.games.reading import excerpt
 
 Slot = tuple[int, int]  # a player and an action
 Words = tuple[str, ...]

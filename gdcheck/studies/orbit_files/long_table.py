@@ -5,7 +5,7 @@ import re
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
 from gdcheck.games.reading import excerpt
-from gdcheck.studies.number_table import ACTION, TIME, Table, is_long_header
+from gdcheck.studies.orbit_files.number_table import ACTION, TIME, Table, is_long_header
 
 PLAYER = re.compile(r"player|population|pop|agent|role|group", re.IGNORECASE)
 SHARE = re.compile(r"shares?|value|x|p|freq(uency)?|prob(ability)?|proportion|fraction", re.IGNORECASE)
