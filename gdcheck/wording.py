@@ -33,9 +33,11 @@ def dynamics_words(stored: Any, written: Format = _ten_digits) -> str:
     if isinstance(stored, list):
         return " ".join(f"Player {k}: {dynamics_words(rule, written)}" for k, rule in enumerate(stored, 1))
     parameters, name = parameters_of(stored), _named(stored)
-    order = f", of order {parameters.pop('order')}" if "order" in parameters else ""
-    name = f"your own {name}" if stored["kind"] == "own" else name
-    return f"{name[:1].upper()}{name[1:]} dynamics{order}{_with(parameters, written, ', with ')}."
+    order = parameters.pop("order", 1)
+    if stored["kind"] == "higher_order":
+        name = "generalised replicator" if "response" in parameters else "replicator"
+    name = f"The dynamics {name}" if stored["kind"] == "own" else f"{name[:1].upper()}{name[1:]} dynamics"
+    return f"{name}{f' of order {order}' * (order != 1)}{_with(parameters, written, ', with ')}."
 
 
 def game_words(stored: dict[str, Any], written: Format = _ten_digits) -> str:

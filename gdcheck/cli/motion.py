@@ -14,16 +14,23 @@ if TYPE_CHECKING:
 _OPTIONS = {
     "dynamics": (
         "NAME[:P=V,...]",
-        "Such as smith, logit:noise=0.1 or FILE.py:NAME. Repeat it, once per player.  [default: replicator]",
+        "Such as smith, logit:noise=0.1 or FILE.py:NAME: one for all, or one per player.  [default: replicator]",
     ),
-    "order": ("N", "The order of the dynamics. Repeat it, or list: 1,2,3 or 1-3."),
+    "order": ("N", "Payoffs drive the N-th derivative of the scores y. To compare orders, list them: 1,2,3 or 1-3."),
     "rates": ("R[,R...]", "The learning rate: one for all, or one per player.  [default: 1]"),
     "start": ("SHARES", 'The shares at time 0, such as "0.9,0.1;1/3,2/3". Or repeat it, once per player.'),
-    "derivatives": ("VALUES", "Each player's y', then y'', ... at the start, like --start.  [default: at rest]"),
-    "kernel": ("NAME", "log-barrier, shahshahani, power:P or log:S. Alone, it means inertial dynamics."),
-    "power": ("P", "The kernel with theta'' = x^-P."),
-    "friction": ("F[,F...]", "One for all, or one per player. Alone, it means inertial dynamics.  [default: 0]"),
-    "velocity": ("VALUES", "Of inertial dynamics: each player's x' at the start, like --start.  [default: at rest]"),
+    "derivatives": (
+        "VALUES",
+        "Each player's y', y'', ... at time 0, written like --start.  [default: 0]",
+    ),
+    "kernel": (
+        "NAME",
+        "log-barrier, shahshahani, power:P or log:S. Without --dynamics, this and the next three options mean "
+        "inertial dynamics.",
+    ),
+    "power": ("P", "Short for --kernel power:P, whose metric is 1/x^P.  [default: 2]"),
+    "friction": ("F[,F...]", "One for all, or one per player.  [default: 0]"),
+    "velocity": ("VALUES", "Each player's x' at time 0, written like --start.  [default: 0]"),
 }
 
 

@@ -16,10 +16,9 @@ Stage = Callable[[str], None]  # says what is being done now
 QUIET_SECONDS, INTERRUPTED = 2, 130
 
 
-def patiently(work: Callable[[Stage], Result]) -> Result:
+def patiently(work: Callable[[Stage], Result], first: str = "reading") -> Result:
     """`work` runs in a thread, because linear programs and other compiled code see no signal. It must write no file."""
-    stages, future, started = ["reading"], Future[Result](), time.monotonic()
-
+    stages, future, started = deque([first], maxlen=1), Future[Result](), time.monotonic()
     fractions: deque[float] = deque(maxlen=1)  # of the orbit that is being solved
 
     def stage(words: str) -> None:
@@ -42,7 +41,7 @@ def patiently(work: Callable[[Stage], Result]) -> Result:
 
             with plain_console(stderr=True).status("") as status:
                 while not wait([future], 0.2).done:
-                    done = "".join(f", {fraction:.0%} of this pass" for fraction in [*fractions])
+                    done = "".join(f", {fraction:.0%} of this solve" for fraction in [*fractions])
                     status.update(f"{stages[-1]}{done} ({time.monotonic() - started:.0f} s)")
         return future.result()
     except KeyboardInterrupt:

@@ -9,9 +9,8 @@ import numpy as np
 from gdcheck.dynamics.payoffs import payoff_vector
 from gdcheck.errors import InputError, SolverError
 from gdcheck.games.wording import action_name
-from gdcheck.implementations.checks.accuracy import LOOSEST, TOLERANCE, Tolerance, fitting_tolerance, unit
+from gdcheck.implementations.checks.accuracy import LOOSEST, PART, TOLERANCE, Tolerance, fitting_tolerance, unit
 from gdcheck.implementations.checks.comparison import Comparison
-from gdcheck.implementations.checks.questions import PART
 from gdcheck.implementations.checks.recording import Follower, off_simplex
 from gdcheck.implementations.checks.truth import at_times
 from gdcheck.implementations.diagnosis.euler import euler_step
@@ -59,6 +58,7 @@ class _Evidence:
     case: Case  # with the recording's times
     recording: Recording
     atol: float | None
+    reached: Callable[[int], None]  # is told each row that the check comes to
 
     def tolerance(self, relative: float) -> Tolerance:
         return Tolerance(relative, min(relative, TOLERANCE) if self.atol is None else self.atol)
@@ -76,7 +76,7 @@ class _Evidence:
         return Follower(case, self.recording.rows(sound), self.tolerance(relative), setup.x0 is not None, moving)
 
     def follow(self, relative: float, moving: bool = False) -> Follower | None:
-        return (follower := self.follower(relative, moving)) and follower.run()
+        return (follower := self.follower(relative, moving)) and follower.run(self.reached)
 
     def fits(self, relative: float, moving: bool = False) -> bool:
         followed = None if self.off_simplex(relative) else self.follow(relative, moving)
@@ -87,14 +87,17 @@ class _Evidence:
 def check(
     setup: Setup, recording: Recording, tolerance: float, atol: float | None, stage: Callable[[str], None]
 ) -> Checked:
-    evidence = _Evidence(setup, at_times(setup.case, recording.times), recording, atol)
+    def reached(row: int) -> None:
+        stage(f"{doing}, row {row:,} of {len(recording.times):,}")
+
+    evidence = _Evidence(setup, at_times(setup.case, recording.times), recording, atol, reached)
     if evidence.case.discrete and (recording.times % 1).any():
         raise InputError(f"{setup.name} is a map, so the times must be whole numbers")
     # Whether the equations are right does not depend on what is promised, so faults are sought at a tight tolerance.
     tight = min(tolerance, TOLERANCE)
-    stage("following the orbit")
+    doing = "following the orbit"
     followed = evidence.follow(tight)
-    stage("looking for a cause")
+    doing = "looking for a cause"
     met, error = _least_tolerance(evidence, tight, followed)
     step = followed and followed.miss and euler_step(followed)
     fault = followed and followed.miss and not step and _known_fault(evidence, followed, tight, met or LOOSEST, error)
@@ -112,9 +115,8 @@ def check(
         return replace(found, verdict="unstable", explanation=f"It leaves the simplex. {REPELS}")
     others = recording.lines != first.line
     without = replace(evidence, case=at_times(evidence.case, recording.times[others]), recording=recording.rows(others))
-    is_slight = (
-        followed and followed.miss and followed.miss.excess < 5
-    )  # a loose solver's worst row may be the only one
+    # A loose solver's worst row may be the only one that is off.
+    is_slight = followed and followed.miss and followed.miss.excess < 5
     if others[0] and not is_slight and without.fits(tolerance):
         return replace(found, explanation=f"Without line {first.line}, the recording fits.")
     if (motion := evidence.case.rules[0].motion) and evidence.case.order > 1 and evidence.fits(tolerance, moving=True):
@@ -155,7 +157,7 @@ def _known_fault(evidence: _Evidence, followed: Follower, tight: float, met: flo
     def holds(fit: Fit, tolerance: float) -> bool:
         with contextlib.suppress(InputError, SolverError, ValueError, IndexError):  # if it makes no sense for this game
             again = replace(evidence, case=fit.fault.change(case, *fit.c)).follower(tolerance)
-            again = again and again.run(lambda right, case: fit.fault.after(right, case, *fit.c))
+            again = again and again.run(evidence.reached, lambda right, case: fit.fault.after(right, case, *fit.c))
             if again and not again.miss and again.decided[first:].mean() >= 1 / 4:
                 return again.errors[again.decided].max() <= error / 3 + 2 * again.printing.max()
         return False

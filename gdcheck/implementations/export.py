@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from typing import Any
 
@@ -29,16 +29,21 @@ FORMAT = 1
 MOST_PAYOFFS, MOST_TIMES, LONGEST = 100, 17, 16  # per case, so that the file stays readable and is soon written
 
 
-def export(target: Target, count: int, seed: int, digits: int, tolerance: float) -> str:
+def export(
+    target: Target, count: int, seed: int, digits: int, tolerance: float, stage: Callable[[str], object] = str
+) -> str:
     """JSON, with one case per line."""
     header = {"format": FORMAT, "version": version("gdcheck"), "form": target.form, "keywords": target.keywords}
     header |= {"dynamics": dynamics_name(target), "seed": seed, "digits": digits, "tolerance": tolerance}
     rng, solver = np.random.default_rng(seed), Solver(Digits(digits + 10))
     streams = [_cases(check, rng, solver, digits, tolerance) for check in checks_of(target)]
-    cases = [*itertools.islice(filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams))), count)]
+    cases = []
+    for case in itertools.islice(filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams))), count):
+        cases.append(encode(case).decode().strip())
+        stage(f"solved {len(cases):,} of {count:,} cases")
     if len(cases) < count:
         raise InputError(f"--tolerance {tolerance:g} leaves no case that could be judged")
-    lines = ",\n".join(encode(case).decode().strip() for case in cases)
+    lines = ",\n".join(cases)
     return f'{json.dumps(header)[:-1]}, "cases": [\n{lines}\n]}}\n'
 
 

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from gdcheck.cli.waiting import patiently
 from gdcheck.storage import new_earlier_folder, write_atomically
 from gdcheck.terminal import echo
 
@@ -16,7 +17,7 @@ from gdcheck.terminal import echo
     help="Where the pictures go.",
 )
 def command(out: Path) -> int:
-    """Redraw the figures of the two works, as PNG files.
+    """Redraw the figures of Laraki and Mertikopoulos's two papers, as PNG files.
 
     These are Figs. 1 to 3 of "Higher order game dynamics", and the embedded orbits of "Inertial game dynamics".
     """
@@ -24,7 +25,7 @@ def command(out: Path) -> int:
     from gdcheck.studies.figure_orbits import figure_orbits
 
     kept = new_earlier_folder(out)
-    for name, content in figure_files(figure_orbits()).items():
+    for name, content in patiently(lambda _: figure_files(figure_orbits()), "drawing").items():
         if (path := out / name).is_file() and (earlier := path.read_bytes()) != content:
             write_atomically(kept / name, earlier)
         write_atomically(path, content)

@@ -1,5 +1,4 @@
 import sys
-from typing import Any
 
 import click
 
@@ -11,14 +10,16 @@ from gdcheck.terminal import echo
 @click.command("game")
 @click.argument("game_name", metavar="GAME")
 @motion_options
-@click.option("--share", type=float, default=1e-6, show_default=True, help="Predict when shares are below this.")
+@click.option(
+    "--share", type=float, default=1e-6, show_default=True, metavar="X", help="Predict when shares fall below this."
+)
 @click.option("--all", "whole", is_flag=True, help="Do not shorten long tables.")
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
-def command(game_name: str, share: float, whole: bool, as_json: bool, **motion: Any) -> int:
+def command(game_name: str, share: float, whole: bool, as_json: bool, **motion: tuple[str, ...]) -> int:
     """Show a game's dominated actions, equilibria and rest points, and what the theorems predict.
 
-    GAME is a CSV, Excel, JSON, .nfg, .npy, .npz or .mat file, or a built-in name such as fig1 or prisoners-dilemma. The
-    dynamics are of orders 1, 2 and 3, from the uniform start at rest, unless you say otherwise.
+    GAME is a CSV, Excel, JSON, .nfg, .npy, .npz or .mat file, or a built-in name such as fig1 or prisoners-dilemma.
+    Unless you say otherwise, the replicator dynamics of orders 1, 2 and 3 are compared, from equal shares at rest.
     """
     from gdcheck.games.files import load_game
     from gdcheck.reporting import analysis_views as views

@@ -1,6 +1,6 @@
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +11,7 @@ from gdcheck.terminal import echo
 
 if TYPE_CHECKING:
     from gdcheck.studies.runs import Run
+    from gdcheck.studies.setup import Setup
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -19,8 +20,12 @@ PICTURES = (".png", ".svg", ".pdf")
 @click.argument("game_name", metavar="GAME")
 @motion_options
 @click.option("--horizon", "--time", "-T", metavar="T", help="The last time.  [default: suits the payoffs]")
-@click.option("--points", type=click.IntRange(2), help="How many times, from 0.  [default: 201, or 1001 in a plot]")
-@click.option("--digits", type=click.IntRange(1), help="Significant digits of the shares.  [default: 10 to 12]")
+@click.option(
+    "--points", type=click.IntRange(2), metavar="N", help="Evenly spaced times.  [default: 201; in a plot, 1001]"
+)
+@click.option(
+    "--digits", type=click.IntRange(1), metavar="N", help="Significant digits of the shares.  [default: 10 to 12]"
+)
 @click.option("--out", "-o", metavar="FILE", help="Write the CSV here, or the plot if FILE is named like one.")
 @click.option("--plot", metavar="FILE", help="Draw the shares over time, as .png, .svg or .pdf.")
 @click.option("--portrait", is_flag=True, help="Draw a phase portrait instead.")
@@ -34,13 +39,13 @@ def command(
     plot: str | None,
     portrait: bool,
     log: bool,
-    **motion: Any,
+    **motion: tuple[str, ...],
 ) -> int:
     """Solve an orbit, and write it as CSV or draw it.
 
     GAME is a game file, a built-in name such as fig1 or prisoners-dilemma, or a saved counterexample, whose own orbit
-    is then solved. By default the orbit is of order 1, starts uniform and at rest, and goes to the standard output.
-    Several orders are drawn side by side, or written to FILE-order1.csv, FILE-order2.csv, ...
+    is then solved. By default it is an orbit of the replicator dynamics from equal shares, and goes to the standard
+    output. Several orders are drawn side by side, or written to one file each, such as FILE-order2.csv.
 
     Every printed digit is right. Exit status 3: the orbit could not be followed to its end.
     """
@@ -60,8 +65,12 @@ def command(
         raise InputError(f"--{'portrait' if portrait else 'log'}: is about a plot; give --plot FILE too")
     if portrait and log:
         raise InputError("--log: is for shares over time, not for --portrait")
-    game, stored = patiently(lambda _: read_counterexample(game_name) or (named_game(game_name), None))
-    setups, remarks = with_start(read_setups(game, motion, stored=stored))
+
+    def read(_: Stage) -> "tuple[list[Setup], list[str]]":
+        game, stored = read_counterexample(game_name) or (named_game(game_name), None)
+        return with_start(read_setups(game, motion, stored=stored))
+
+    setups, remarks = patiently(read)
     to_terminal = out in ("-", "") or (out is None and not plot)
     if to_terminal and len(setups) > 1:
         raise InputError("--order: a CSV file holds one orbit; for several give --out FILE.csv or --plot FILE.png")
@@ -71,10 +80,9 @@ def command(
     drawing, only_drawn = _target(plot, game_name) if plot else None, bool(plot) and out is None
     usual = 1001 if only_drawn else 201
     require_printable(setups, points or usual, digits)
-    times = output_times(setups, horizon, points, usual)
 
     def work(stage: Stage) -> "tuple[list[Run], list[str], bytes]":
-        runs = []
+        runs, times = [], output_times(setups, horizon, points, usual)
         for setup in setups:
             stage(f"solving {setup.name} to t = {float(times[-1]):g}")
             runs.append(run(setup, times, digits, only_drawn))

@@ -1,5 +1,4 @@
 import math
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,6 +6,7 @@ from typing import Any
 import click
 
 from gdcheck.cli.campaigns import Options, campaign_options, conduct
+from gdcheck.cli.waiting import Stage, patiently
 from gdcheck.terminal import echo
 
 DEFAULT_SECONDS = 6.0
@@ -29,10 +29,10 @@ def shape_options(command: Callable[..., int]) -> Callable[..., int]:
             raise click.BadParameter("a target has one dynamics for all players")
         return next(iter(texts), None)
 
-    forms = "orbit, field or step; or one-population-orbit, and so on."
-    keywords = "Some of order,rates,derivatives or of power,friction,velocity."
+    forms = "What it returns: orbit, field (x') or step (of a map). For one population: one-population-orbit, etc."
+    keywords = "Its parameters, to be varied: some of order,rates,derivatives or of power,friction,velocity."
     dynamics = "What it should solve, such as smith, logit:noise=0.1 or FILE.py:NAME.  [default: replicator]"
-    promise = "The rtol and atol that the target promises."
+    promise = "The rtol and atol of its solver."
     tolerance = {"type": Finite(1e-12, 1e-2), "default": 1e-6, "show_default": True, "metavar": "TOL"}
     command = click.option("--tolerance", help=promise, **tolerance)(command)  # type: ignore[arg-type]
     command = click.option("--keywords", callback=split, metavar="NAMES", help=keywords)(command)
@@ -65,8 +65,11 @@ def command(
 ) -> int:
     """Test another implementation, for 6 seconds by default, and say what is wrong with it.
 
-    TARGET is FILE.py:NAME, MODULE:NAME, or one of nashpy, open_spiel, egttools and scipy. Its form and keywords are
-    recognised unless you state them.
+    TARGET is a Python function or class, as FILE.py:NAME or MODULE:NAME, or one of nashpy, open_spiel, egttools and
+    scipy. It is run on random games, and compared with the right answers. How to call it is found out by trying,
+    unless --form and --keywords say.
+
+    Exit status: 0 if it is correct; 1 if it is wrong, crashed, unstable or inexact; 3 if that could not be decided.
     """
     options = Options(**given)
     game = options.load_game()
@@ -82,18 +85,19 @@ def command(
     from gdcheck.reporting.summary import exit_status
 
     known = KnownFailures.read(known_failures)
-    waiting = threading.Timer(3, lambda: echo("gdcheck: waiting for the target's first answer", err=True))
-    waiting.start()
-    try:
+
+    def prepare(stage: Stage) -> list[Settings]:
         targets = open_targets(target, program, form=form, keywords=keywords, dynamics=dynamics, seconds=call_time)
-    finally:
-        waiting.cancel()
-    everyone = [Settings(each, tolerance, call_time or CALL_SECONDS) for each in targets]
-    for each, settings in zip(targets, everyone):
-        only = f"{each.actions} actions only" * bool(each.actions)
-        echo("; ".join(filter(None, [f"gdcheck: {each.name}: {in_words(each)}", only, each.note])))
-        with Runner(each) as runner:
-            measure(Session(settings, runner), game)
+        everyone = [Settings(each, tolerance, call_time or CALL_SECONDS) for each in targets]
+        for each, settings in zip(targets, everyone):
+            only = f"{each.actions} actions only" * bool(each.actions)
+            echo("; ".join(filter(None, [f"gdcheck: {each.name}: {in_words(each)}", only, each.note])))
+            stage("measuring its errors on easy problems")
+            with Runner(each) as runner:
+                measure(Session(settings, runner), game)
+        return everyone
+
+    everyone = patiently(prepare, "waiting for the target's first answer")
     tasks, warnings = tasks_for(everyone, game, options.out, known)
 
     def concluded(report: dict[str, Any]) -> dict[str, Any]:

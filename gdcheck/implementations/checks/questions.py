@@ -10,13 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from gdcheck.implementations.calling.protocol import Target
-from gdcheck.implementations.checks.accuracy import expect_orbit, rounding_noise, unit
+from gdcheck.implementations.checks.accuracy import PART, expect_orbit, rounding_noise, unit
 from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.session import Declined, Session
 from gdcheck.implementations.checks.truth import at_times, pace, right_answer, slowed, tables
 from gdcheck.orbits.case import Case
 
-PART = 1e-3  # of the motion, by which right equations may seem to be off
 SLACK = 1e-4  # of a share: an error that is no sign of anything, however little the share moves
 TINY = 1e-6  # a share that error control does not see
 SHORTER = (1, 2**-4, 2**-8, 2**-12)  # what the payoffs do, against what they do in the whole problem

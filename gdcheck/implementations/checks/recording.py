@@ -20,6 +20,7 @@ WIDEST = 0.1  # of an allowance, for a row to count as decided
 GROWTH = 30  # of the allowance over one stretch
 SAMPLED = 24  # rows of a stretch at which it can end
 UNIQUE = 3  # in units of 1/pace: rows further apart than this may be joined by several orbits
+Edit = Callable[[np.ndarray, Case], np.ndarray]
 
 
 @dataclass
@@ -68,8 +69,8 @@ class Follower:
         return np.isfinite(self.allowances)
 
     @np.errstate(all="ignore")
-    def run(self, edit: Callable[[np.ndarray, Case], np.ndarray] = lambda right, _: right) -> "Follower":
-        """Up to the first wrong row. `edit` changes each stretch's right answer, as `Fault.after` does."""
+    def run(self, reached: Callable[[int], None], edit: Edit = lambda right, _: right) -> "Follower":
+        """Up to the first wrong row, saying which is `reached`. `edit` changes each stretch's right answer."""
         start: tuple[Case, Doubt | None] | None = None
         row, length, skip = int(not self.told), 8 / self.pace, 1
         if self.told:
@@ -77,6 +78,7 @@ class Follower:
         elif not (self.moving and self.layers > 1):
             start = self._pinned(0)
         while row < len(self.times) and not self.miss:
+            reached(row)
             if not start:
                 row, start = self._found_again(row - 1)
                 continue
@@ -89,7 +91,9 @@ class Follower:
             errors = spread(at_times(case, grid), self.tolerance, self.pace, doubt)
             allowance = errors.allowance[grid.searchsorted(ahead)]
             count = self._judge(at_times(case, np.r_[0, ahead]), row, allowance, edit)
-            tight = (allowance <= min(WIDEST, GROWTH * allowance[0]))[sampled] & (allowance[sampled] > 0)
+            # A stretch that starts in much doubt is kept short, so that the next can start in less.
+            widest = GROWTH * min(allowance[0], GROWTH * self.noise[:, row].max())
+            tight = ((allowance <= min(WIDEST, max(widest, allowance[0]))) & (allowance > 0))[sampled]
             if count == len(ahead) and not allowance[-1]:  # it has ended, and so must all the rows to come
                 length, skip = np.inf, len(self.times)
                 if end == len(self.times):
@@ -105,7 +109,7 @@ class Follower:
         self.allowances[self.fitted] = self.allowances[self.times == 0] = np.nan  # these tested no motion
         return self
 
-    def _judge(self, case: Case, row: int, allowance: np.ndarray, edit: Callable[..., np.ndarray]) -> int:
+    def _judge(self, case: Case, row: int, allowance: np.ndarray, edit: Edit) -> int:
         rows = np.r_[max(row - 1, 0), row : row + len(allowance)]
         observed, right = self.x[:, rows], right_answer(case)
         allowed = np.r_[np.inf, np.where(allowance <= WIDEST, allowance, np.inf)] + self.printing[:, rows]

@@ -16,7 +16,7 @@ from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
 from gdcheck.implementations.checks import questions
-from gdcheck.implementations.checks.accuracy import fitting_tolerance, unit
+from gdcheck.implementations.checks.accuracy import PART, fitting_tolerance, unit
 from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.contracts import ACCURACY, EQUATIONS, MARGIN, Check, checks_of, near_misses
 from gdcheck.implementations.checks.session import Declined, Session
@@ -90,7 +90,7 @@ class Inquiry:
         suspect = no_numbers or (settings.met and (is_gross or outcome.warnings))
         if is_orbit and suspect and (cause := numerical.instability(seen, session)):
             return Finding(seen, "unstable", cause)
-        is_plain = seen.error > max(questions.PART, 2 * settings.rounding)
+        is_plain = seen.error > max(PART, 2 * settings.rounding)
         if is_orbit and is_plain and not numerical.is_the_solvers(seen, session, is_gross):
             return Finding(seen, "wrong")
         is_measured = self.check.question == ACCURACY and settings.roughest

@@ -205,8 +205,8 @@ def _other_dynamics(case: Case, takes_times: bool, recorded: bool) -> Iterator[F
             case = at_times(case, range(len(case.times)))
         return case.replace(dynamics=dynamics)
 
-    def spelt(text: str, grid: np.ndarray | None = None) -> Fault:
-        words = f"its dynamics were {text.partition(':')[0]}: give --dynamics {text}"
+    def spelt(text: str, grid: np.ndarray | None = None, words: str = "") -> Fault:
+        words = words or f"its dynamics were {text.partition(':')[0]}: give --dynamics {text}"
         return Fault(words, lambda case, *c: under(named(text.format(c=c and float(c[0]))), case), grid, is_slip=False)
 
     def shifted(name: str, words: str, edit: Edit) -> Fault:
@@ -220,8 +220,10 @@ def _other_dynamics(case: Case, takes_times: bool, recorded: bool) -> Iterator[F
     for n in range(1, 7) if recorded else ():
         ordered = with_parameters(named("higher-order"), {"order": n, "rates": rates})
         yield Fault(f"its order were {n}: give --order {n}", partial(under, ordered))
-    for text in (f"inertial:kernel=power:{power}" for power in (2, 1, 3) if takes_times):
-        yield from (spelt(text), spelt(text + ",friction={c}", FACTORS))
+    for p in (2, 1, 3) if takes_times else ():
+        text, words = f"inertial:kernel=power:{p}", f"its dynamics were inertial, with power {p}: give --power {p}"
+        yield spelt(text, None, words * recorded)
+        yield spelt(text + ",friction={c}", FACTORS, (words + " --friction {c}") * recorded)
     for name, kind in BUILT_IN.items():
         if name not in ("higher-order", "inertial", "regularised", "discrete-scheme"):
             fitted = next((f.name for f in dataclasses.fields(kind) if f.type == Operand), None)  # type: ignore[arg-type]
