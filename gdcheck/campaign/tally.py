@@ -9,6 +9,7 @@ import numpy as np
 
 from gdcheck.campaign.coverage import Coverage
 from gdcheck.claims.batches import CheckedBatch
+from gdcheck.claims.confirm import payoff_entries
 from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET, UNSEEN
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_to_json
@@ -97,7 +98,7 @@ class Tally:
 
 
 def _stored(case: Case) -> dict[str, Any]:
-    too_large = len(case.sizes) * math.prod(case.sizes) > _STORED_PAYOFFS
+    too_large = payoff_entries(case) > _STORED_PAYOFFS
     return case_to_json(case.replace(payoffs=None) if too_large else case)
 
 
@@ -116,5 +117,7 @@ def _features(case: Case, chosen: np.ndarray) -> dict[str, dict[str, int]]:
         "motion": {"at rest": total - in_motion, "moving": in_motion},
     }
     for feature, values in case.rules[0].features().items():
-        features[feature] = Counter(np.broadcast_to(np.ravel(values), len(chosen))[chosen].tolist())
+        features[feature] = (
+            Counter(values[chosen].tolist()) if (values := np.ravel(values)).size > 1 else {values.item(): total}
+        )
     return features

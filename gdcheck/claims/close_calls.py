@@ -43,6 +43,8 @@ class CloseCalls:
 
     def settle(self, batch: CheckedBatch, screening: Judgement) -> None:
         """The cases that are still UNDECIDED: gross failures, other failures, and the rest; the cheapest first."""
+        if not np.any(batch.outcomes == UNDECIDED):
+            return
         failed, is_gross, costs = batch.unsettled, _are_gross(screening), _costs(batch, screening)
         order = np.lexsort((costs, ~failed, ~is_gross))
         for b in order[batch.outcomes[order] == UNDECIDED].tolist():
@@ -57,6 +59,8 @@ class CloseCalls:
 
     def spot_check(self, batch: CheckedBatch, screening: Judgement) -> None:
         """In float64, 0 <= 0 passes for exp(-800) <= exp(-1600)."""
+        if not self.spot_checks:
+            return
         if not batch.choices.numbers:
             self._check_written_out(batch, screening)
             return

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -19,21 +19,37 @@ from gdcheck.solvers.program import CAUSES, ESCAPED
 
 Kind = TypeVar("Kind", bound=Statement)
 Answer = Trajectory | list[Array]  # of `solve(case)` or of `solve.ode(...)`
-_NOT_SOLVED_FOR = ("times", "status", "end", "steps")
+Change = Callable[[str, np.ndarray], Array]
 
 
-def map_solved(function: Callable[[str, np.ndarray], Array], node: Any, name: str = "") -> Any:
-    """A copy of an answer, in which each array that was solved for is `function(its field's name, array)`."""
+def map_solved(change: Change, node: Any, name: str = "") -> Any:
+    """A copy of an answer, in which each array that was solved for is `change(its field's name, array)`."""
     if isinstance(node, np.ndarray):
-        return node if name in _NOT_SOLVED_FOR else function(name, node)
+        return change(name, node)
     if isinstance(node, list | tuple):
-        return type(node)([map_solved(function, child, name) for child in node])
-    if isinstance(node, dict):
-        return {key: map_solved(function, child, name) for key, child in node.items()}
+        return type(node)([map_solved(change, child, name) for child in node])
     if isinstance(node, Trajectory):
-        fields = [entry.name for entry in dataclasses.fields(node)]
-        return dataclasses.replace(node, **{key: map_solved(function, getattr(node, key), key) for key in fields})
+        solved = {name: map_solved(change, getattr(node, name), name) for name in ("log_x", "escape_time", "integrals")}
+        return dataclasses.replace(node, quantities=_WhenRead(change, node.quantities), **solved)
     return node
+
+
+class _WhenRead(Mapping[str, list[Any]]):
+    """An orbit's scores are most of its numbers, and most claims never read them."""
+
+    def __init__(self, change: Change, quantities: Mapping[str, list[Any]]) -> None:
+        self._change, self._quantities, self._changed = change, quantities, dict[str, list[Any]]()
+
+    def __getitem__(self, name: str) -> list[Any]:
+        if name not in self._changed:
+            self._changed[name] = map_solved(self._change, self._quantities[name], "quantities")
+        return self._changed[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._quantities)
+
+    def __len__(self) -> int:
+        return len(self._quantities)
 
 
 @dataclass

@@ -7,7 +7,7 @@ no change for it.
 import contextlib
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -32,10 +32,10 @@ def underflow(dtype: np.dtype) -> np.floating:
     return np.finfo(dtype).tiny * 1e18
 
 
-@functools.cache
-def _pool(seed: int) -> np.ndarray:
+@functools.lru_cache(16)
+def _pool(seed: int, amplitude: float, offset: float) -> np.ndarray:
     values = np.random.default_rng(abs(seed)).random(2**16) - 0.5
-    return (values + np.copysign(0.5, values)) * np.sign(seed)
+    return offset + amplitude * (values + np.copysign(0.5, values)) * np.sign(seed)
 
 
 @dataclass
@@ -50,9 +50,12 @@ class Noise:
     underflows: bool = False  # in the last operation
     used: int = 0  # of the samples
 
-    def sample(self, shape: tuple[int, ...]) -> np.ndarray:
-        """Between 1/2 and 1 in size. It is the same for all cases, so that a case's outcome is not its batch's."""
-        pool, count = _pool(self.seed), math.prod(shape[:-1])
+    def sample(self, shape: tuple[int, ...], amplitude: float = 1, offset: float = 0) -> np.ndarray:
+        """From half the amplitude to all of it, either side of the offset.
+
+        It is the same for all cases, so that a case's outcome is not its batch's.
+        """
+        pool, count = _pool(self.seed, amplitude, offset), math.prod(shape[:-1])
         start = self.used if self.used + count <= len(pool) else 0
         self.used = start + count
         values = pool[start : self.used] if count <= len(pool) else np.resize(pool, count)
@@ -67,14 +70,15 @@ class Noise:
         finally:
             _NOISE.reset(token)
 
-    def disturb(self, result: Any, operands: list[Any], is_algebraic: bool) -> None:
+    def disturb(self, result: Any, operands: Sequence[Any] = (), ufunc: np.ufunc | None = None) -> None:
         if not isinstance(result, np.ndarray):
             return
         if result.dtype.kind == "f" and self.float_amplitude:
-            result *= 1 + self.float_amplitude * self.sample(result.shape)
+            result *= self.sample(result.shape, self.float_amplitude, 1)
         elif result.dtype == object and self.amplitude and result.size and hasattr(result.flat[0], "_mpf_"):
             change = finite_or_zero(result) * (self.amplitude * self.sample(result.shape))
             # Exact ties must survive, since the claim may branch on them.
+            is_algebraic = ufunc and (ufunc in _ALGEBRAIC or "vectorized" in ufunc.__name__)
             result += np.where(_all_plain(result, operands), 0, change) if is_algebraic else change
 
 
@@ -87,17 +91,17 @@ class Noisy(np.ndarray):
         options = options and _plain(options)
         if noise.nudge and any(getattr(operand, "dtype", None) == np.object_ for operand in operands):
             operands = [nudged(operand, noise.nudge) for operand in operands]
-        if ufunc in (np.equal, np.not_equal) and noise.amplitude < noise.float_amplitude and method == "__call__":
+        if noise.amplitude < noise.float_amplitude and ufunc in (np.equal, np.not_equal) and method == "__call__":
             operands = _merged(operands[0], operands[1], 1e3 * noise.amplitude)
         noise.underflows = False
-        result = getattr(ufunc, method)(*operands, **options)
+        result = ufunc(*operands, **options) if method == "__call__" else getattr(ufunc, method)(*operands, **options)
         if noise.underflows and method == "__call__" and isinstance(result, np.ndarray) and result.dtype.kind == "f":
             lost = np.abs(result) < np.finfo(result.dtype).tiny
             for operand in operands:
                 lost &= np.isfinite(operand) & (operand != 0)
             result[lost] = underflow(result.dtype)
         if ufunc not in _EXACT:
-            noise.disturb(result, operands, ufunc in _ALGEBRAIC or "vectorized" in ufunc.__name__)
+            noise.disturb(result, operands, ufunc)
         return noisy(result)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
@@ -106,7 +110,7 @@ class Noisy(np.ndarray):
         if function not in _SUMMING:  # NumPy's own code calls the ufuncs, but may drop the subclass at the end
             return noisy(super().__array_function__(function, types, arguments, options))
         result = function(*_plain(arguments), **_plain(options))
-        _NOISE.get().disturb(result, [], False)
+        _NOISE.get().disturb(result)
         return noisy(result)
 
     def astype(self, dtype: Any, *arguments: Any, **options: Any) -> Any:
@@ -114,7 +118,7 @@ class Noisy(np.ndarray):
             result = self.view(np.ndarray).astype(dtype, *arguments, **options)
         if floats:
             _NOISE.get().casts += 1
-            _NOISE.get().disturb(result, [], False)
+            _NOISE.get().disturb(result)
         return noisy(result)
 
 
@@ -151,7 +155,7 @@ def _is_plain(number: Any) -> bool:
     return not mantissa or (bits <= 106 and abs(exponent + bits) <= 30)
 
 
-def _all_plain(result: np.ndarray, operands: list[Any]) -> np.ndarray:
+def _all_plain(result: np.ndarray, operands: Sequence[Any]) -> np.ndarray:
     """Per entry of the result. An operand that was summed over counts as a whole."""
     plain = np.asarray(np.frompyfunc(_is_plain, 1, 1)(result), bool)
     for operand in operands if plain.any() else ():
@@ -161,16 +165,24 @@ def _all_plain(result: np.ndarray, operands: list[Any]) -> np.ndarray:
     return plain
 
 
+def _digits(value: Array) -> np.ndarray:
+    return np.array(value, ndmin=1).view(np.uint64) & np.uint64(2**52 - 1)
+
+
+def is_rounded(floats: Array) -> np.ndarray:
+    """Too long to be exact: 3 and 5/8 are exact, and 0.1 is not."""
+    return _digits(floats) & np.uint64(2**21 - 1) != 0
+
+
 def nudged(value: Array, pattern: int) -> Array:
-    """Floats, each moved by up to ROUNDING unless it is short enough to be exact, as 3 and 5/8 are and 0.1 is not.
+    """Floats, each moved by up to ROUNDING if it `is_rounded`.
 
     The move depends on the binary digits alone, so ties and symmetries are kept. Pattern -p is the opposite of p.
     """
     if not (isinstance(value, float) or getattr(value, "dtype", None) == np.float64):
         return value
-    digits = np.array(value, ndmin=1).view(np.uint64) & np.uint64(2**52 - 1)
-    mixed = (digits * np.uint64(0x9E3779B97F4A7C15 * (2 * abs(pattern) + 1) % 2**64)) >> np.uint64(40)
+    mixed = (_digits(value) * np.uint64(0x9E3779B97F4A7C15 * (2 * abs(pattern) + 1) % 2**64)) >> np.uint64(40)
     move = mixed / 2**24 - 0.5
-    move = (move + np.copysign(0.5, move)) * (digits % np.uint64(2**21) != 0) * np.sign(pattern)
+    move = (move + np.copysign(0.5, move)) * is_rounded(value) * np.sign(pattern)
     moved = value * (1 + ROUNDING * move.reshape(np.shape(value)))
     return moved if isinstance(value, np.ndarray) else float(moved)

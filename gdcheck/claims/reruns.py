@@ -11,7 +11,7 @@ import numpy as np
 
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.evaluation import Answer, Evaluation, evaluate, map_solved, statements
-from gdcheck.claims.noise import ROUNDING, Noise, finite_or_zero, noisy, nudged
+from gdcheck.claims.noise import ROUNDING, Noise, finite_or_zero, is_rounded, noisy, nudged
 from gdcheck.errors import Undecided
 from gdcheck.maths import Array, approximately
 from gdcheck.maths.trees import Tree, map_arrays
@@ -110,20 +110,20 @@ class Reruns:
         noise = Noise(amplitude, ROUNDING if self.digits else amplitude, seed=seed)
 
         def blur(name: str, values: np.ndarray) -> Array:
-            # The error of a log share is absolute. Any other keeps the error that it took on while it was largest.
-            size = np.abs(finite_or_zero(values))
-            size = 1 + size / ORBIT_ERROR if name == "log_x" else floor + np.maximum.accumulate(size, axis=-2)
-            change = size * (ORBIT_ERROR * amplitude * noise.sample(values.shape))
-            if name == "log_x":  # a share that reads as 1 is below it, unless it is the only one
-                has_rivals = (values > -math.inf).sum(axis=0) > 1
-                change = np.where(values > -amplitude, -np.abs(change) * has_rivals, change)
-            return noisy(values + change)
+            error = ORBIT_ERROR * amplitude * noise.sample(values.shape)
+            if name != "log_x":  # it keeps the error that it took on while it was largest
+                return noisy(values + (floor + np.maximum.accumulate(np.abs(finite_or_zero(values)), axis=-2)) * error)
+            blurred = values * (1 - error / ORBIT_ERROR) + error  # a log share's is absolute, and grows with its depth
+            if (is_whole := values > -amplitude).any():  # a share that reads as 1 is below it, unless it is alone
+                has_rivals = np.count_nonzero(values > -math.inf, axis=0) > 1
+                np.copyto(blurred, values - np.abs(error) * has_rivals, where=is_whole)
+            return noisy(blurred)
 
         case = map_arrays(lambda array: noisy(array.copy()), self.solver.lift(self.case))
         for x in map(np.asarray, case.x0):  # even a share of 1 may be rounded; equal shares stay equal
-            digits = np.frexp(approximately(x))[0]
-            is_rounded = (nudged(approximately(x), 1) != approximately(x)) | ((digits > 0) & (x < 2.0**-30))
-            x += x * (amplitude * np.sign(seed) * np.sin(1e3 * digits + abs(seed)) * is_rounded.any(axis=0))
+            floats = approximately(x)
+            digits, is_near = np.frexp(floats)[0], is_rounded(floats) | ((floats > 0) & (floats < 2.0**-30))
+            x += x * (np.sin(1e3 * digits + abs(seed)) * (amplitude * np.sign(seed) * is_near.any(axis=0)))
         with noise.applied(), noting_floats() as conversions:
             rerun = self._on_same_orbits(case, lambda answer: map_solved(blur, answer))
         self.rounds_to_floats |= bool(noise.casts or conversions)

@@ -94,5 +94,7 @@ class PatternDraw(ReplayDraw):
             np.maximum(free, free.swapaxes(-2, -3)) if is_square else low + high - copy,
         ]
         chosen = np.where(rng.random(self.count) < self.order, rng.integers(len(patterns), size=self.count), -1)
-        self.earlier[low, high, shape] = values = np.choose(chosen + 1, [free, *patterns])
-        return values
+        for index, pattern in enumerate(patterns):
+            np.copyto(free, pattern, where=chosen == index)
+        self.earlier[low, high, shape] = free
+        return free

@@ -43,8 +43,7 @@ class Series(Symbolic):
         return self.expansion.lift(np.zeros((*self.shape, 1, 1))) if found is None else found
 
     def _with(self, rule: Callable[[int], Coefficient], *others: "Series") -> "Series":
-        shapes = [other.shape for other in others if other.shape != self.shape]
-        return Series(_longest(self, *others), np.broadcast_shapes(self.shape, *shapes) if shapes else self.shape, rule)
+        return Series(_longest(self, *others), _broadcast(self.shape, *[other.shape for other in others]), rule)
 
     def coerce(self, other: Any) -> "Series":
         if isinstance(other, Series):
@@ -77,9 +76,10 @@ class Series(Symbolic):
 
     def dot_along_first_axis(self, other: "Series") -> "Series":
         def contract(a: Array, b: Array) -> Array:
-            return maths.dot(*np.broadcast_arrays(a, b, subok=True))
+            is_aligned = a.ndim == b.ndim and len(a) == len(b)
+            return maths.dot(a, b) if is_aligned else maths.dot(*np.broadcast_arrays(a, b, subok=True))
 
-        shape = np.broadcast_shapes(self.shape, other.shape)[1:]
+        shape = _broadcast(self.shape, other.shape)[1:]
         return Series(_longest(self, other), shape, lambda j: _sum(*_products(self, other, j, range(j + 1), contract)))
 
     def over(self, other: "Series") -> "Series":
@@ -170,8 +170,11 @@ class Series(Symbolic):
         return self.maximum(-self)
 
 
+_broadcast = functools.lru_cache(1024)(np.broadcast_shapes)
+
+
 def _longest(*operands: Series) -> Expansion:
-    return max((operand.expansion for operand in operands), key=lambda expansion: expansion.order)
+    return max(operands, key=operator.attrgetter("expansion.order")).expansion
 
 
 def _sum(*terms: Coefficient) -> Coefficient:

@@ -1,7 +1,7 @@
 """The orbits of a batch, as a claim sees them."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +29,7 @@ class Trajectory:
     escape_time: Array  # (1, B); infinite if the orbit stays inside
     status: np.ndarray  # (B,): see solvers/program.py
     end: np.ndarray  # (B,): the time reached
-    quantities: dict[str, list[Any]] = field(default_factory=dict)  # with x, for players whose log x comes from it
+    quantities: Mapping[str, list[Any]] = field(default_factory=dict)  # with x, for players whose log x comes from it
     integrals: Sequence[Array] = ()
     steps: np.ndarray | None = None  # (B,): what each orbit cost the solver
 
