@@ -42,7 +42,8 @@ class ClaimTask(Task):
         return usual // (10 if self.user_claims else 40) if self.claim().states_limits else usual
 
     def growth(self) -> int:
-        return 32 if self.claim().takes_only_rates else 1
+        """Only a few cases of a batch are followed to a limit, however many it has."""
+        return 1 if self.claim().states_limits else 32 if self.claim().takes_only_rates else 4
 
     def identity(self) -> str:
         return self.user_claims.digest if self.user_claims else "catalogue"

@@ -43,17 +43,20 @@ class Plan:
 
     def shard(self, task: Task, index: int, attempted: int, seconds_left: float | None) -> Shard | None:
         """The next shard of a claim whose earlier ones were asked for so many cases."""
-        size = task.SHARD_CASES
+        size, first_large = task.SHARD_CASES, 4 if self.cases else 8
+        # A batch has a fixed cost. Once many small ones have tried the structures, larger ones give more cases.
+        growth = min(2 ** min(max(index + 1 - first_large, 0), 10), task.growth())
         if self.cases is None:  # small at first, so that even a short run gets round to every claim
-            growth = min(2 ** min(max(index - 7, 0), 10), task.growth())
             cases = min(max(size // 25, 1) * 2 ** min(index, 7), 4 * size)
-            batch = min(max(cases // 4, 1), 500)
-            return Shard(task, self.seed, index, cases * growth, batch * growth, seconds_left, index * STRATA)
-        growth = min(2 ** min(max(index - 4, 0), 10), task.growth())
-        cases = min(size * (1 if index < 4 else 4) * growth, self.cases_of(task) - attempted)
-        batch = batch_size(self.cases_of(task))
-        first_batch = math.ceil(attempted / batch)
-        return Shard(task, self.seed, index, cases, batch * growth, None, first_batch) if cases > 0 else None
+            batch, first_batch = min(max(cases // 4, 1), 500), index * STRATA
+            cases *= growth
+        else:
+            cases = min(size * (1 if index < first_large else 4 * growth), self.cases_of(task) - attempted)
+            batch = batch_size(self.cases_of(task))
+            first_batch = math.ceil(attempted / batch) if index <= first_large else index * STRATA
+        if cases <= 0:
+            return None
+        return Shard(task, self.seed, index, cases, batch * growth, seconds_left, first_batch, growth=growth)
 
     def to_json(self) -> dict[str, Any]:
         payoffs = self.game and hashlib.sha256(repr(self.game.shape).encode() + self.game.payoffs.tobytes()).hexdigest()

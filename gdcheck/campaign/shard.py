@@ -52,7 +52,7 @@ class Task(abc.ABC):
         return usual
 
     def growth(self) -> int:
-        """How many times larger than usual its shards and batches become in a long run, since its cases are cheap."""
+        """How many times larger than usual its shards and batches become in a long run."""
         return 1
 
     def merge_notes(self, earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
@@ -83,6 +83,7 @@ class Shard:
     seconds: float | None = None  # under --time: what was left when the shard was handed out
     first_batch: int = 0  # how many the claim's earlier shards hold
     examples: int | None = None  # how many of its cases Hypothesis supplies, if the user has said
+    growth: int = 1  # how many times larger than usual it and its batches are
 
     @classmethod
     def first(cls, task: Task, seed: int, cases: int, examples: int) -> "Shard":

@@ -10,7 +10,7 @@ import numpy as np
 
 from gdcheck.campaign import counterexample
 from gdcheck.campaign.shard import Shard, ShardResult
-from gdcheck.claims.batches import BatchChecker, CheckedBatch
+from gdcheck.claims.batches import CLOSE_CALLS, BatchChecker, CheckedBatch
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.climb import climb, height
 from gdcheck.claims.effort import affordable, check_within_budget
@@ -27,7 +27,9 @@ class ShardSearch:
     def __init__(self, claim: Claim, is_users: bool, shard: Shard, result: ShardResult) -> None:
         self.shard, self.result, self.rng = shard, result, shard.rng()
         self.claim, self.is_users, self.game = claim, is_users, shard.task.game
-        self.checker = BatchChecker(self.claim, self.game, spot_checks=1 if shard.index else 2)
+        self.checker = BatchChecker(
+            claim, self.game, close_calls=CLOSE_CALLS * shard.growth, spot_checks=shard.growth if shard.index else 2
+        )
         self.turns, self.checked = itertools.count(), itertools.count(shard.index)
         self.too_slow = 0  # cases of a limit that were followed in vain, which is too dear to do again for others
         self.late = shard.index % 2 == 1  # which kind of climb

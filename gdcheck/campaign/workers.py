@@ -38,9 +38,12 @@ class _Job:
 
     @property
     def call_seconds(self) -> float | None:
-        usual, left = self.shard.task.call_seconds, self.shard.seconds
-        is_late = left is not None and time.monotonic() > self.submitted + left
-        return min(usual, LATE_CALL_SECONDS) if usual and is_late else usual
+        usual = self.shard.task.call_seconds
+        return usual and self.shard.growth * (min(usual, LATE_CALL_SECONDS) if self.is_late else usual)
+
+    @property
+    def is_late(self) -> bool:
+        return self.shard.seconds is not None and time.monotonic() > self.submitted + self.shard.seconds
 
 
 class LocalWorkers:
@@ -82,11 +85,7 @@ class LocalWorkers:
             else:
                 return None
         except Hung as hang:
-            advice = (
-                "--time had run out"
-                if job.call_seconds != job.shard.task.call_seconds
-                else "if it is only slow, raise --call-time"
-            )
+            advice = "--time had run out" if job.is_late else "if it is only slow, raise --call-time"
             result = ShardResult(lost=f"it hangs: {hang}; {advice}")
         except Died as death:
             if job.tries >= TRIES:

@@ -16,7 +16,8 @@ from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 
-REFINED = 16  # cases of a batch that are looked at between their outputs
+CLOSE_CALLS = 16  # that a usual shard settles with more digits
+REFINED = 16  # cases of a batch, or of each 500 in it, that are looked at between their outputs
 
 
 class BatchChecker:
@@ -27,7 +28,7 @@ class BatchChecker:
         claim: Claim,
         game: Game | None = None,
         solver: Solver | None = None,
-        close_calls: int = 16,
+        close_calls: int = CLOSE_CALLS,
         spot_checks: int = 3,
     ) -> None:
         self.claim, self.game, self.solver = claim, game, solver or Solver()
@@ -52,7 +53,9 @@ class BatchChecker:
         )
         retimed = {}
         if choices.open_times is not None and np.array_equal(choices.open_times, case.times):
-            retimed = look_between(self.claim, case, judgement, solver or self.solver, REFINED)
+            retimed = look_between(
+                self.claim, case, judgement, solver or self.solver, REFINED * max(case.count // 500, 1)
+            )
         doubtful = self._follow_limits(case, judgement) if judgement.evaluation.limits else []
         self.sees_some |= bool(np.any(judgement.outcomes == HELD))
         is_open, is_replaced = judgement.outcomes == FAILED, judgement.unseen & self.sees_some

@@ -10,8 +10,7 @@ import numpy as np
 from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.effort import steps_taken
 from gdcheck.games.game import Game
-from gdcheck.generators.draw import Choices, Draw, ReplayDraw
-from gdcheck.generators.times import OPEN_HORIZON
+from gdcheck.generators.draw import OPEN_HORIZON, Choices, Draw, ReplayDraw
 
 PARENTS, PATIENCE = 24, 10
 STEPS_PER_GENERATION = 20_000  # one of longer orbits counts as several

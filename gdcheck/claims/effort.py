@@ -5,20 +5,21 @@ import numpy as np
 from gdcheck.claims.batches import BatchChecker, CheckedBatch
 from gdcheck.claims.confirm import payoff_entries
 from gdcheck.claims.judge import SKIPPED, UNDECIDED
-from gdcheck.generators.draw import Choices, Draw, ReplayDraw
-from gdcheck.generators.times import OPEN_HORIZON, OUTPUTS, PER_DOUBLING
+from gdcheck.generators.draw import OPEN_HORIZON, Choices, Draw, ReplayDraw
+from gdcheck.generators.times import OUTPUTS, per_doubling
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
+from gdcheck.solvers.program import OUT_OF_STEPS
 
 STEPS = 4096  # of an orbit whose horizon was drawn: some hundreds of oscillations
-_CUTS = (3, 4, 8)  # how often such a horizon is halved, at each further attempt
+_CUTS = (3, 4, 8)  # how often such a horizon is halved at each further attempt, if it was not steps that ran out
 _USUAL_ENTRIES = 100  # of a case's payoffs
 _MOST_VALUES = 2**21  # in the payoffs and orbits of a batch
 _LANES = 16  # fewer cases than this cost the solver no less
 
 
-def cost(case: Case) -> float:
+def _cost(case: Case) -> float:
     """Of checking one case like these, in usual ones. Cases with many times are mostly long too."""
     return max(len(case.times) / (OUTPUTS + 1), 1) * max(payoff_entries(case) * case.order / _USUAL_ENTRIES, 1)
 
@@ -31,7 +32,7 @@ def fitting(case: Case, count: int) -> int:
 
 def affordable(case: Case, count: int) -> int:
     """How many cases like these to check at once, in place of `count` usual ones."""
-    return fitting(case, min(count, max(round(count / cost(case)), _LANES)))
+    return fitting(case, min(count, max(round(count / _cost(case)), _LANES)))
 
 
 def steps_taken(batch: CheckedBatch) -> int:
@@ -63,7 +64,7 @@ def check_within_budget(checker: BatchChecker, draw: Draw, between: bool = True)
         last = batches[-1]
         if not len(cut := np.flatnonzero((last.outcomes == UNDECIDED) & ~last.unsettled)):
             break
-        again = ReplayDraw(_shortened(last.choices.of_cases(cut), halvings), len(cut), draw.game)
+        again = ReplayDraw(_shortened(last, cut, halvings), len(cut), draw.game)
         shorter = checker.claim.generate(again)
         if last is batches[0] and np.all(shorter.times[-1] >= np.broadcast_to(case.times[-1], draw.count)[cut]):
             return [checker.settle(checker.screen(case, draw.choices))]  # the generator set times of its own
@@ -75,9 +76,17 @@ def check_within_budget(checker: BatchChecker, draw: Draw, between: bool = True)
     return batches
 
 
-def _shortened(choices: Choices, halvings: int) -> Choices:
+def _shortened(batch: CheckedBatch, cases: np.ndarray, halvings: int) -> Choices:
+    """An orbit that ran out of steps is given a third of the time that it reached."""
+    assert batch.screening
+    count, choices = len(batch.outcomes), batch.choices.of_cases(cases)
+    too_long = np.zeros(count)
+    for orbit in (orbit for orbit in batch.screening.evaluation.orbits if orbit.status.shape == (count,)):
+        spent = (orbit.status == OUT_OF_STEPS) & (orbit.end > 0)
+        too_long = np.maximum(too_long, spent * orbit.times[-1] / np.where(spent, orbit.end, 1))
+    cuts = np.log2(np.where(too_long > 0, 3 * too_long, 2**halvings))[cases] * per_doubling(batch.case.order)
     lowered = {
-        name: (n := choices.numbers[name])._replace(values=np.maximum(n.values - halvings * PER_DOUBLING, n.low))
+        name: (n := choices.numbers[name])._replace(values=np.maximum(n.values - np.ceil(cuts).astype(int), n.low))
         for name in open_horizons(choices)
     }
     return choices._replace(numbers=choices.numbers | lowered)

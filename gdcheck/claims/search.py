@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.effort import affordable, cost, fitting
+from gdcheck.claims.effort import affordable, fitting
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Draw, RandomDraw, ReplayDraw
 
-_MOST_COST = 8  # so that even the costliest structure gets some cases
 Attempt = Callable[[Draw], float | None]  # checks a batch, and gives its least margin, or None to end the search
 
 
 def in_bulk(claim: Claim, probes: Sequence[RandomDraw], cases: int) -> Iterator[Draw]:
     """Independent cases, in a batch with the structure of each probe. The costlier a structure, the fewer it gets."""
     samples = [claim.generate(probe) for probe in probes]
-    shares = np.cumsum([0, *(1 / min(cost(sample), _MOST_COST) for sample in samples)])
+    shares = np.cumsum([0, *(affordable(sample, math.ceil(cases / len(probes))) for sample in samples)])
     for probe, sample, count in zip(probes, samples, np.diff(np.ceil(shares / shares[-1] * cases))):
         if count:
             yield ReplayDraw(probe.choices, fitting(sample, int(count)), probe.game, probe.rng)

@@ -8,8 +8,8 @@ import numpy as np
 
 from gdcheck.claims.claim import Claim
 from gdcheck.games.game import Game
-from gdcheck.generators.draw import Choices, Numbers, ReplayDraw
-from gdcheck.generators.times import OPEN_HORIZON, OUTPUTS, PER_DOUBLING, SPAN
+from gdcheck.generators.draw import OPEN_HORIZON, Choices, Numbers, ReplayDraw
+from gdcheck.generators.times import OUTPUTS, PER_DOUBLING, SPAN
 from gdcheck.maths.trees import flatten, take
 from gdcheck.orbits.case import Case
 

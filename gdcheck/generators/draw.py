@@ -24,6 +24,7 @@ Option = TypeVar("Option")
 Shape = int | Sequence[int]
 FINENESS = 2**20
 STRATA = 24
+OPEN_HORIZON = "open horizon"  # the drawn number that sets a horizon which nobody asked for. A search may lower it.
 AXES = "add them with [..., None, None]"
 
 
@@ -111,19 +112,19 @@ class Draw:
                 raise _refusal("uniform", name, f"low and high are finite numbers, or arrays of a case, not {end!r}")
         if not shape:  # each entry of an end gets a number of its own
             shape = max(getattr(low, "shape", ()), getattr(high, "shape", ()), key=len)[:-2]
-        about_zero = np.all(low == -high)
+        about_zero = bool(np.equal(low, -high).all())
         origin, width = (0, high) if about_zero else (low, high - low)
         if isinstance(width, np.ndarray) or not width:
-            return origin + self._record(name, -FINENESS * bool(about_zero), FINENESS, shape) * (width / FINENESS)
+            return origin + self._record(name, -FINENESS * about_zero, FINENESS, shape) * (width / FINENESS)
         step = math.copysign(2.0 ** math.floor(math.log2(abs(width))), width) / FINENESS  # so round values are on it
         most = math.ceil(width / step)
-        values = origin + self._record(name, -most * bool(about_zero), most, shape) * step
+        values = origin + self._record(name, -most * about_zero, most, shape) * step
         return values if most * step == width else values.clip(min(low, high), max(low, high))
 
     def pick(self, name: str, values: Sequence[float], shape: Shape = ()) -> Array:
         """One of the values in each case. Repeat a value to make it likelier."""
         _require_options("pick", name, values)
-        if not all(isinstance(value, (float, int, Real, np.bool_)) for value in values):
+        if not all(issubclass(kind, Real | np.bool_) for kind in set(map(type, values))):
             raise _refusal("pick", name, "the values must be numbers; for anything else use draw.choice")
         return np.asarray(values, float)[self._record(name, 0, len(values) - 1, shape)]
 
@@ -205,9 +206,10 @@ class RandomDraw(Draw):
         return option_at(fraction, options, weights)
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
-        return self.rng.integers(
-            low, high, shape, endpoint=True, dtype=np.int32 if max(-low, high) < 2**30 else np.int64
-        )
+        dtype = np.int32 if max(-low, high) < 2**30 else np.int64
+        values = self.rng.integers(low, high, shape, endpoint=True, dtype=dtype)
+        # The order of the cases is free. A long orbit that came last would leave the solver's other lanes idle.
+        return -np.sort(-values) if name == f"{OPEN_HORIZON} #1" else values
 
 
 class ReplayDraw(Draw):

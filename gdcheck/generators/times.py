@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdcheck.generators.draw import Draw
+from gdcheck.generators.draw import OPEN_HORIZON, Draw
 from gdcheck.generators.starts import coarse
 from gdcheck.maths import Array
 
 OUTPUTS, SPAN = 8, "span"
-# The drawn number that sets a horizon which nobody asked for, in eighths of a doubling. A search may lower it.
-OPEN_HORIZON, PER_DOUBLING = "open horizon", 8
+PER_DOUBLING = 8  # the values of OPEN_HORIZON in one
 
 
 class Span(NamedTuple):
@@ -52,11 +51,14 @@ def draw_times(
 
 
 def _open_horizon(draw: Draw, span: Span, order: int) -> Array:
-    """Scores move like t^order, so the higher the order, the narrower the range."""
     usual = span.shortest * PER_DOUBLING, (span.longest + 2 * (order == 1)) * PER_DOUBLING
     longest = (20 if order == 1 else 13) * PER_DOUBLING  # past that, float64 cannot tell when a score overtakes another
-    doublings = draw.integers(OPEN_HORIZON, -20 * PER_DOUBLING, longest, usual=usual) / PER_DOUBLING
-    return 2 * np.exp2(doublings * min(3 / order, 1))
+    return 2 * np.exp2(draw.integers(OPEN_HORIZON, -20 * PER_DOUBLING, longest, usual=usual) / per_doubling(order))
+
+
+def per_doubling(order: int) -> float:
+    """Of the time itself. Scores move like t^order, so the higher the order, the narrower the range of horizons."""
+    return PER_DOUBLING * max(order / 3, 1)
 
 
 @functools.cache

@@ -68,10 +68,9 @@ def stiff(**options):
 def test_a_stiff_case_is_shortened_and_judged_on_a_whole_orbit():
     batches = check_within_budget(BatchChecker(stiff(pace=1)), RandomDraw(np.random.default_rng(0), 16))
     assert (batches[0].outcomes == SKIPPED).any() and sum((batch.outcomes == HELD).sum() for batch in batches) == 16
-    last = batches[-1]
-    assert (
-        last.case.times.max() < batches[0].case.times.max() and last.screening.evaluation.orbits[0].steps.max() <= STEPS
-    )
+    _, shortened = batches  # the time that an orbit reached tells how long it can be
+    steps = shortened.screening.evaluation.orbits[0].steps
+    assert STEPS / 5 < steps.min() <= steps.max() < STEPS / 2
     [entry] = gdcheck.run([stiff(pace=1)], cases=48, seed=1, jobs=1)["claims"]
     assert entry["status"] == "held" and 0 < entry["shortened"] <= entry["cases"] == 48
 

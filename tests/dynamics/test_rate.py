@@ -135,8 +135,8 @@ def test_a_false_claim_about_kinks_has_a_script_and_a_proof(cli, tmp_path):
     assert subprocess.run([sys.executable, f"{stem}.py"], capture_output=True).returncode == 1
 
 
-def test_only_a_claim_without_orbits_gets_large_batches(tmp_path):
+def test_a_claim_without_orbits_gets_the_largest_batches(tmp_path):
     (tmp_path / "mine.py").write_text(CLAIMS)
     tasks = select([str(tmp_path / "mine.py")], None)
     plan = Plan.of(tasks, None, 1, (10**7, None), (None, None))
-    assert [plan.shard(task, 12, 0, None).batch for task in tasks] == [16_000, 500]
+    assert [plan.shard(task, 12, 0, None).batch for task in tasks] == [16_000, 2_000]
