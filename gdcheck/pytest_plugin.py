@@ -78,7 +78,7 @@ def pytest_make_collect_report(
     report = yield
     if type(collector) is not pytest.Module or not report.passed or "gdcheck.claims.claim" not in sys.modules:
         return report
-    from gdcheck.claims.catalogue import checked_claims
+    from gdcheck.claims.loading import checked_claims
 
     module, text = collector.obj, collector.path.read_bytes()
     if b"gdcheck" not in text and not hasattr(module, "__gdcheck_claims__"):

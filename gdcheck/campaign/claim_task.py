@@ -16,6 +16,7 @@ from gdcheck.campaign.shard_search import ShardSearch
 from gdcheck.campaign.user_claims import UserClaims, from_file, from_memory
 from gdcheck.campaign.worker import CALL_SECONDS
 from gdcheck.claims import catalogue
+from gdcheck.claims.advice import describe_error
 from gdcheck.claims.claim import Claim
 from gdcheck.errors import InputError
 from gdcheck.games.game import Game
@@ -73,7 +74,7 @@ class ClaimTask(Task):
         path = self.user_claims.path or (files[-1] if files else self.id)
         # A generator's option, as given to functools.partial, leaves no trace but the claim that it is for.
         code = getattr(self.claim().function, "__code__", None)
-        return catalogue.describe_error(error, path, code.co_firstlineno if code and code.co_filename == path else None)
+        return describe_error(error, path, code.co_firstlineno if code and code.co_filename == path else None)
 
 
 def select(

@@ -12,7 +12,7 @@ import numpy as np
 from gdcheck.campaign.dependencies import MISSING
 from gdcheck.campaign.distinct import fingerprints
 from gdcheck.campaign.tally import Tally
-from gdcheck.claims import catalogue
+from gdcheck.claims.advice import describe_error
 from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.judge import FAILED
 from gdcheck.errors import NotApplicable
@@ -68,7 +68,7 @@ class Task(abc.ABC):
         return self.current_digest(dependency)
 
     def explain(self, error: BaseException) -> str:
-        return catalogue.describe_error(error, self.id)
+        return describe_error(error, self.id)
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.campaign import worker
 from gdcheck.campaign.dependencies import Dependencies
-from gdcheck.claims.catalogue import from_source
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.evaluation import each_statement
+from gdcheck.claims.loading import from_source
 from gdcheck.errors import InputError
 from gdcheck.generators.draw import Draw
 from gdcheck.orbits.case import Case

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from gdcheck.campaign.dependencies import is_library
-from gdcheck.claims.catalogue import line_in
+from gdcheck.claims.advice import line_in
 from gdcheck.terminal import echo
 
 CALL_SECONDS = 30.0  # how long one call of a user's claim or generator may take, by default

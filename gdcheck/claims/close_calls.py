@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from gdcheck.claims.advice import with_advice
 from gdcheck.claims.between import look_between
 from gdcheck.claims.checked_batch import CheckedBatch, Sharpest, Violation
 from gdcheck.claims.claim import Claim
@@ -14,9 +15,9 @@ from gdcheck.claims.confirm import affordable_steps, confirm
 from gdcheck.claims.constants import Constants
 from gdcheck.claims.evaluation import in_any_entry
 from gdcheck.claims.judge import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNMET, UNSEEN, Judgement, judge
-from gdcheck.claims.misuse import with_advice
 from gdcheck.claims.reruns import Rounded
 from gdcheck.claims.shrink import Shrinker
+from gdcheck.errors import cause_of
 from gdcheck.games.game import Game
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
@@ -145,7 +146,7 @@ class CloseCalls:
         try:
             confirmation = confirm(self.claim, case, steps=steps)
         except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
-            raised = with_advice(f"with more digits the claim raised {type(error).__name__}: {error}")
+            raised = with_advice(f"with more digits the claim raised {cause_of(error)}")
             self.trouble = str(error) if isinstance(error, Rounded) else raised
             if isinstance(error, Rounded) or not isinstance(error, ArithmeticError):  # other cases would fare no better
                 self.allowance, self.spot_checks = min(self.allowance, 0) - 1, 0

@@ -53,7 +53,7 @@ class _WhenRead(Mapping[str, list[Any]]):
 
 
 @dataclass
-class Witnessed:
+class Remembering:
     """A solver that remembers its answers. The claim gets copies, which it may change in place."""
 
     solver: Any
@@ -148,9 +148,9 @@ def of_own_cases(mask: Array, count: int) -> Array:
 
 
 def evaluate(claim: Claim, case: Case, solver: Any) -> Evaluation:
-    witnessed = Witnessed(solver)
-    said = statements(claim, solver.lift(map_arrays(np.copy, case)), witnessed)
-    return dataclasses.replace(said, answers=witnessed.answers, times=witnessed.times, cases=witnessed.cases)
+    remembering = Remembering(solver)
+    said = statements(claim, solver.lift(map_arrays(np.copy, case)), remembering)
+    return dataclasses.replace(said, answers=remembering.answers, times=remembering.times, cases=remembering.cases)
 
 
 def statements(claim: Claim, case: Case, solver: Any) -> Evaluation:

@@ -10,14 +10,12 @@ import numpy as np
 from gdcheck.claims.bound import Bound, Limit, Statement
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.crossings import unseen_crossings, with_crossings
-from gdcheck.claims.entries import Entries, excess
+from gdcheck.claims.entries import excess
 from gdcheck.claims.evaluation import Evaluation, evaluate, of_own_cases, paths, restated
-from gdcheck.claims.judge import Inquiry, lost_from
-from gdcheck.claims.shrink import Shrinker
+from gdcheck.claims.judge import Inquiry
 from gdcheck.claims.trends import (
     APPROACHED,
     SILENT,
-    STALLS,
     UNCLEAR,
     Trend,
     is_brewing,
@@ -26,13 +24,10 @@ from gdcheck.claims.trends import (
     trend,
 )
 from gdcheck.errors import InputError
-from gdcheck.games.game import Game
-from gdcheck.generators.draw import Choices
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.arithmetic import Float64
-from gdcheck.solvers.precise import Digits
 from gdcheck.solvers.program import ESCAPED, MAP_STEPS
 
 
@@ -55,7 +50,7 @@ EARLY_ROWS, AUDITED = 16, 4
 _SCOUTING = np.concatenate([[0], np.exp2(np.arange(-56, 1))])[:, None]
 
 
-class Reach(NamedTuple):
+class Scouting(NamedTuple):
     first_move: np.ndarray  # when a case has made half of it
     horizon: np.ndarray  # the last time at which its limits can be looked at
     escapes: np.ndarray
@@ -72,35 +67,6 @@ class LongRun:
     trends: list[Trend]  # of each limit
     inquiry: Inquiry
     hides_crossings: np.ndarray | bool = False  # between its first times
-
-
-@dataclass
-class Doubt:
-    """A limit that one case does not approach."""
-
-    run: LongRun
-    index: int  # among the claim's limits
-    limits: list[Limit]  # as the claim states them, at the run's times
-
-    @property
-    def limit(self) -> Limit:
-        return self.limits[self.index]
-
-    @property
-    def kind(self) -> str:
-        return self.limit.kind
-
-    @property
-    def is_infinite(self) -> bool:
-        return bool(np.isinf(self.limit.bound.right).any())
-
-    @property
-    def trend(self) -> Trend:
-        return self.run.trends[self.index]
-
-    @property
-    def entries(self) -> Entries:
-        return self.run.inquiry.entries[self.index]
 
 
 def as_bounds(claim: Claim) -> Claim:
@@ -149,14 +115,14 @@ def long_run(claim: Claim, case: Case, solver: Solver, effort: Effort) -> LongRu
     scout, solver = (Solver(Float64(solver.accuracy, budget)) for budget in (steps, 2 * steps))
     whole = np.ceil if asked.discrete else np.asarray
 
-    def reach(cases: Case, last: np.ndarray) -> Reach:
+    def scouted(cases: Case, last: np.ndarray) -> Scouting:
         grid = whole(_SCOUTING * last)
-        return _reach(evaluate(bounds, cases.replace(times=grid), scout), grid, effort.deepest)
+        return _scouting(evaluate(bounds, cases.replace(times=grid), scout), grid, effort.deepest)
 
     last = np.where(case.times[-1] > 0, case.times[-1], 1) * np.full(case.count, FIRST_LOOK)
-    first_move, horizon, escapes = reach(case, last)
+    first_move, horizon, escapes = scouted(case, last)
     if len(further := np.flatnonzero((horizon >= last) & (last < LONGEST * first_move))):
-        first_move[further], horizon[further], escapes[further] = reach(
+        first_move[further], horizon[further], escapes[further] = scouted(
             take(case, further), LONGEST * first_move[further]
         )
     case_as_given, case = case, case.replace(times=whole(_times(first_move, horizon, effort.window)))
@@ -195,7 +161,7 @@ def classified(
     return LongRun(case, verdicts, length ** max(order - 1, 1) * rarest, first_move, trends, inquiry)
 
 
-def _reach(scouted: Evaluation, grid: np.ndarray, deepest: float) -> Reach:
+def _scouting(scouted: Evaluation, grid: np.ndarray, deepest: float) -> Scouting:
     known, moved = np.ones(grid.shape, bool), np.zeros(grid.shape)
     for bound in scouted.bounds:
         rows = np.atleast_2d(np.isfinite(excess(bound)) | ~np.asarray(bound.where, bool))
@@ -214,7 +180,7 @@ def _reach(scouted: Evaluation, grid: np.ndarray, deepest: float) -> Reach:
     escapes = np.zeros(len(horizon), bool)
     for orbit in scouted.orbits:
         escapes |= of_own_cases(orbit.status == ESCAPED, len(horizon))
-    return Reach(first_move, np.minimum(horizon, LONGEST * first_move), escapes & (horizon < LONGEST * first_move))
+    return Scouting(first_move, np.minimum(horizon, LONGEST * first_move), escapes & (horizon < LONGEST * first_move))
 
 
 def _times(first_move: np.ndarray, horizon: np.ndarray, window: int) -> np.ndarray:
@@ -222,66 +188,3 @@ def _times(first_move: np.ndarray, horizon: np.ndarray, window: int) -> np.ndarr
     late = horizon / np.maximum(np.sqrt(horizon / first_move), 64)
     early = np.geomspace(np.minimum(first_move / 16, late / 2), late, EARLY_ROWS)[:-1]
     return np.concatenate([np.zeros((1, len(late))), early, np.geomspace(late, horizon, 3 * window)])
-
-
-def shrunk_doubt(
-    claim: Claim, case: Case, choices: Choices, game: Game | None, solver: Solver
-) -> tuple[Case, Doubt | int]:
-    """Of one case that looks doubtful: the smallest case that is, or else the case itself with its verdict."""
-    found = doubt(claim, case, solver)
-    if not (isinstance(found, Doubt) and choices.numbers):
-        return case, found
-    verdict = found.trend.verdicts[0]
-    effort = next((e for e in EFFORTS if long_run(claim, case, solver, e).verdicts[0] == verdict), EFFORTS[-1])
-
-    def is_doubtful(cases: Case) -> np.ndarray:
-        run = long_run(claim, cases, solver, effort)
-        return (run.verdicts == verdict) & (run.patience * LAST_EFFORT.steps >= 4 * PATIENCE * effort.steps)
-
-    small = Shrinker(claim, is_doubtful, game, fresh=32, budget=2**22 // effort.steps, restarts=0).shrink(choices)
-    smaller = doubt(claim, small, solver)
-    return (small, smaller) if isinstance(smaller, Doubt) else (case, found)
-
-
-def doubt(claim: Claim, case: Case, solver: Solver) -> Doubt | int:
-    """The last word on one case: a doubt that survives every change of accuracy and rounding, or else a verdict."""
-    run = long_run(claim, case, solver, LAST_EFFORT)
-    if run.verdicts[0] <= UNCLEAR or run.patience[0] < PATIENCE:
-        return min(int(run.verdicts[0]), UNCLEAR)
-    index = int(np.argmax([each.verdicts[0] for each in run.trends]))
-    found = Doubt(run, index, evaluate(claim, run.case, run.inquiry.reruns.solver).limits)
-    with np.errstate(all="ignore"):
-        return found if _is_robust(found) else UNCLEAR
-
-
-def _is_robust(found: Doubt) -> bool:
-    run, level = found.run, found.trend.level[0]
-    reruns, has_moved = run.inquiry.reruns, run.case.times[:, 0] >= run.first_move[0]
-
-    def is_like(entries: Entries) -> bool:
-        other = trend(found.kind, entries, LAST_EFFORT.window)
-        return bool(other.verdicts[0] > SILENT and level / 2 <= other.level[0] <= 2 * level)
-
-    def is_lost(first: Evaluation, other: Evaluation, is_due: np.ndarray) -> bool:
-        return any(len(lost) == len(is_due) and lost[is_due].any() for lost in lost_from(first, other, 1))
-
-    # A cycle may be chaotic, but it must not have been set off by rounding, as from an unstable rest point.
-    is_due = has_moved.cumsum() <= 1 if found.trend.verdicts[0] != STALLS else has_moved | ~has_moved
-    run.inquiry.add_noise(seed=2, floor=1)
-    for pattern in (1, -1):
-        rerun = reruns.solved_again(pattern)
-        if not rerun or is_lost(reruns.first, rerun, is_due):
-            return False
-        if not is_like(Entries.of(rerun.bounds[found.index], True, 0)):
-            return False
-    try:  # nudges keep an exact tie, and float64 may break it
-        rows = np.unique([*range(EARLY_ROWS), *range(EARLY_ROWS, len(is_due), LAST_EFFORT.window // 4)])
-        sparse = run.case.replace(times=run.case.times[rows])
-        precise = evaluate(
-            reruns.claim,
-            sparse,
-            Solver(Digits(25, 10 if reruns.first.discrete else 100)),
-        )
-    except (ArithmeticError, AttributeError, TypeError, ValueError):  # the claim needs floats
-        return is_like(found.entries)
-    return is_like(found.entries) and not is_lost(evaluate(reruns.claim, sparse, reruns.solver), precise, rows >= 0)

@@ -16,7 +16,7 @@ from gdcheck.claims.evaluation import Evaluation, evaluate
 from gdcheck.claims.judge import UNKNOWN_ESCAPE, Judgement
 from gdcheck.claims.noise import ROUNDING
 from gdcheck.claims.reruns import Rounded
-from gdcheck.errors import InputError, Undecided
+from gdcheck.errors import InputError, Undecided, cause_of
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
 from gdcheck.solvers.balls import Ball
@@ -84,7 +84,7 @@ def prove(claim: Claim, case: Case, seconds: float = SECONDS, confirmation: Judg
         except Undecided as error:
             proof, final = Proof(UNDECIDED, f"At {digits} digits, {error}."), isinstance(error, OutOfReach | Rounded)
         except Exception as error:  # a claim is anybody's code, and may use tools that only floats have
-            cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")
+            cause = cause_of(error).rstrip(".")
             proof, final = Proof(UNDECIDED, f"The claim cannot be evaluated on intervals ({cause})."), True
         if final or time.process_time() > deadline:
             break

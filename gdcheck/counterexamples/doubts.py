@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.doubts import Doubt
 from gdcheck.claims.entries import sides
-from gdcheck.claims.long_run import EARLY_ROWS, Doubt, LongRun, as_bounds, classified
+from gdcheck.claims.long_run import EARLY_ROWS, LongRun, as_bounds, classified
 from gdcheck.claims.trends import WORDS, in_windows
 from gdcheck.counterexamples.failure import finite_or_null
 from gdcheck.counterexamples.recording import record

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from gdcheck import Solver
-from gdcheck.claims.catalogue import built_in, from_source
+from gdcheck.claims.catalogue import built_in
 from gdcheck.claims.judge import FAILED, judge
+from gdcheck.claims.loading import from_source
 from gdcheck.claims.long_run import follow
 from gdcheck.claims.trends import UNCLEAR
 from gdcheck.generators.draw import RandomDraw
