@@ -16,9 +16,9 @@ from gdcheck.generators import (
     draw_parameter,
     higher_order,
     higher_order_case,
-    random_game,
     strict_equilibrium,
 )
+from gdcheck.generators.games import game_of_our_own
 from gdcheck.generators.ladders import ladder_game, until_extinction
 from gdcheck.maths import Array, dot
 from gdcheck_properties import _folk
@@ -106,9 +106,7 @@ def comparable_pair(draw: Draw) -> Case:
 
 def own_payoffs_only(draw: Draw) -> Case:
     """Nobody's payoff depends on the others, and the response is one that ignores the shares."""
-    if draw.game:
-        raise NotApplicable("it is about games of its own making")
-    game = random_game(draw)
+    game = game_of_our_own(draw)
     for k, m in enumerate(game.sizes):
         np.moveaxis(game.payoffs[k], k, -3)[...] = draw_entries(draw, "own payoffs", (m,)) * game.unit
     kind = draw.choice("class", list(CLASSES.values())[1:])

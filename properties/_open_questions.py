@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdcheck import Case, Draw, HigherOrder, Inertial, NotApplicable, OnePopulation, opponents, own_axis_first
+from gdcheck import Case, Draw, HigherOrder, Inertial, OnePopulation, opponents, own_axis_first
 from gdcheck.generators import (
     ORDERS,
     WELL_POSED,
@@ -21,7 +21,9 @@ from gdcheck.generators import (
     pure,
     random_game,
 )
+from gdcheck.generators.equilibria import centred, draw_interior_point
 from gdcheck.generators.fixed import fixed
+from gdcheck.generators.games import game_of_our_own
 from gdcheck.maths import Array, dot, smallest, softmax
 from gdcheck_properties._errata import BURG, EVEN, ORDER_2, until
 
@@ -48,27 +50,11 @@ LATE_COMEBACK = fixed(
 OVERTAKEN = fixed([[513, 512, 0]], [[1 / 8, 1 / 16, 13 / 16]], until(1.75), Inertial(BURG, friction=1 / 16))
 
 
-def own_games_only(draw: Draw) -> None:
-    if draw.game:
-        raise NotApplicable("it is about games of its own making")
-
-
 def against_pure_opponents(draw: Draw) -> Case:
     """Player 1 starts at rest, and each of the others at a pure action, which they never leave."""
     game = random_game(draw)
     x0 = [draw_shares(draw, game.sizes[0]), *(pure(draw.choice("action", range(m)), m) for m in game.sizes[1:])]
     return higher_order_case(draw, game.payoffs, x0=x0, biased=False)
-
-
-def draw_equilibrium(draw: Draw, m: int) -> Array:
-    q = draw.integers("equilibrium", 1, 63 // (m - 1), (m - 1,)) / 64
-    return np.concatenate([q, 1 - q.sum(axis=0, keepdims=True)])
-
-
-def centred(matrix: Array, row_mix: Array, column_mix: Array) -> Array:
-    """The same on tangent vectors, but 0 against either mixture, which makes them an equilibrium."""
-    matrix = matrix - dot(row_mix, matrix)
-    return matrix - dot(column_mix, matrix.swapaxes(0, 1))[:, None]
 
 
 def draw_near(draw: Draw, q: Array) -> Array:
@@ -79,9 +65,8 @@ def draw_near(draw: Draw, q: Array) -> Array:
 
 def symmetric_stable_population(draw: Draw) -> Case:
     """One population at rest, at order 2, with a symmetric matrix and an interior evolutionarily stable state q."""
-    own_games_only(draw)
     [m] = draw_sizes(draw, 1)
-    q, root = draw_equilibrium(draw, m), draw.integers("root", -3, 3, (m, m))
+    q, root = draw_interior_point(draw, m), draw.integers("root", -3, 3, (m, m))
     matrix = -np.einsum("ac...,bc...->ab...", root, root) - np.eye(m)[..., None, None] * draw_gaps(draw, "ridge", (m,))
     payoffs = OnePopulation(centred(matrix, q, q) * draw_unit(draw))
     return higher_order_case(draw, payoffs, orders=(2,), x0=[draw_near(draw, q)], biased=False, q=q)
@@ -89,7 +74,6 @@ def symmetric_stable_population(draw: Draw) -> Case:
 
 def weakly_dominated_in_population(draw: Draw) -> Case:
     """One population at rest, whose last action q is weakly dominated by p."""
-    own_games_only(draw)
     [m] = draw_sizes(draw, 1)
     matrix, p = draw_entries(draw, "payoffs", (m, m)), draw_mixture(draw, range(m - 1), m)
     positive = draw.chance("positive gap", 0.5, (m,))
@@ -104,8 +88,7 @@ def zero_sum_with_interior_equilibrium(
     draw: Draw, orders: Sequence[int] = ORDERS[1:], reach: float | None = None
 ) -> Case:
     """Two players at rest. The fact q is the equilibrium."""
-    own_games_only(draw)
-    q = tuple(draw_equilibrium(draw, m) for m in draw_sizes(draw, 2))
+    q = tuple(draw_interior_point(draw, m) for m in draw_sizes(draw, 2))
     matrix = centred(draw_entries(draw, "payoffs", [len(mix) for mix in q]), *q) * draw_unit(draw)
     x0 = [draw_near(draw, mix) for mix in q]
     return higher_order_case(draw, np.stack([matrix, -matrix]), orders=orders, x0=x0, biased=False, reach=reach, q=q)
@@ -127,8 +110,7 @@ def exit_losses(payoffs: Array, inside: Sequence[int], k: int) -> tuple[Array, A
 
 def closed_under_better_replies(draw: Draw) -> Case:
     """A start at rest with less than eps outside the face of each player's first `inside[k]` actions."""
-    own_games_only(draw)
-    game = random_game(draw, actions=(3, 2, 4, 5))
+    game = game_of_our_own(draw, actions=(3, 2, 4, 5))
     inside = tuple(draw.choice("inside", range(1, m + (k > 0))) for k, m in enumerate(game.sizes))
     radius = np.ones((1, draw.count))
     for k in (k for k, m in enumerate(game.sizes) if inside[k] < m):
@@ -151,8 +133,7 @@ def dominant_action(draw: Draw) -> Case:
 
     A tiny lead and a long run are what let another action overtake it.
     """
-    own_games_only(draw)
-    game = random_game(draw, players=(1, 2, 3), actions=(3, 4, 2, 5))
+    game = game_of_our_own(draw, players=(1, 2, 3), actions=(3, 4, 2, 5))
     table = game.payoffs[0]
     table[0] = table[1:].max(axis=0) + game.unit * draw.pick("lead", (1, 1 / 16, 1 / 1024, 1 / 1024))
     x0 = [softmax(draw.uniform("scores", -3, 3, (m,))) for m in game.sizes]

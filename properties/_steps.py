@@ -23,6 +23,7 @@ from gdcheck.generators import (
     draw_shares,
     plant_dominance,
 )
+from gdcheck.generators.equilibria import centred, draw_interior_point
 from gdcheck.maths import Array, dot, largest, smallest
 
 SIZES = ((2, 2), (3, 2), (2, 3), (3, 3), (2, 2, 2), (3, 2, 2), (4, 4))
@@ -111,7 +112,8 @@ def with_another_state(draw: Draw, orders: Sequence[int] = ORDERS) -> Case:
     case = any_state(draw, SIZES[:5], orders)
     m = case.sizes[0]
     return case.replace(
-        other=draw_mixture(draw, range(m), m) / 2 + interior(draw, m) / 2, change=draw_entries(draw, "change", (m,))
+        other=draw_mixture(draw, range(m), m) / 2 + draw_interior_point(draw, m) / 2,
+        change=draw_entries(draw, "change", (m,)),
     )
 
 
@@ -120,21 +122,9 @@ def with_a_strategy(draw: Draw, positive: bool = False) -> Case:
     return state(draw, payoffs + 6 * positive, p=strategy(draw, payoffs.shape[1]))
 
 
-def interior(draw: Draw, m: int) -> Array:
-    """In 64ths."""
-    q = draw.integers("equilibrium", 1, 63 // (m - 1), (m - 1,)) / 64
-    return np.concatenate([q, 1 - q.sum(axis=0, keepdims=True)])
-
-
-def centred(matrix: Array, row_mix: Array, column_mix: Array) -> Array:
-    """The same on tangent vectors, but 0 against either mixture."""
-    matrix = matrix - dot(row_mix, matrix)
-    return matrix - dot(column_mix, matrix.swapaxes(0, 1))[:, None]
-
-
 def zero_sum(draw: Draw) -> Case:
     matrix = table(draw, SIZES[:4])[0]
-    q = tuple(interior(draw, m) for m in matrix.shape[:2])
+    q = tuple(draw_interior_point(draw, m) for m in matrix.shape[:2])
     matrix = centred(matrix, *q)
     return state(draw, np.stack([matrix, -matrix]), [1, 2], q=q)
 
@@ -147,7 +137,7 @@ def symmetric_matrix(draw: Draw, actions: Sequence[int]) -> Array:
 
 def symmetric_population(draw: Draw) -> Case:
     matrix = symmetric_matrix(draw, [2, 3, 4])
-    q, m = interior(draw, len(matrix)), strategy(draw, len(matrix)) - strategy(draw, len(matrix))
+    q, m = draw_interior_point(draw, len(matrix)), strategy(draw, len(matrix)) - strategy(draw, len(matrix))
     return state(draw, OnePopulation(centred(matrix, q, q)), [2], q=q, m=m)
 
 

@@ -1,6 +1,5 @@
 """Games for the remarks on Theorem 4.3, in which q is weakly dominated by p. The facts include k, p and q."""
 
-import functools
 from collections.abc import Callable, Sequence
 from math import factorial
 from typing import Any
@@ -11,8 +10,8 @@ from gdcheck import Case, Draw, HigherOrder, NotApplicable, expectation, opponen
 from gdcheck.formulas import gaps
 from gdcheck.formulas.envelopes import WEAK_ROUND
 from gdcheck.formulas.weak import lifetime
-from gdcheck.games import dominance
 from gdcheck.games.classics import CLASSICS
+from gdcheck.games.dominance import Domination
 from gdcheck.games.equilibria import best_replies
 from gdcheck.generators import (
     ORDERS,
@@ -29,7 +28,7 @@ from gdcheck.generators import (
     strongest_pull,
     weakly_dominated,
 )
-from gdcheck.generators.dominated import find_dominance
+from gdcheck.generators.dominated import dominations, find_dominance
 from gdcheck.generators.ladders import until_extinction
 from gdcheck.maths import Array, dot, gamma, largest, positive_part, root, smallest
 
@@ -187,7 +186,7 @@ def _plant_fading(draw: Draw) -> tuple[DrawnGame, Facts]:
 
 def _find_fading(draw: Draw) -> tuple[DrawnGame, Facts]:
     game, found = random_game(draw), []
-    for weak in _weak_dominations(draw.game):
+    for weak in dominations(draw.game, strict=False):
         d = weak.mixture[:, None, None] - pure(weak.action, len(weak.mixture))
         for j in opponents(range(len(game.sizes)), weak.player):
             evidence = abs(gaps_by_action(game.payoffs, weak.player, d, j)).reshape(game.sizes[j], -1).max(axis=1)
@@ -200,10 +199,7 @@ def _find_fading(draw: Draw) -> tuple[DrawnGame, Facts]:
     return game, _facts(weak) | {"fading": fading}
 
 
-_weak_dominations = functools.lru_cache(8)(dominance.weakly_dominated)
-
-
-def _facts(weak: Any) -> Facts:
+def _facts(weak: Domination) -> Facts:
     return {"k": weak.player, "p": weak.mixture[:, None, None], "q": pure(weak.action, len(weak.mixture))}
 
 
@@ -243,7 +239,9 @@ def _plant_equilibrium(draw: Draw) -> tuple[DrawnGame, Facts, tuple[Array, ...]]
 def _find_equilibrium(draw: Draw) -> tuple[DrawnGame, Facts, tuple[Array, ...]]:
     game = random_game(draw)
     nash = np.argwhere(np.all([best_replies(u[..., 0, 0], j) for j, u in enumerate(game.payoffs)], axis=0)).tolist()
-    found = [(weak, at) for weak in _weak_dominations(draw.game) for at in nash if at[weak.player] == weak.action]
+    found = [
+        (weak, at) for weak in dominations(draw.game, strict=False) for at in nash if at[weak.player] == weak.action
+    ]
     if not found:
         raise NotApplicable("the game has no pure equilibrium that uses a weakly dominated action")
     weak, profile = draw.choice("equilibrium", found)

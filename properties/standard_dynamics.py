@@ -32,7 +32,8 @@ from gdcheck import (
     theorem,
 )
 from gdcheck.formulas import falling, gaps, payoff_range, push
-from gdcheck.generators.equilibria import draw_point
+from gdcheck.generators.equilibria import centred, draw_point
+from gdcheck.generators.games import game_of_our_own
 from gdcheck.maths import (
     Array,
     dot,
@@ -152,13 +153,9 @@ def smith_survival(case: Case, solve: Solver) -> Bounds:
 
 def zero_sum_around(draw: Draw, dynamics: Dynamics) -> Case:
     """Two players, with the interior equilibrium `q`."""
-    if draw.game:
-        raise NotApplicable("it is about games of its own making")
     sizes = generators.draw_sizes(draw, players=[2])
     q = tuple(draw_point(draw, m, range(m)) for m in sizes)
-    table = generators.draw_entries(draw, "payoffs", sizes)
-    table = table - dot(q[0], table)
-    table = table - dot(q[1], table.swapaxes(0, 1))[:, None]
+    table = centred(generators.draw_entries(draw, "payoffs", sizes), *q)
     return generators.complete(draw, np.stack([table, -table]), dynamics=dynamics, near_faces=False, q=q)
 
 
@@ -258,9 +255,7 @@ def vanishing_friction(case: Case, solve: Solver) -> Bounds:
 
 def mixture_in_second_round(draw: Draw) -> Case:
     """Player j's action b is dominated by c. Only without it is k's strategy q dominated by p."""
-    if draw.game:
-        raise NotApplicable("it is about games of its own making")
-    game = generators.random_game(draw)
+    game = game_of_our_own(draw)
     k = draw.choice("player", range(len(game.sizes)))
     j = draw.choice("opponent", opponents(range(len(game.sizes)), k))
     first = generators.draw_gaps(draw, "first gaps", opponents(game.sizes, j))

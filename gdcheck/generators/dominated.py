@@ -9,6 +9,7 @@ import numpy as np
 
 from gdcheck.dynamics.payoffs import opponents, own_axis_first
 from gdcheck.errors import NotApplicable
+from gdcheck.games import dominance
 from gdcheck.games.game import Game
 from gdcheck.generators.cases import INERTIAL_OPTIONS, complete
 from gdcheck.generators.draw import Draw
@@ -51,15 +52,13 @@ def plant_dominance(draw: Draw, game: DrawnGame, k: int, gaps: Array, mixed_p: b
 
 
 @functools.lru_cache(8)
-def _dominations(game: Game, strict: bool) -> list[Any]:
-    from gdcheck.games import dominance
-
+def dominations(game: Game, strict: bool) -> list[dominance.Domination]:
     return (dominance.strictly_dominated if strict else dominance.weakly_dominated)(game)
 
 
 def find_dominance(draw: Draw, strict: bool, mixed_p: bool, mixed_q: bool) -> dict[str, Any]:
     """The same facts, found in the user's game."""
-    found = [d for d in _dominations(draw.game, strict) if mixed_p or d.mixture.max() == 1]
+    found = [d for d in dominations(draw.game, strict) if mixed_p or d.mixture.max() == 1]
     if not found:
         kind = "strictly dominated" if strict else "weakly, but not strictly, dominated"
         raise NotApplicable(f"the game has no action that is {kind}{'' if mixed_p else ' by a pure one'}")

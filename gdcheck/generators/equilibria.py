@@ -20,7 +20,7 @@ from gdcheck.generators.games import DrawnGame, draw_gaps, game_with_choices, ra
 from gdcheck.generators.options import Counts, in_motion
 from gdcheck.generators.starts import coarse, draw_bias, draw_shares
 from gdcheck.generators.stock import read_options
-from gdcheck.maths import Array, smallest, softmax
+from gdcheck.maths import Array, dot, smallest, softmax
 from gdcheck.orbits.case import Case
 
 _strict_equilibria = functools.lru_cache(8)(strict_equilibria)
@@ -38,6 +38,18 @@ def draw_point(draw: Draw, m: int, played: Sequence[int] = ()) -> Array:
     q = np.zeros((m, 1, draw.count))
     q[support] = (1 + np.diff(cuts, axis=0, prepend=0, append=spare)) / parts
     return q
+
+
+def draw_interior_point(draw: Draw, m: int) -> Array:
+    """A strategy in 64ths that uses every action."""
+    q = draw.integers("equilibrium", 1, 63 // (m - 1), (m - 1,)) / 64
+    return np.concatenate([q, 1 - q.sum(axis=0, keepdims=True)])
+
+
+def centred(matrix: Array, row_mix: Array, column_mix: Array) -> Array:
+    """The same on tangent vectors, but 0 against either mixture, which makes them an equilibrium."""
+    matrix = matrix - dot(row_mix, matrix)
+    return matrix - dot(column_mix, matrix.swapaxes(0, 1))[:, None]
 
 
 def game_with_restricted_equilibrium(draw: Draw, *, mixed: bool = False, **sizes: Any) -> tuple[DrawnGame, Profile]:

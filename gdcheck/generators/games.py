@@ -111,6 +111,13 @@ def random_game(draw: Draw, players: Counts = None, actions: Counts = None) -> D
     return scaled_and_shifted(draw, payoffs)
 
 
+def game_of_our_own(draw: Draw, players: Counts = None, actions: Counts = None) -> DrawnGame:
+    """A `random_game` that is to be rewritten, and so cannot be the user's."""
+    if draw.game:
+        raise NotApplicable("it is about games of its own making")
+    return random_game(draw, players, actions)
+
+
 def balance(draw: Draw, payoffs: Array, axes: Sequence[int]) -> None:
     """In some cases, makes the sums along these axes 0, so that the centre is an equilibrium to cycle around."""
     cases = draw.chance("balanced", 3 / 16)[0]
