@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -116,17 +116,22 @@ def _failure(claim: "Claim", config: pytest.Config, is_users: bool) -> str | Non
     shard = Shard.first(task, seed, cases + examples, examples)
     result = run_apart(shard) if is_users and not config.getoption("trace", False) else run_shard(shard)
     if result.counterexample:
-        if claim.kind == "refuted":
-            return None
-        stored = json.loads(result.counterexample[".json"])
-        if "doubt" in stored:
-            return (
-                f"{claim.id} is doubted: {claim.statement}\n{stored['doubt']['summary']}\n{json.dumps(stored['case'])}"
-            )
-        found = f"margin {stored['failure']['margin']:.3g} at {stored['digits']} digits, seed {seed}"
-        return f"{claim.id} is violated ({found}): {claim.statement}\n{json.dumps(stored['case'])}"
+        return None if claim.kind == "refuted" else _described(json.loads(result.counterexample[".json"]), seed)
     (progress := Progress()).take_in(task, shard.cases, result, None)
     entry = progress.entry(task.describe())
     if entry["status"] == "not_applicable":
         pytest.skip(entry["reason"])
     return None if entry["status"] == "held" else f"{claim.id} is {entry['status']}: {entry['reason']}"
+
+
+def _described(stored: dict[str, Any], seed: int) -> str:
+    from gdcheck.counterexamples.wording import case_lines
+    from gdcheck.reporting.evidence import finding
+    from gdcheck.reporting.terminal import failure_heading
+
+    heading = failure_heading(stored["claim"] | {"status": "doubted" if "doubt" in stored else "violated"})
+    how = f"Confirmed with {stored['digits']} digits. " if stored["digits"] else ""
+    exact = f"{how}The seed was {seed}, and the exact case is:\n{json.dumps(stored['case'])}"
+    return "\n".join(
+        [heading, f"Found: {finding(stored)}", "", *case_lines(stored["case"], stored["solved"]), "", exact]
+    )

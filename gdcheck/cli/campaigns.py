@@ -97,7 +97,7 @@ def conduct(
     with store.held():
         saved = find_saved_run(plan, store) if options.resume else None
         plan = saved.plan if saved else plan
-        amount = f"{plan.cases:,} cases each" if plan.cases else f"{plan.seconds:g} s"
+        amount = f"up to {max(map(plan.cases_of, tasks)):,} cases each" if plan.cases else f"{plan.seconds:g} s"
         place = options.scheduler or counted(jobs, "worker")
         echo(f"gdcheck: {counted(len(tasks), 'claim')}, {amount}, seed {plan.seed}, on {place}")
         if saved:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gdcheck.errors import InputError
-from gdcheck.reporting.saved import DAMAGE
+from gdcheck.errors import InputError, if_damaged
 from gdcheck.storage import write_atomically
 from gdcheck.terminal import echo
 
@@ -37,12 +36,8 @@ class PaperFiles:
         if fails is False:
             echo("gdcheck: this case is no counterexample, so nothing was written", err=True)
             return
-        try:
+        with if_damaged(file):
             contents, remarks = self._contents(stored, standing)
-        except InputError:
-            raise
-        except DAMAGE as error:
-            raise InputError(f"{file}: damaged ({type(error).__name__}: {error})") from None
         for path, content in contents.items():
             if os.path.lexists(path) and not self.overwrite and not _holds(path, content):
                 raise InputError(f"{path}: exists, and nothing was written; give another name, or --overwrite")

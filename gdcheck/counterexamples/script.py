@@ -3,11 +3,13 @@
 import functools
 import symtable
 import textwrap
+from pathlib import Path
 from typing import Any
 
 import jinja2
 import mpmath
 
+from gdcheck import templating
 from gdcheck.claims.claim import Claim
 from gdcheck.counterexamples.recording import RecordedClaim
 from gdcheck.counterexamples.scalars import Guard
@@ -21,12 +23,8 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 @functools.cache
 def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    templates = Path(__file__).with_name("templates")
+    environment = templating.environment(templates, undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     environment.filters["quoted"] = _quoted
     return environment.get_template("script.py.jinja")
 

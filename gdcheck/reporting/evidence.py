@@ -8,6 +8,7 @@ from typing import Any
 from gdcheck.reporting.case_sheet import Names
 from gdcheck.reporting.charts import Chart, Plane, Point, Simplex, Values
 from gdcheck.reporting.numerals import number, telling_digits
+from gdcheck.wording import failing_part
 
 _SHOWN_PLAYERS, _SHOWN_ACTIONS = 4, 6
 _WORDS = {"<=": "be at most", ">=": "be at least", "=": "equal"}
@@ -50,6 +51,12 @@ def sides(stored: dict[str, Any]) -> Sides | None:
     shared = os.path.commonprefix(values) if same_size else ""  # noqa: RUF071
     heading = f"The values, computed with {digits} digits" if digits else "The values"
     return Sides(sentence, heading, shared, {name: value.removeprefix(shared) for name, value in zip(names, values)})
+
+
+def finding(stored: dict[str, Any]) -> str:
+    """The failure, in a line."""
+    told, part = sides(stored), failing_part(stored.get("failure") or {})
+    return f"{told.sentence.rstrip('.')} ({part})." if told and part else told.sentence if told else part
 
 
 def side_charts(failure: dict[str, Any]) -> list[Chart]:

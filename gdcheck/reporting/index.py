@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
 from gdcheck.notation import work_of
-from gdcheck.reporting.summary import family_of
+from gdcheck.reporting.summary import Entry, family_of
 from gdcheck_properties._results import RESULTS, Result
 
-Entry = dict[str, Any]  # a claim's entry in report.json
 _FAMILIES = {
     "equivalence": "The forms of the higher order dynamics agree",
     "geometry": "The geometry behind the inertial equations",

@@ -3,9 +3,8 @@
 import re
 from xml.etree import ElementTree
 
-from gdcheck.reporting.summary import Report, family_of, standing
+from gdcheck.reporting.summary import STATUSES, Report, family_of, standing
 
-_ELEMENTS = {"violated": "failure", "doubted": "error", "inconclusive": "error", "not_applicable": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -19,7 +18,8 @@ def junit_xml(report: Report) -> str:
     for claim in report["claims"]:
         family = family_of(claim)
         test = ElementTree.SubElement(suite, "testcase", classname=family, name=claim["id"], time=str(claim["seconds"]))
-        if element := "skipped" if claim.get("known_failure") else _ELEMENTS.get(standing(claim)):
+        status = STATUSES.get(standing(claim))
+        if element := "skipped" if claim.get("known_failure") else status and status.junit:
             message = claim.get("reason") or f"see {claim['counterexample']}"
             ElementTree.SubElement(test, element, message=message).text = claim.get("statement")
         counts = f"{claim['cases']} cases, {claim['inconclusive']} inconclusive, worst margin {claim['worst_margin']}"

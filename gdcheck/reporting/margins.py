@@ -1,12 +1,11 @@
 """What a claim's margins say, in words and as a histogram."""
 
 import bisect
-from typing import Any
 
 from gdcheck.reporting.charts import Chart, Label
 from gdcheck.reporting.numerals import number, percent
+from gdcheck.reporting.summary import Entry
 
-Entry = dict[str, Any]
 _PREFIXES = ("", "k", "M", "G")
 _FAILING = -1e-9  # in a report that judged by a fixed tolerance, margins above this held
 _FLOOR = 250

@@ -14,17 +14,17 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from gdcheck.errors import InputError
+from gdcheck import templating
+from gdcheck.errors import DAMAGE, InputError, cause_of
 from gdcheck.notation import symbols_of
 from gdcheck.reporting import charts, evidence, index, margins, mathml, numerals
 from gdcheck.reporting.case_sheet import Sheet, case_sheet, counterexample_sheet
-from gdcheck.reporting.coverage_text import reach_text
-from gdcheck.reporting.saved import DAMAGE, is_inside, read_counterexample
-from gdcheck.reporting.summary import Report, exit_status, headline, standing
+from gdcheck.reporting.coverage_text import reach_text, time_text
+from gdcheck.reporting.saved import is_inside, read_counterexample
+from gdcheck.reporting.summary import OTHER_CASES, STATUSES, Entry, Report, exit_status, expectation, headline, standing
 from gdcheck.reporting.sweeps import sweep_maps
 from gdcheck.wording import failing_part
 
-Entry = dict[str, Any]  # a claim's entry in report.json
 _TEMPLATES = Path(__file__).with_name("templates")
 _VERDICTS = {
     "correct": ("held", "The implementation is correct on every case tried"),
@@ -33,14 +33,6 @@ _VERDICTS = {
     "inexact": ("violated", "The implementation is inexact: the right equations, with errors above the tolerance"),
     "crashed": ("violated", "The implementation crashed"),
     "inconclusive": ("inconclusive", "Inconclusive: the implementation could not be judged"),
-}
-_COUNTS = {
-    "unconfirmed": "of those, failed in floating point but could not be confirmed",
-    "unmet": "set aside: the hypotheses were not met",
-    "unseen": "set aside: too faint or too slow to judge",
-    "close_calls": "cleared only with more digits",
-    "climbed": "more, made by nudging the tightest towards failure",
-    "shortened": "cut short, to limit the solver's work",
 }
 _FILES = {".json": "exact values (JSON)", ".py": "a script that needs no gdcheck", ".nfg": "the game for Gambit"}
 
@@ -60,12 +52,7 @@ class Exhibit:
     outcome: dict[str, Any] = field(default_factory=dict)  # of the implementation's call
     earlier: int = 0  # calls that must come before it
     files: dict[str, str] = field(default_factory=dict)  # address: what it is
-
-    @property
-    def found(self) -> str:
-        """The failure, in a line."""
-        told = self.sides.sentence if self.sides else ""
-        return f"{told.rstrip('.')} ({self.part})." if told and self.part else told or self.part
+    found: str = ""  # the failure, in a line
 
 
 def report_html(report: Report, folder: Path) -> str:
@@ -122,6 +109,7 @@ def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
             sheet=counterexample_sheet(stored, room=200, digits=7),
             part=failing_part(failure),
             sides=evidence.sides(stored),
+            found=evidence.finding(stored),
             pictures=evidence.orbit_charts(stored) + evidence.side_charts(failure),
             replay=f"gdcheck replay {shlex.quote('./' * name.startswith('-') + name)}",
             rerun=f"--{'command' if program else 'target'} {shlex.quote(target)}" if target else "",
@@ -132,7 +120,7 @@ def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
     except InputError as error:  # without this machine's path, since reports are passed on
         return Exhibit(trouble=str(error).replace(str(folder / name), name))
     except DAMAGE as error:
-        return Exhibit(trouble=f"{name}: damaged ({type(error).__name__}: {error})")
+        return Exhibit(trouble=f"{name}: damaged ({cause_of(error)})")
 
 
 def _small_sheet(case: dict[str, Any], game: dict[str, Any] | None) -> Sheet | None:
@@ -144,9 +132,7 @@ def _small_sheet(case: dict[str, Any], game: dict[str, Any] | None) -> Sheet | N
 
 @functools.cache
 def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
+    environment = templating.environment(_TEMPLATES, autoescape=True, lstrip_blocks=True)
     environment.filters |= {
         "number": numerals.number,
         "counted": numerals.counted,
@@ -154,12 +140,17 @@ def _template() -> jinja2.Template:
         "svg_path": charts.svg_path,
         "percent": numerals.percent,
         "reach_text": reach_text,
+        "time_text": time_text,
+        "in_order": lambda counts: sorted(counts.items(), key=lambda pair: pair[0].zfill(9 * pair[0].isdigit())),
         "typeset": mathml.typeset,
         "inline": mathml.inline,
         "mixed": mathml.mixed,
     }
     environment.globals |= {
-        "counts": _COUNTS,
+        "counts": OTHER_CASES,
+        "statuses": STATUSES,
+        "standing": standing,
+        "expectation": expectation,
         "histogram": margins.histogram,
         "margin_remark": margins.margin_remark,
         "place": index.place,

@@ -6,16 +6,18 @@ from typing import Any
 
 from gdcheck import limits
 from gdcheck.errors import InputError
-from gdcheck.reporting.summary import Report
+from gdcheck.reporting.summary import STATUSES, Report
 from gdcheck.storage import read_stored
 
-STATUSES = ("violated", "doubted", "inconclusive", "refuted", "held", "certified", "not_applicable")
-# What JSON of the wrong shape raises in code that takes it apart.
-DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 _NUMBER = int | float
 _OF_REPORT = {"seed": int, "seconds": _NUMBER, "claims": list}
 _OF_CLAIM = {"id": str, "kind": str, "status": str, "cases": int, "inconclusive": int, "seconds": _NUMBER}
 _OF_CLAIM_IF_ANY = {"worst_margin": _NUMBER | None, "counterexample": str | None}
+
+
+def folder_of(path: Path) -> Path:
+    """A user may name the report.json in it."""
+    return path.parent if path.name == "report.json" and path.is_file() else path
 
 
 def read_report(folder: Path) -> Report:

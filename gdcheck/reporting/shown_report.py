@@ -13,7 +13,7 @@ from gdcheck.reporting import saved
 from gdcheck.reporting.coverage_text import bound_lines, reach_text
 from gdcheck.reporting.html_table import html_table
 from gdcheck.reporting.page import report_html
-from gdcheck.reporting.summary import exit_status, headline
+from gdcheck.reporting.summary import STATUSES, exit_status, headline
 from gdcheck.reporting.sweeps import sweep_maps
 from gdcheck.reporting.terminal import plain_console, show
 from gdcheck.terminal import printable
@@ -77,8 +77,8 @@ class ShownReport(dict[str, Any]):
         printer.text(str(self))
 
     def _repr_html_(self) -> str:
-        rows = [["claim", "status", "cases", "undecided", "worst margin", "counterexample, reason or reach"]]
-        for claim in sorted(self["claims"], key=lambda claim: saved.STATUSES.index(claim["status"])):
+        rows = [["claim", "status", "cases", "undecided", "worst margin", "counterexample, reason or what was tried"]]
+        for claim in sorted(self["claims"], key=lambda claim: [*STATUSES].index(claim["status"])):
             margin = "" if claim.get("worst_margin") is None else f"{claim['worst_margin']:.1e}"
             counts = [f"{claim[name]:,}" for name in ("cases", "inconclusive")]
             coverage = claim.get("coverage")
@@ -100,5 +100,4 @@ class ShownReport(dict[str, Any]):
 
 def read_report(folder: str | Path = "reports/latest") -> ShownReport:
     """What a campaign saved in its --out folder, as a dict."""
-    path = Path(folder).expanduser()
-    return ShownReport.read(path.parent if path.name == "report.json" and path.is_file() else path)
+    return ShownReport.read(saved.folder_of(Path(folder).expanduser()))

@@ -2,11 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
-from gdcheck.reporting.summary import Report
-
-Entry = dict[str, Any]
+from gdcheck.reporting.summary import Entry, Report
 
 
 @dataclass

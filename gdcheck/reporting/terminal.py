@@ -10,22 +10,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from gdcheck.reporting.coverage_text import bound_lines, reach_text
-from gdcheck.reporting.summary import Report, headline, standing
+from gdcheck.reporting.coverage_text import KEY, bound_lines, reach_text
+from gdcheck.reporting.summary import OTHER_CASES, STATUSES, Entry, Report, expectation, headline, standing
 from gdcheck.reporting.sweeps import SweepMap, sweep_maps
 from gdcheck.terminal import printable, printable_line
 
-_LIMITED = {"shortened": "cut short by the step budget", "unseen": "more were too faint or too slow to judge"}
 _MANY_CLAIMS = 25
-_COLOURS = {
-    "certified": "bold blue",
-    "held": "green",
-    "refuted": "cyan",
-    "violated": "bold red",
-    "doubted": "bold yellow",
-    "inconclusive": "yellow",
-    "not_applicable": "dim",
-}
 
 
 class _Console(Console):
@@ -55,25 +45,23 @@ def plain_console(stderr: bool = False, file: TextIO | None = None) -> Console:
 def show(report: Report, folder: Path, console: Console) -> None:
     # After a target's fault, most of its checks are not applicable.
     _show_claims([c for c in report["claims"] if "verdict" not in report or c["status"] != "not_applicable"], console)
+    failed = [claim for claim in report["claims"] if standing(claim) in ("violated", "doubted")]
     reasons = defaultdict(list)
     for claim in report["claims"]:
-        if claim.get("reason") and standing(claim) != "doubted":
+        if claim.get("reason") and claim not in failed:
             reasons[standing(claim).replace("_", " "), claim["reason"]].append(claim["id"])
     for each in sweep_maps(report):
         _show_map(each, console)
     for (status_words, reason), ids in reasons.items():
         named = ", ".join(ids) if len(ids) <= 3 else f"{ids[0]} and {len(ids) - 1} more"
         console.print(f"{named}: {status_words}: {reason}")
+    for claim in failed:
+        console.print(failure_heading(claim), style=STATUSES[claim["status"]].colour.removeprefix("bold "))
+        witness = claim.get("witness") and f"{claim['verdict']}: {claim['witness']}"
+        replay = f"gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}"
+        for line in filter(None, [witness, claim.get("reason"), replay]):
+            console.print(f"  {line}")
     for claim in report["claims"]:
-        if claim["status"] == "violated":
-            known = " (a known failure)" * bool(claim.get("known_failure"))
-            console.print(f"{claim['id']} is violated{known}.{_expectation(claim)}", style="red")
-            if claim.get("witness"):
-                console.print(f"  {claim['verdict']}: {claim['witness']}")
-            console.print(f"  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
-        if standing(claim) == "doubted":
-            console.print(f"{claim['id']} is doubted.{_expectation(claim)}", style="yellow")
-            console.print(f"  {claim['reason']}\n  gdcheck replay {shlex.quote(str(folder / claim['counterexample']))}")
         if claim.get("constant") is not None:
             console.print(f"{claim['id']}: the best constant is at least {claim['constant']:.6g}")
     if any(claim["status"] == "refuted" and claim["id"].startswith("errata.") for claim in report["claims"]):
@@ -83,7 +71,12 @@ def show(report: Report, folder: Path, console: Console) -> None:
         _show_verdict(report, console)
 
 
-def _show_claims(claims: list[dict[str, Any]], console: Console) -> None:
+def failure_heading(claim: Entry) -> str:
+    statement = f" {expectation(claim)}: {claim['statement']}" if claim.get("statement") else ""
+    return f"{claim['id']} is {claim['status']}{' (a known failure)' * bool(claim.get('known_failure'))}.{statement}"
+
+
+def _show_claims(claims: list[Entry], console: Console) -> None:
     """Laid out by hand, since the lines under a row span all of its columns."""
     headings = ("cases", "undecided", "margin", "cases/s")[: 4 if console.width >= 96 else 3]
     figures = [headings, *(_figures(claim)[: len(headings)] for claim in claims)]
@@ -91,42 +84,40 @@ def _show_claims(claims: list[dict[str, Any]], console: Console) -> None:
     statuses = [Text("status"), *map(_status, claims)]
     names, status_width = ["claim", *(printable_line(claim["id"]) for claim in claims)], max(map(len, statuses))
     room = max(min(max(map(len, names)) + 2, console.width - status_width - sum(widths)), 0)
-    is_survey = len(claims) > _MANY_CLAIMS and any(claim["status"] == "certified" for claim in claims)
-    for name, status, row, claim in zip(names, statuses, figures, [None, *claims]):
+    brief = len(claims) > _MANY_CLAIMS
+    is_survey = brief and any(claim["status"] == "certified" for claim in claims)
+    notes = [[], *([] if is_survey and c["status"] == "held" else _coverage_lines(c, brief) for c in claims)]
+    for name, status, row, lines in zip(names, statuses, figures, notes):
         start = name.ljust(room) if len(name) < room else f"{name}\n{' ' * room}"
         end = " " * (status_width - len(status)) + "".join(map(str.rjust, row, widths))
-        console.print(Text.assemble(start, status, end.rstrip()), style=None if claim else "bold")
-        is_told = claim and not (is_survey and claim["status"] == "held")
-        for line in _coverage_lines(claim, brief=len(claims) > _MANY_CLAIMS) if claim and is_told else ():
+        console.print(Text.assemble(start, status, end.rstrip()), style="bold" if row is headings else None)
+        for line in lines:
             console.print(f"  {printable_line(line)}", style="yellow" if "NEVER" in line else "dim")
+    if any("nearly tight" in line for lines in notes for line in lines):
+        console.print(f"({KEY})", style="dim")
     console.print()
 
 
-def _figures(claim: dict[str, Any]) -> tuple[str, ...]:
+def _figures(claim: Entry) -> tuple[str, ...]:
     cases, margin = claim["cases"], claim["worst_margin"]
     speed = f"{cases / claim['seconds']:,.0f}" if claim["seconds"] and claim["status"] == "held" else ""
-    return f"{cases:,}", f"{claim['inconclusive']:,}", "" if margin is None else f"{margin:.0e}", speed
+    room = "" if margin is None else f"{margin:.0e}" if margin else "0"
+    return f"{cases:,}", f"{claim['inconclusive']:,}", room, speed
 
 
-def _coverage_lines(claim: dict[str, Any], brief: bool) -> list[str]:
+def _coverage_lines(claim: Entry, brief: bool) -> list[str]:
     """A claim that held has been tried only so far, and one that is certified only for some sizes."""
     if certificate := claim.get("certificate"):
         given_up = [f"given up for {words}" for words in certificate["given_up"]]
         return [f"for {certificate['sizes']}", *given_up] if not (brief and certificate["complete"]) else []
     if claim["status"] != "held" or not (coverage := claim.get("coverage")):
         return []
-    limited = [f"{claim[key]:,} {words}" for key, words in _LIMITED.items() if claim.get(key) and not brief]
+    limited = [f"{claim[key]:,} {OTHER_CASES[key]}" for key in ("shortened", "unseen") if claim.get(key) and not brief]
     return [reach_text(coverage), *bound_lines(coverage, brief), *limited]
 
 
-def _expectation(claim: dict[str, Any]) -> str:
-    """Bare, a statement would read as a finding."""
-    verb = "Expected" if claim["kind"] == "contract" else "Claimed"
-    return f" {verb}: {claim['statement']}" if claim.get("statement") else ""
-
-
-def _status(claim: dict[str, Any]) -> Text:
-    return Text(claim["status"].replace("not_applicable", "n/a"), _COLOURS[claim["status"]])
+def _status(claim: Entry) -> Text:
+    return Text(claim["status"].replace("not_applicable", "n/a"), STATUSES[claim["status"]].colour)
 
 
 def _show_map(sweep: SweepMap, console: Console) -> None:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from jinja2 import UndefinedError
 
-from gdcheck.errors import InputError
+from gdcheck.errors import if_damaged
 from gdcheck.reporting.junit import junit_xml
 from gdcheck.reporting.page import report_html
-from gdcheck.reporting.saved import DAMAGE, read_report
+from gdcheck.reporting.saved import read_report
 from gdcheck.reporting.summary import Report
 from gdcheck.storage import write_atomically
 
@@ -20,9 +20,7 @@ def write_views(report: Report, folder: Path) -> None:
 def redraw(folder: Path) -> Path:
     """Write report.html from the folder's JSON, and return its path."""
     report = read_report(folder)
-    try:
+    with if_damaged(folder / "report.json", UndefinedError):
         page = report_html(report, folder)
-    except (*DAMAGE, UndefinedError) as error:
-        raise InputError(f"{folder / 'report.json'}: damaged ({type(error).__name__}: {error})") from None
     write_atomically(folder / "report.html", page)
     return folder / "report.html"

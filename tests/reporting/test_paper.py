@@ -47,7 +47,7 @@ def test_the_command_writes_a_fragment_that_includes_its_figure(cli, tmp_path):
     assert "still fails" in done.out
     for folder, name in ((tmp_path, "paper/case"), (tmp_path / "paper", "case")):
         text = typeset(folder, rf"\input{{{name}}}")
-        for words in ("Higherorderdynamics", "k=player", "confirmedwith50digits", "Thetwosides", "Figure1"):
+        for words in ("Replicatordynamicsoforder2", "k=player", "confirmedwith50digits", "Thetwosides", "Figure1"):
             assert words in text
     assert "Overfull" not in (tmp_path / "main.log").read_text(errors="replace")
 
@@ -60,7 +60,7 @@ def test_every_kind_of_counterexample_is_typeset_and_drawn(tmp_path):
         stored["orbit"] = {"times": [0, 1], "shares": [[x, x] for x in x0]}
     crash |= {"failure": {"label": "it raised"}, "orbit": None, "diagnosis": "It divides by 0."}
     kinds = [  # the case, words of its fragment, and words of its figure
-        (stored_of("own_dynamics"), "Vanishingdynamics", "The two sides"),
+        (stored_of("own_dynamics"), "ThedynamicsVanishing", "The two sides"),
         (stored_of("population_game"), "Populationgame", "Shares: Population"),
         (stored_of("zero_share"), "Onepopulationplaysitself", "action 3"),
         (stored_of("without_time"), "solvesnosuchorbit", "left side"),

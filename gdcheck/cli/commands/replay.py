@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gdcheck import limits
+from gdcheck.cli.waiting import Stage, patiently
 from gdcheck.errors import InputError
 from gdcheck.terminal import echo
 
@@ -62,8 +63,13 @@ def command(
     from gdcheck.counterexamples.replay import replay
 
     own = list(from_file(claims).claims.values()) if claims else None
+
+    def work(stage: Stage) -> "Replayed":
+        stage(f"running the case again with {digits} digits" + ", and then on intervals" * prove)
+        return replay(stored, digits, prove, own)
+
     try:
-        replayed = replay(stored, digits, prove, own)
+        replayed = patiently(work)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     echo("\n".join(replayed.lines))

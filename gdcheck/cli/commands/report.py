@@ -12,7 +12,8 @@ def command(folder: Path) -> int:
 
     DIR is the --out folder of a run, reports/latest by default. Nothing is solved, and nothing outside it is read.
     """
+    from gdcheck.reporting.saved import folder_of
     from gdcheck.reporting.views import redraw
 
-    echo(f"Report: {redraw(folder.parent if folder.name == 'report.json' and folder.is_file() else folder)}")
+    echo(f"Report: {redraw(folder_of(folder))}")
     return 0
