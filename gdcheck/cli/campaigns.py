@@ -55,7 +55,7 @@ class Options:
     jobs: int | None
     out: Path
     game: str | None
-    resume: bool
+    resume: bool | None  # None for a command that has no such option
     scheduler: str | None
 
     def __post_init__(self) -> None:
@@ -97,7 +97,11 @@ def conduct(
     with store.held():
         saved = find_saved_run(plan, store) if options.resume else None
         plan = saved.plan if saved else plan
-        amount = f"up to {max(map(plan.cases_of, tasks)):,} cases each" if plan.cases else f"{plan.seconds:g} s"
+        amount = (
+            f"up to {max(map(plan.cases_of, tasks)):,} cases{' each' * (len(tasks) > 1)}"
+            if plan.cases
+            else f"{plan.seconds:g} s"
+        )
         place = options.scheduler or counted(jobs, "worker")
         echo(f"gdcheck: {counted(len(tasks), 'claim')}, {amount}, seed {plan.seed}, on {place}")
         if saved:
@@ -116,7 +120,7 @@ def conduct(
         store.save_report(report)
         write_views(report, options.out)
     show(report, options.out, plain_console())
-    hint = "" if campaign.complete else "; add --resume to the same command to go on"
+    hint = "" if campaign.complete or options.resume is None else "; add --resume to the same command to go on"
     echo(f"Report: {options.out / 'report.html'}{hint}")
     return campaign, report
 

@@ -162,7 +162,7 @@ def _strict_equilibria(analysis: Analysis) -> Section:
         "share of it as below (Theorem 5.1 IV). Each player's deviations then fall like exp(-rate * loss * t^n/n!) "
         "(Proposition 5.3)."
     )
-    return Section("Strict equilibria", note, ["profile", "certified basin", "least loss, by player"], rows)
+    return Section("Strict equilibria", note, ["profile", "guaranteed basin", "least loss, by player"], rows)
 
 
 def _potential(analysis: Analysis) -> Section:

@@ -33,6 +33,7 @@ from gdcheck.solvers.program import (
     degree_for,
     require_whole_times,
 )
+from gdcheck.solvers.progress import report_progress
 from gdcheck.solvers.taylor import expand, iterate, move
 
 
@@ -106,6 +107,7 @@ class Balls:
         while times:
             if not all(c[v.address + NOW].rad() < 1e-3 * (1 + c[v.address + NOW].abs_lower()) for v in variables):
                 raise Undecided(f"the orbit's enclosure is lost at t = {float(now):.6g}")
+            report_progress(float(now) / (float(times[-1]) or 1))
             expand(code, layout, c, c[ONE])  # Arb's exponents are unbounded, so time needs no scaling
             while True:
                 if time.process_time() > self.deadline:

@@ -254,3 +254,10 @@ def on_faces(draw):
 def replicator_on_faces(case, solve):
     x, u = case.x0[0], payoffs_of(case)
     return equal(solve.rate(case, lambda s: s.x[0]), case.rates[0] * x * (u - dot(x, u)))
+
+
+@conjecture(given=partial(population, orders=[1]))
+def functions_made_of_others(case, solve):
+    x = case.x0[0][0]
+    yield equal(np.exp2(np.log2(x)), x)
+    yield equal(np.cosh(x) ** 2 - np.sinh(x) ** 2, 1)

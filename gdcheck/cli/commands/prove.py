@@ -49,7 +49,7 @@ def command(
     ]
     campaign, report = conduct(
         tasks,
-        Options(cases, None, seed, jobs, out, None, False, None),
+        Options(cases, None, seed, jobs, out, game=None, resume=None, scheduler=None),
         None,
         default=(CASES if selectors else SURVEY_CASES, None),
         conclude=lambda report: report | {"claims": [*map(ProofTask.conclude, tasks, report["claims"])]},

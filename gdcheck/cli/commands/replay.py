@@ -65,7 +65,7 @@ def command(
     own = list(from_file(claims).claims.values()) if claims else None
 
     def work(stage: Stage) -> "Replayed":
-        stage(f"running the case again with {digits} digits" + ", and then on intervals" * prove)
+        stage("proving" if prove else f"running the case again with {digits} digits")
         return replay(stored, digits, prove, own)
 
     try:
