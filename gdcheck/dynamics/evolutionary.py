@@ -6,7 +6,7 @@ import numpy as np
 
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.parameters import require, require_positive
-from gdcheck.maths import Array, Operand, maximum, positive_part, softmax
+from gdcheck.maths import Array, Operand, maximum, positive_part, softmax, stack, where
 
 
 class InLogarithms(Dynamics):
@@ -54,8 +54,13 @@ class Smith(Dynamics):
     ignores_common_term = True
 
     def field(self, t: Array, u: Array, x: Array) -> Array:
-        gain = positive_part(u[:, None] - u)
-        return gain @ x - x * gain.sum(axis=0)
+        if len(x) == 1:
+            return 0 * x
+        a, b = np.triu_indices(len(x), 1)  # each pair once, and so each kink
+        gap = u[a] - u[b]
+        to_a = gap * where(gap > 0, x[b], x[a])
+        by_receiver = np.argsort([*a, *b], kind="stable").reshape(len(x), -1)
+        return stack([to_a, -to_a]).ravel()[by_receiver].sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

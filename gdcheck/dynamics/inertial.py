@@ -12,6 +12,7 @@ from gdcheck.dynamics.kernels import DISTANCE, AnyKernel, Frame, Kernel, LogKern
 from gdcheck.dynamics.parameters import PER_PLAYER, listed, require_not_negative
 from gdcheck.errors import InputError
 from gdcheck.maths import Array, dot
+from gdcheck.maths.symbolic import Symbolic
 
 
 def embedded_velocity(kernel: AnyKernel, x: Array, v: Array) -> Array:
@@ -56,7 +57,7 @@ class Inertial(Dynamics):
         """Newton's law on the surface sum x(xi) = 1: the force, less the normal reaction, less friction."""
         weights = frame.dx**2
         # A common term changes nothing. Left in, its rounding pushes a share near 1 off the surface, like t^2.
-        u = u - dot(weights, u) / weights.sum()
+        u = Symbolic.owner(weights).coerce(u).centred(weights)
         reaction = (dot(weights, u) + dot(frame.ddx, w**2)) / weights.sum()
         return frame.dx * (u - reaction) - friction * w
 

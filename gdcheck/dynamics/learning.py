@@ -1,7 +1,6 @@
 """Learning by scores: each player adds payoffs up, and chooses by their totals."""
 
 import dataclasses
-import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +11,9 @@ from gdcheck.dynamics.interface import Dynamics, State
 from gdcheck.dynamics.kernels import AnyKernel, EuclideanKernel, PowerKernel
 from gdcheck.dynamics.parameters import PER_PLAYER, require, require_not_negative, require_positive, whole_order
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, Operand, maximum, minimum, positive_part, softmax, stack
+from gdcheck.maths import Array, Operand, softmax, stack
 from gdcheck.maths.dual import derivative
+from gdcheck.maths.symbolic import Symbolic
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +99,9 @@ class Regularised(Dynamics):
         return derivative(kernel.theta)(x) if getattr(kernel, "theta", None) else 0 * x, *rest, np.log(x)
 
     def shares(self, y: Array, *rest: Array) -> Array:
-        return (
-            nearest_shares(y) if isinstance(self.kernel, EuclideanKernel) else softmax(y if self._chart else rest[-1])
-        )
+        if isinstance(self.kernel, EuclideanKernel):
+            return Symbolic.owner(y).nearest_shares()
+        return softmax(y if self._chart else rest[-1])
 
     def field(self, t: Array, u: Array, *state: Array) -> State:
         y = state[: self.order]
@@ -114,13 +114,3 @@ class Regularised(Dynamics):
 
     def quantities(self, *state: Array) -> dict[str, Array]:
         return {"scores": stack(state[: self.order])}
-
-
-def nearest_shares(y: Array) -> Array:
-    """The projection on the simplex: (y - level)+, where the level is the largest (sum of the top j - 1)/j."""
-    ranked: list[Array] = []
-    for entry in y:
-        for j, other in enumerate(ranked):
-            ranked[j], entry = maximum(other, entry), minimum(other, entry)
-        ranked.append(entry)
-    return positive_part(y - functools.reduce(maximum, [(sum(ranked[:j]) - 1) / j for j in range(1, len(y) + 1)]))

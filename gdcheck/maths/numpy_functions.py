@@ -157,5 +157,7 @@ def _call_function(owner: Symbolic, function: Function, arguments: tuple[Any, ..
             return owner.coerce(arguments[0]) @ arguments[1]
         return _on_entries(owner, function, *arguments, **options)
     except (InputError, TypeError, AttributeError) as error:
+        if isinstance(error, InputError) and name in _FUNCTIONS:  # our own, which says why
+            raise
         hint = "; for the best replies, write u >= u.max()" if name in ("argmax", "argmin") else ""
         raise InputError(f"{function.__module__}.{name} cannot be used like this in an equation{hint}") from error

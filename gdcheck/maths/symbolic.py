@@ -163,6 +163,20 @@ class Symbolic(NumpyOperand, ByExpAndLog, _Operand):
         weights = self.exp()
         return weights / weights.sum(axis=0)
 
+    def nearest_shares(self) -> Self:
+        """The projection on the simplex: (y - level)+, where the level is the largest (sum of the top j - 1)/j."""
+        ranked: list[Self] = []
+        for entry in self:
+            for j, other in enumerate(ranked):
+                ranked[j], entry = np.maximum(other, entry), np.minimum(other, entry)
+            ranked.append(entry)
+        levels = [(sum(ranked[:j]) - 1) / j for j in range(1, len(self) + 1)]
+        return np.maximum(self - functools.reduce(np.maximum, levels), 0)
+
+    def centred(self, weights: Self) -> Self:
+        """Less some common term, which leaves near 0 an entry that has nearly all the weight."""
+        return self - weights.dot_along_first_axis(self) / weights.sum()
+
     def _reduced(self, combine: Callable[[Self], Any], axis: Axis, keepdims: bool) -> Self:
         """`combine` takes away the first axis."""
         if axis == 0 and not keepdims:

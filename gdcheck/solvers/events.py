@@ -25,7 +25,9 @@ from gdcheck.solvers.primitives import (
     zero,
 )
 from gdcheck.solvers.program import (
+    CENTRE,
     DISTANCE,
+    EXCESS,
     EXP,
     LARGER,
     LINEAR,
@@ -42,7 +44,7 @@ from gdcheck.solvers.program import (
     SOFTMAX,
     Layout,
 )
-from gdcheck.solvers.recurrences import BAND, BRANCH
+from gdcheck.solvers.recurrences import BAND, BRANCH, mean_in_play
 from gdcheck.solvers.taylor import first_terms
 
 PATIENCE = 60  # switches in a row that get nowhere, beyond one for each switch, after which the orbit is sliding
@@ -51,21 +53,31 @@ _TIE_BREAKS = 8  # of those, how many may stay at the very same time
 
 @portable
 def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
-    """Put in each row's slot NOW its value's rounding error, in ulps of 1. A variable has its size there already."""
+    """Put in each row's slot NOW its value's rounding error, in ulps of 1. A variable has its size there already.
+
+    A sum inherits only the largest error of its terms. Their errors often cancel, as in a + max(b - a, 0), and adding
+    them up would double the estimate with each link of a chain of those.
+    """
     row = layout.degree + 1
     for kind, first, stop, width in records(code, layout.field):
         if kind == MATRIX:
             multiply(code, layout, c, first, stop, NOW, True)
             continue
+        common = mean_in_play(code, c, first, stop, NOW, True) if kind == EXCESS else zero(c)
         for i in every(first, stop, width):
             y, a = code[i], code[i + 1]
             size, inherited = abs(c[y]), zero(c) if kind in (LINEAR, PRODUCT) else abs(c[a + NOW])
             if kind in (LINEAR, PRODUCT):
                 size = abs(c[a])
                 for j in every(i + 2, i + width, 2):
-                    size += abs(c[code[j]] * c[code[j + 1] + NOW])
+                    left, right = code[j], code[j + 1]
+                    error = abs(c[left] * c[right + NOW])
                     if kind == PRODUCT:
-                        size += abs(c[code[j] + NOW] * c[code[j + 1]])
+                        error += abs(c[left + NOW] * c[right])
+                    size, inherited = size + abs(c[left] * c[right]), maximum(error, inherited)
+                size = maximum(inherited, size)
+            elif kind in (EXCESS, CENTRE):
+                size += inherited + common
             elif kind == QUOTIENT:
                 size = (inherited + size * abs(c[code[i + 2] + NOW])) / abs(c[code[i + 2]])
             elif kind == LOG:

@@ -70,7 +70,7 @@ def run(program: Program, inputs: list[np.ndarray], times: np.ndarray, tolerance
         before, started = done, time.thread_time()
         done = integrate(*job, *layout, *shape.addresses.values(), rounds, tolerance)
         seconds = time.thread_time() - started + 1e-6
-        shape.worked(program, seconds, ahead=seconds * (1 - done) / max(done - before, 1e-3))
+        shape.worked(program, seconds, ahead=seconds * (1 - done) / max(done - before, 0.03))
         if done == 1:
             return solution
         report_progress(done)

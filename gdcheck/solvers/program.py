@@ -15,7 +15,7 @@ import numpy as np
 
 from gdcheck.errors import InputError
 
-# EXP, LOG, SINE, SOFTMAX and LOGISTIC have more rows than is said here, for their recurrences.
+# EXP, LOG, SINE, SOFTMAX, LOGISTIC and CENTRE have more rows than is said here, for their recurrences.
 END = 0
 LINEAR = 1  # result, constant term, then pairs (constant weight, operand)
 PRODUCT = 2  # result, constant term, then pairs (operand, operand)
@@ -32,10 +32,13 @@ LARGER = 12  # a SELECT of the larger operand, which is NaN if either is
 FRICTION = 13  # result f + w v/t, then f, v, t, constant w; only as v's own derivative. The next row is v/t.
 MATRIX = 14  # first result, the constant that locates the matrix, its rows, free slots, then the vector. Float64 only.
 LOG_SHARE = 15  # result, a result of SOFTMAX
+# These two act on a whole vector, like SOFTMAX.
+EXCESS = 16  # result, operand: over the level at which the positive results sum to 1. Their SWITCH is the next record.
+CENTRE = 17  # result, operand, weight: less the operand whose weight is largest when the step starts
 # Variables: the variable, then its initial derivatives.
-VARIABLE = 16  # its error is small both absolutely and beside its own size
-SCORE = 17  # only its absolute error matters
-DISTANCE = 18  # it ends the orbit when it reaches 0
+VARIABLE = 18  # its error is small both absolutely and beside its own size
+SCORE = 19  # only its absolute error matters
+DISTANCE = 20  # it ends the orbit when it reaches 0
 GUARDED = EXP, LOG, SOFTMAX, LOGISTIC
 
 ZERO, ONE = 0, 1  # addresses; from ONE upwards, slot j holds 1/j

@@ -6,6 +6,7 @@ from gdcheck.solvers.primitives import (
     Code,
     Memory,
     Number,
+    anywhere,
     convolve,
     convolve_pairs,
     cos,
@@ -29,6 +30,8 @@ from gdcheck.solvers.primitives import (
     zero,
 )
 from gdcheck.solvers.program import (
+    CENTRE,
+    EXCESS,
     EXP,
     FRICTION,
     LARGER,
@@ -59,60 +62,66 @@ def evaluate(code: Code, layout: Layout, c: Memory, position: int, at: int) -> N
     for kind, first, stop, width in records(code, position):
         if kind == SOFTMAX:
             _softmax(code, c, first, stop, at, row)
-            continue
-        if kind == MATRIX:
-            multiply(code, layout, c, first, stop, at, False)
-            continue
-        if kind == LOG_SHARE:
+        elif kind == LOG_SHARE:
             log_total = log(c[code[first + 1] + at + 2 * row])
             for i in every(first, stop, 2):
                 c[code[i] + at] = c[code[i + 1] + at + row] - log_total
-            continue
-        for i in every(first, stop, width):
-            y, a = code[i] + at, code[i + 1] + at
-            if kind in (LINEAR, PRODUCT):
-                total, left = c[a - at], at if kind == PRODUCT else 0
-                for j in every(i + 2, i + width, 2):
-                    total = fma(c[code[j] + left], c[code[j + 1] + at], total)
-                c[y] = total
-            elif kind == QUOTIENT:
-                c[y] = c[a] / c[code[i + 2] + at]
-            elif kind == EXP:
-                c[y] = exp(c[a])
-            elif kind == LOG:
-                c[y] = log(c[a])
-            elif kind == LOGISTIC:
-                ahead = c[a] > 0
-                odds = flush(exp(where(ahead, 0 - c[a], c[a])), NEGLIGIBLE)
-                larger = 1 / (1 + odds)
-                smaller = odds * larger
-                c[y], c[y + row] = where(ahead, larger, smaller), where(ahead, smaller, larger)
-                c[y + 2 * row] = smaller * larger
-            elif kind == SINE:
-                c[y], c[y + row] = sin(c[a]), cos(c[a])
-            elif kind == SWITCH:
-                c[y] = heaviside(c[a])
-                if at == 0:
-                    c[y] = where(abs(c[a]) < c[y + row + BAND], c[y + row + BRANCH], c[y])
-            elif kind in (SELECT, LARGER):
-                chosen, otherwise = c[code[i + 2] + at], c[code[i + 3] + at]
-                c[y] = select(c[a], chosen, otherwise)
-                if kind == LARGER:
-                    c[y] = where(is_nan(chosen), chosen, c[y])
-            elif kind == FRICTION:
-                _friction(code, c, i, 0, row)
-            else:
-                c[y] = c[a]
-                for j in range(i + 2, i + width):
-                    c[y] = maximum(c[y], c[code[j]])
+        elif kind == MATRIX:
+            multiply(code, layout, c, first, stop, at, False)
+        elif kind == EXCESS:
+            _excess(code, c, first, stop, at)
+        elif kind == CENTRE:
+            _mark_heaviest(code, c, first, stop, at, row)
+            _centre(code, c, first, stop, at, row + at)
+        else:
+            _entry_by_entry(code, c, kind, first, stop, width, at, row)
+
+
+@inlined
+def _entry_by_entry(code: Code, c: Memory, kind: int, first: int, stop: int, width: int, at: int, row: int) -> None:
+    for i in every(first, stop, width):
+        y, a = code[i] + at, code[i + 1] + at
+        if kind in (LINEAR, PRODUCT):
+            total, left = c[a - at], at if kind == PRODUCT else 0
+            for j in every(i + 2, i + width, 2):
+                total = fma(c[code[j] + left], c[code[j + 1] + at], total)
+            c[y] = total
+        elif kind == QUOTIENT:
+            c[y] = c[a] / c[code[i + 2] + at]
+        elif kind == EXP:
+            c[y] = exp(c[a])
+        elif kind == LOG:
+            c[y] = log(c[a])
+        elif kind == LOGISTIC:
+            ahead = c[a] > 0
+            odds = flush(exp(where(ahead, 0 - c[a], c[a])), NEGLIGIBLE)
+            larger = 1 / (1 + odds)
+            smaller = odds * larger
+            c[y], c[y + row] = where(ahead, larger, smaller), where(ahead, smaller, larger)
+            c[y + 2 * row] = smaller * larger
+        elif kind == SINE:
+            c[y], c[y + row] = sin(c[a]), cos(c[a])
+        elif kind == SWITCH:
+            c[y] = heaviside(c[a])
+            if at == 0:
+                c[y] = where(abs(c[a]) < c[y + row + BAND], c[y + row + BRANCH], c[y])
+        elif kind in (SELECT, LARGER):
+            chosen, otherwise = c[code[i + 2] + at], c[code[i + 3] + at]
+            c[y] = select(c[a], chosen, otherwise)
+            if kind == LARGER:
+                c[y] = where(is_nan(chosen), chosen, c[y])
+        elif kind == FRICTION:
+            _friction(code, c, i, 0, row)
+        else:
+            c[y] = c[a]
+            for j in range(i + 2, i + width):
+                c[y] = maximum(c[y], c[code[j]])
 
 
 @inlined
 def _softmax(code: Code, c: Memory, first: int, stop: int, at: int, row: int) -> None:
     """The next row gets each score less the top one, and the first share's third row the sum of their exponentials."""
-    top, total = c[code[first + 1] + at], zero(c)
-    for i in every(first + 2, stop, 2):
-        top = where(c[code[i + 1] + at] > top, c[code[i + 1] + at], top)
+    top, total = _top(code, c, first, stop, at), zero(c)
     for i in every(first, stop, 2):
         x = code[i] + at
         c[x + row] = c[code[i + 1] + at] - top
@@ -121,6 +130,60 @@ def _softmax(code: Code, c: Memory, first: int, stop: int, at: int, row: int) ->
     c[code[first] + at + 2 * row], inverse = total, c[ONE] / total
     for i in every(first, stop, 2):
         c[code[i] + at] *= inverse
+
+
+@inlined
+def _top(code: Code, c: Memory, first: int, stop: int, at: int) -> Number:
+    """The largest operand; of balls that overlap, any."""
+    top = c[code[first + 1] + at]
+    for i in every(first + 2, stop, 2):
+        top = where(c[code[i + 1] + at] > top, c[code[i + 1] + at], top)
+    return top
+
+
+@inlined
+def _excess(code: Code, c: Memory, first: int, stop: int, at: int) -> None:
+    """Michelot's method: raise the level to where those above it would sum to 1, until no more drop out."""
+    top, level, count = _top(code, c, first, stop, at), zero(c) - 1, zero(c)
+    for _ in every(first, stop, 2):
+        total, before, count = zero(c) - 1, count, zero(c)
+        for i in every(first, stop, 2):
+            lead = c[code[i + 1] + at] - top
+            above = heaviside(lead - level)
+            total, count = total + select(above, lead, zero(c)), count + above
+        level = maximum(total / count, level)
+        if not anywhere(1 - (count == before)):
+            break
+    for i in every(first, stop, 2):
+        c[code[i] + at] = c[code[i + 1] + at] - top - level
+
+
+@inlined
+def mean_in_play(code: Code, c: Memory, first: int, stop: int, k: int, absolute: bool) -> Number:
+    """Of slot k of the operands of an EXCESS whose switches are on."""
+    total, count = zero(c), zero(c)
+    for i in every(first, stop, 2):
+        switch, term = c[code[i - first + stop + 3]], c[code[i + 1] + k]
+        total, count = total + select(switch, abs(term) if absolute else term, zero(c)), count + switch
+    return total / count
+
+
+@inlined
+def _mark_heaviest(code: Code, c: Memory, first: int, stop: int, at: int, row: int) -> None:
+    """In the next row, mark each entry of a CENTRE that is heavier than all before it."""
+    top = c[code[first + 2] + at]
+    for i in every(first + 3, stop, 3):
+        weight = c[code[i + 2] + at]
+        c[code[i] + row + at], top = where(weight > top, c[ONE], zero(c)), where(weight > top, weight, top)
+
+
+@inlined
+def _centre(code: Code, c: Memory, first: int, stop: int, k: int, to_mark: int) -> None:
+    heaviest = c[code[first + 1] + k]
+    for i in every(first + 3, stop, 3):
+        heaviest = select(c[code[i] + to_mark], c[code[i + 1] + k], heaviest)
+    for i in every(first, stop, 3):
+        c[code[i] + k] = c[code[i + 1] + k] - heaviest
 
 
 @inlined
@@ -157,6 +220,12 @@ def coefficients(code: Code, layout: Layout, c: Memory, k: int) -> None:
         elif kind == LOG_SHARE:
             for i in every(first, stop, 2):
                 c[code[i] + k] = c[code[i + 1] + row + k] * one_over(c, k)
+        elif kind == CENTRE:
+            _centre(code, c, first, stop, k, row)
+        elif kind == EXCESS:
+            level = mean_in_play(code, c, first, stop, k, False)
+            for i in every(first, stop, 2):
+                c[code[i] + k] = c[code[i + 1] + k] - level
         elif kind == MATRIX:
             multiply(code, layout, c, first, stop, k, False)
         elif kind != SWITCH:

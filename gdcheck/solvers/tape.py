@@ -19,7 +19,16 @@ from gdcheck.solvers.program import Layout, Program
 from gdcheck.solvers.table import LARGE, Table
 from gdcheck.solvers.term import Pole, Term, common_shape
 
-_ROWS = {ops.SINE: 3, ops.EXP: 2, ops.LOG: 2, ops.SOFTMAX: 3, ops.LOGISTIC: 4, ops.SWITCH: 2, ops.FRICTION: 2}
+_ROWS = {
+    ops.SINE: 3,
+    ops.EXP: 2,
+    ops.LOG: 2,
+    ops.SOFTMAX: 3,
+    ops.LOGISTIC: 4,
+    ops.SWITCH: 2,
+    ops.FRICTION: 2,
+    ops.CENTRE: 2,
+}
 _CLOCK = 1  # the bit of `needs` that stands for the time
 
 
@@ -90,7 +99,7 @@ class Tape:
         is_pair = int(variable.addresses.flat[0]) in self.unwritten
         if pole and is_pair and np.ptp(pole.weight.addresses):
             pole = None
-        force = _distributed(pole.regular.varying() if pole else force)
+        force = (pole.regular.varying() if pole else force).distributed()
         if is_pair:
             variable, force = variable[1], self._difference(force.broadcast_to((2,)))
         if pole:
@@ -247,20 +256,6 @@ class Tape:
         start, self.size = self.size + first, self.size + math.prod(shape) * slots
         limits.require_at_most("numbers in the series of these equations", self.size, limits.SOLVER_NUMBERS)
         return np.arange(start, self.size + first, slots, dtype=np.int32).reshape(shape)
-
-
-def _distributed(force: Term) -> Term:
-    """A constant times a sum, as one sum."""
-    if force.scaled is None or force.scaled[1].shape != force.shape:
-        return force
-    factor, total = force.scaled[0], _distributed(force.scaled[1])
-    if total.sum_of is None:
-        return force
-    entries, needs = total.sum_of[0].copy(), total.sum_of[1]
-    weights = [1, *range(2, len(entries), 2)]
-    scaled = factor * Term(force.tape, entries[weights], True, needs)
-    entries[0], entries[weights] = ops.ZERO, scaled.addresses
-    return force.tape.record_entries(ops.LINEAR, entries, False, needs | scaled.needs)
 
 
 def _entries(operands: list[Term]) -> np.ndarray:

@@ -129,6 +129,19 @@ class Term(Symbolic):
             product.pole = pole.times(b if a.pole else a)
         return product
 
+    def distributed(self) -> "Term":
+        """A constant times a sum, as one sum."""
+        if self.scaled is None or self.scaled[1].shape != self.shape:
+            return self
+        factor, total = self.scaled[0], self.scaled[1].distributed()
+        if total.sum_of is None:
+            return self
+        entries, needs = total.sum_of[0].copy(), total.sum_of[1]
+        weights = [1, *range(2, len(entries), 2)]
+        scaled = factor * Term(self.tape, entries[weights], True, needs)
+        entries[0], entries[weights] = ops.ZERO, scaled.addresses
+        return self.tape.record_entries(ops.LINEAR, entries, False, needs | scaled.needs)
+
     def dot_along_first_axis(self, other: "Term") -> "Term":
         a, b = (self, other) if self.constant else (other, self)
         if (product := a.contracted_with(b)) is not None or (product := b.contracted_with(a)) is not None:
@@ -198,13 +211,23 @@ class Term(Symbolic):
     def softmax(self) -> "Term":
         if self.ndim != 1:
             raise InputError(f"softmax takes a vector, not an array of shape {self.shape}")
-        shares = self.tape.record(ops.SOFTMAX, [self])
+        shares = self.tape.record(ops.SOFTMAX, [self.distributed() if len(self) > 2 else self])
         logarithms = self.tape.record(ops.LOG_SHARE, [shares])
         if self.shape == (2,) and not self.constant:
             gap = self[1] if int(self.addresses[0]) in self.tape.unwritten else self[1] - self[0]
             second = self.tape.record(ops.LOGISTIC, [gap])
             shares = self.tape.term([second.next_row(), second])
         return self.tape.with_logarithm(shares, logarithms)
+
+    def nearest_shares(self) -> "Term":
+        """With a kink where an action enters or leaves play, and none where two change ranks."""
+        return self.tape.record(ops.EXCESS, [self]).maximum(self.tape.zero)
+
+    def centred(self, weights: "Term") -> "Term":
+        """The heaviest entry is subtracted, which costs no convolution."""
+        if self.constant or weights.constant:
+            return super().centred(weights)
+        return self.tape.record(ops.CENTRE, [self, weights])
 
     def next_row(self) -> "Term":
         return self.rearranged(lambda a: a + self.tape.row)

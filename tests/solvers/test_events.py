@@ -263,3 +263,28 @@ def test_numpy_functions_mean_the_same_in_an_equation(function):
 def test_other_functions_are_refused_by_name(function, named):
     with pytest.raises(InputError, match=named):
         follow(lambda t, y: [function(y)], [np.ones(2)], [1])
+
+
+@BOTH
+def test_a_chain_of_kinks_does_not_delay_a_switch(arithmetic, error):
+    def field(t, y):
+        largest = t
+        for j in range(2, 50):
+            largest = largest + maths.positive_part(t + j - largest)
+        return [largest > 50.5]
+
+    values, status, _ = follow(field, [0], [3], arithmetic)
+    assert status == ops.FINISHED
+    assert abs(values[0, 0] - 1.5) < error
+
+
+@pytest.mark.parametrize("arithmetic", [Float64(), Digits(20), Balls(12)], ids=["float", "20", "balls"])
+def test_a_projection_has_no_kink_where_two_actions_change_ranks(arithmetic):
+    tape = Tape(arithmetic.degree(1), 1, batched=False)
+    y, total = tape.variable(np.array([0.5, 0.25, 0.25, -3, -4])), tape.variable(np.zeros(5))
+    tape.drive(y, np.array([0, 0.125, 0.5, 0, 2]))
+    tape.drive(total, y.nearest_shares())
+    program = tape.finish([total])
+    solution = arithmetic.run(program, tape.inputs, np.array([[1.0]]))
+    assert program.layout.switches == 5
+    assert np.abs(maths.approximately(solution.values[:, 0, 0]) - np.array([19, 10, 19, 0, 0]) / 48).max() < 1e-12

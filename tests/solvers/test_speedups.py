@@ -50,6 +50,7 @@ def problem(sizes, batch, seed=0):
         ((3, 2), gdcheck.Inertial(gdcheck.PowerKernel(1.5))),
         ((2,), Everything()),
         ((3, 2), FictitiousPlay()),
+        ((3,), "regularised:kernel=euclidean"),
     ],
 )
 def test_unrolled_code_gives_the_same_bits(sizes, dynamics, cache, monkeypatch):

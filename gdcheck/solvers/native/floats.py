@@ -11,7 +11,7 @@ from gdcheck.solvers.primitives import Number, fma, where
 
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _EXP_SERIES = tuple(1 / math.factorial(j) for j in range(13, 1, -1))
-_ATANH_SERIES = tuple(2 / j for j in range(19, 1, -2))
+_ATANH_SERIES = tuple(2 / j for j in range(21, 1, -2))
 
 
 def floor(a: Number) -> Number:
@@ -51,9 +51,11 @@ def _log(a: Number) -> Number:
     n = where(tiny, n - 200, n)
     s = f / (2 + f)
     square = s * s
-    series = fma(square, 2 / 21, _ATANH_SERIES[0])
-    for j in range(1, 9):
-        series = fma(series, square, _ATANH_SERIES[j])
+    fourth = square * square
+    odd, even = fma(fourth, _ATANH_SERIES[0], _ATANH_SERIES[2]), fma(fourth, _ATANH_SERIES[1], _ATANH_SERIES[3])
+    for j in range(4, 10, 2):
+        odd, even = fma(odd, fourth, _ATANH_SERIES[j]), fma(even, fourth, _ATANH_SERIES[j + 1])
+    series = fma(square, odd, even)
     result = fma(n, _LN2_HIGH, f - fma(s, f - series * square, n * -_LN2_LOW))
     return where(a > 0, where(a < 6e307, result, a * math.inf), where(a == 0, a - math.inf, a * math.nan))
 

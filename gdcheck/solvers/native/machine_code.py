@@ -13,6 +13,8 @@ from llvmlite import binding
 CACHE_BYTES = 100_000_000
 _PACKAGE = Path(__file__).parent
 _DIGEST = 32  # bytes at the start of a file
+# LLVM asks for no memory for the addresses of sin and cos, and aborts unless a page of data has room for them.
+_ROOM = "\n@room = global i64 1\n"
 
 binding.initialize_native_target()
 binding.initialize_native_asmprinter()
@@ -27,17 +29,17 @@ def _processor() -> tuple[str, str]:
 
 
 def _machine(effort: int) -> binding.TargetMachine:
-    return binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-        *_processor(), effort, jit=True
-    )
+    """Constants are addressed from the code, which is faster. llvmlite's memory manager keeps the two together."""
+    target = binding.Target.from_triple(binding.get_process_triple())
+    return target.create_target_machine(*_processor(), effort, reloc="pic", codemodel="small", jit=True)
 
 
 def assemble(code: str, entry: str | None = None) -> bytes:
     """An object file. With an `entry`, the code is optimised as a whole, and only that function is kept."""
-    module, machine = binding.parse_assembly(code), _machine(3 if entry else 1)
+    module, machine = binding.parse_assembly(code + _ROOM), _machine(3 if entry else 1)
     if entry:
         for value in (*module.functions, *module.global_variables):
-            if not value.is_declaration and value.name != entry:
+            if not value.is_declaration and value.name not in (entry, "room"):
                 value.linkage = "internal"
         options = binding.create_pipeline_tuning_options(3)
         # The loops are short, and on vectors already.
@@ -53,7 +55,7 @@ class Library:
     """The functions of an object file. They last as long as this object."""
 
     def __init__(self, object_file: bytes) -> None:
-        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine(0))
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine(0), use_lmm=True)
         self._engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
         self._engine.finalize_object()
 

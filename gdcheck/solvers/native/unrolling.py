@@ -19,7 +19,7 @@ from gdcheck.solvers.native.instructions import EMITTERS, FLOATS, HALF, INDEX, E
 from gdcheck.solvers.program import Layout, Program
 
 _REGISTERS = 24  # of HALF lanes each, for values that were just read or written
-_FEW_SLOTS = 300
+_FEW_SLOTS = 1_200
 _ROUTINE = ir.FunctionType(ir.VoidType(), [HALF.as_pointer()])
 
 
