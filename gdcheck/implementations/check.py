@@ -15,8 +15,7 @@ from gdcheck.implementations.checks.recording import Follower, off_simplex
 from gdcheck.implementations.checks.truth import at_times
 from gdcheck.implementations.diagnosis.euler import euler_step
 from gdcheck.implementations.diagnosis.fitting import UNEXPLAINED, Fit, fits
-from gdcheck.implementations.diagnosis.known_faults import known_faults
-from gdcheck.implementations.diagnosis.numerical import REPELS
+from gdcheck.implementations.diagnosis.known_faults import REPELS, known_faults
 from gdcheck.orbits.case import Case
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup
@@ -126,6 +125,8 @@ def check(
     words = "No known fault explains its errors, and a looser solver could make them."
     words = f"Its errors are those of Euler's method, with a step of about {step:.1g}." if step else words
     words += f" It fits --tolerance {met:g}." if met else f" No tolerance up to {LOOSEST:g} fits."
+    if not step:
+        words += " Equations that are slightly off look the same: their errors stay when the solver is made tighter."
     return replace(found, verdict="inexact", explanation=words, fitting_tolerance=met)
 
 

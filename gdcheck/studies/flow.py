@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gdcheck.errors import InputError
+from gdcheck.errors import InputError, cause_of
 from gdcheck.maths.pointwise import Pointwise
 from gdcheck.orbits import regimes
 from gdcheck.orbits.case import Case
@@ -33,7 +33,7 @@ def _running_users_code() -> Iterator[None]:
         if not (theirs := [frame for frame in frames if not Path(frame.filename).is_relative_to(_PACKAGE)]):
             raise
         place = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}"
-        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
+        raise InputError(f"{place}: {cause_of(error)}") from error
 
 
 class Flow:

@@ -14,9 +14,9 @@ from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.orbit import Orbit
 from gdcheck.orbits.solver import Solver
-from gdcheck.solvers.arithmetic import Float64
-from gdcheck.solvers.program import OUT_OF_STEPS, Program, Solution
+from gdcheck.solvers.program import OUT_OF_STEPS
 from gdcheck.studies.orbit_csv import write_orbit
+from gdcheck.studies.rationed import Rationed
 from gdcheck.studies.setup import Setup
 
 TOLERANCE = 1e-16
@@ -56,8 +56,8 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
         return Run(setup, orbit, digits or min(kept, MOST_DIGITS))
     if digits:
         return _precise_run(setup, times, digits)
-    if _is_quick_in_more_digits(setup, case, right):
-        with contextlib.suppress(SolverError):
+    with contextlib.suppress(SolverError):
+        if _is_quick_in_more_digits(setup, case, right):
             return _precise_run(setup, times, wanted)
     advice = "--digits N solves it in more precision, which takes far longer"
     if kept >= FEWEST_DIGITS:
@@ -69,6 +69,10 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
 
 def _precise_run(setup: Setup, times: Sequence[Fraction], digits: int) -> Run:
     orbit = setup.solve(setup.exact_case().replace(times=np.array(times, object)[:, None]), digits=digits)
+    for x, rule in zip(orbit.shares, setup.case.rules):
+        if not rule.keeps_faces(len(x.T)):  # a share that has reached 0 stays at the rounding error of its arrival
+            stays = np.r_[x[1:] == x[:-1], np.zeros((1, len(x.T)), bool)]
+            x[(x < 0) | ((x < 10.0**-digits) & (stays | np.roll(stays, 1, axis=0)) & (x != x[0]))] *= 0
     return Run(setup, orbit, digits)
 
 
@@ -115,16 +119,12 @@ def _nudged(case: Case, rounded_payoffs: bool, rng: np.random.Generator) -> Case
 def _is_quick_in_more_digits(setup: Setup, case: Case, right: np.ndarray) -> bool:
     """Digits are taken to go on being lost as fast as float64 lost them, and the work to grow with their square."""
     lost = (14 - max(right[-1], 0)) * len(right) / max((right > 0).sum(), 1)
-    work = PATIENCE / max(1, (lost + 20) / 40) ** 2
-    if work < (payoffs := setup.game.payoffs.size):
+    missing = min((USUAL_DIGITS - right[-1]) / (USUAL_DIGITS - FEWEST_DIGITS), 1)  # one digit is worth less than all
+    work = PATIENCE * missing / max(1, (lost + 20) / 40) ** 2
+    if not (steps := int(work / setup.game.payoffs.size)):
         return False
-
-    class Rationed(Float64):
-        def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray) -> Solution:
-            steps = work / max(payoffs, len(program.code) / CODE_PER_PAYOFF)
-            return Float64(steps=int(steps)).run(program, inputs, times)
-
-    return Solver(Rationed())(case, shares_only=not setup.stored).status[0] != OUT_OF_STEPS
+    solver = Solver(Rationed(steps=steps, work=work * CODE_PER_PAYOFF))
+    return solver(case, shares_only=not setup.stored).status[0] != OUT_OF_STEPS
 
 
 def _up_to(orbit: Orbit, rows: int) -> Orbit:

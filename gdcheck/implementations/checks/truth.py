@@ -17,10 +17,10 @@ _SCOUT = Solver(Float64(1e-14, 24))  # it gives up soon after the first turn
 
 
 @np.errstate(all="ignore")
-def right_answers(case: Case, takes_times: bool = True) -> np.ndarray:
+def right_answers(case: Case, takes_times: bool = True, solver: Solver = OURS) -> np.ndarray:
     """(all players' actions, times, cases): the shares, NaN after an escape. Or else the field, or a map's one step."""
     if takes_times:
-        return np.concatenate(OURS(case, shares_only=True).x)
+        return np.concatenate(solver(case, shares_only=True).x)
     return np.concatenate(first_move(case.replace(resumed=Resumed(case.times[:1])) if case.times[0].any() else case))
 
 

@@ -15,13 +15,14 @@ def euler_step(followed: Follower) -> float | None:
         return None
     lag = int(np.clip(times.searchsorted(times[0] + 0.25 / followed.pace), 1, len(times) // 2))  # against rounding
     rows = np.unique(np.linspace(0, len(times) - lag - 1, 48).astype(int))
-    gaps, x = times[rows + lag] - times[rows], np.maximum(followed.x[:, None, rows], 0)
+    # Where zero shares stay zero, each face that the rows touched would be solved apart.
+    least = 1e-300 * followed.used[:, None, None] * all(rule.keeps_faces(2) for rule in case.rules)
+    gaps, x = times[rows + lag] - times[rows], np.maximum(followed.x[:, None, rows], least)
     case = case.replace(x0=normalised(case, x), times=np.outer([1, 1.001], gaps))
     true, later = right_answers(case).swapaxes(0, 1)
     for _ in range(SUBSTEPS):
-        x = np.maximum(
-            x + gaps / SUBSTEPS * right_answers(case.replace(x0=normalised(case, x), times=0 * gaps[None]), False), 0
-        )
+        field = right_answers(case.replace(x0=normalised(case, x), times=0 * gaps[None]), False)
+        x = np.maximum(x + gaps / SUBSTEPS * field, least)
     errors = (followed.x[:, rows + lag] - true).ravel()
     shapes = np.array([((x[:, 0] - true) * SUBSTEPS / gaps).ravel(), (later - true).ravel()])
     sizes = shapes @ errors / np.sum(shapes**2, axis=1)

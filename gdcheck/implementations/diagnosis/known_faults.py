@@ -14,14 +14,31 @@ import numpy as np
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.kernels import PowerKernel
 from gdcheck.dynamics.names import BUILT_IN, named, with_parameters
-from gdcheck.implementations.checks.truth import at_times, normalised, right_answer, tables, with_tables
+from gdcheck.implementations.checks.truth import (
+    OURS,
+    STEPS,
+    at_times,
+    normalised,
+    right_answer,
+    right_answers,
+    tables,
+    with_tables,
+)
 from gdcheck.maths import Array, Operand
 from gdcheck.maths.trees import rebuilt
 from gdcheck.orbits.case import Case
+from gdcheck.orbits.solver import Solver
+from gdcheck.studies.rationed import Rationed
 
 FACTORS = np.geomspace(1 / 256, 256, 17)
 SMALL = np.geomspace(1e-15, 0.1, 15)
 BOUNDS = np.geomspace(1 / 4, 2**14, 17)
+# Dynamics with a kink for each pair of actions could take minutes over a large game, and are given up.
+_BRIEFLY = Solver(Rationed(OURS.accuracy, STEPS, work=5e7))
+REPELS = (
+    "A negative mean payoff makes the simplex repel, so that rounding errors grow. "
+    "Write the mean as x @ u / x.sum(), or add a constant to the payoffs."
+)
 
 Change = Callable[..., Case]  # of a case and the constants
 Edit = Callable[..., Array]  # of an array and the constants
@@ -38,7 +55,7 @@ class Fault:
 
     @np.errstate(all="ignore")
     def answer(self, case: Case, c: tuple[float, ...], takes_times: bool) -> np.ndarray:
-        return self.after(right_answer(self.change(case, *c), takes_times), case, *c)
+        return self.after(right_answers(self.change(case, *c), takes_times, _BRIEFLY)[..., 0], case, *c)
 
 
 def known_faults(case: Case, takes: Collection[str], takes_times: bool, recorded: bool = False) -> Iterator[Fault]:

@@ -9,12 +9,9 @@ from gdcheck.implementations.checks import truth
 from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.session import Declined, Session
 from gdcheck.implementations.checks.truth import at_times, distance, lifted, slowed, tables, with_tables
+from gdcheck.implementations.diagnosis.known_faults import REPELS
 from gdcheck.orbits.case import Case
 
-REPELS = (
-    "A negative mean payoff makes the simplex repel, so that rounding errors grow. "
-    "Write the mean as x @ u / x.sum(), or add a constant to the payoffs."
-)
 Examine = Callable[[Case], Comparison]
 
 

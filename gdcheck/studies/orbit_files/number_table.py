@@ -42,14 +42,12 @@ class Table:
 
     def require_one_decimal_mark(self, columns: list[int]) -> None:
         """With both marks in use, 1,000 or 1.000 could be one or a thousand."""
-        cells = ((line, row[column]) for line, row in zip(self.lines, self.rows) for column in columns)
-        first: dict[str, str] = {}
-        for line, cell in cells:
-            for mark in ",.":
-                if mark in cell and mark not in first:
-                    first[mark] = f"line {line} has {excerpt(cell)}"
-            if len(first) == 2:
-                raise InputError(f"{' but '.join(first.values())}: use one decimal mark, and no thousands separators")
+        texts = ["".join([row[column] for row in self.rows]) for column in columns]
+        if all(any(mark in text for text in texts) for mark in ",."):
+            cells = [(line, row[column]) for line, row in zip(self.lines, self.rows) for column in columns]
+            firsts = sorted(next(i for i, (_, cell) in enumerate(cells) if mark in cell) for mark in ",.")
+            both = " but ".join(f"line {cells[i][0]} has {excerpt(cells[i][1])}" for i in firsts)
+            raise InputError(f"{both}: use one decimal mark, and no thousands separators")
 
 
 def find_table(text: str, columns: int) -> Table:

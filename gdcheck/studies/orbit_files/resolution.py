@@ -14,16 +14,24 @@ class Printed:
 
     def __init__(self, cells: list[str], values: np.ndarray) -> None:
         self.values, self.finite = values, np.isfinite(values)
-        anatomy = np.array([_anatomy(cell) for cell in cells], dtype=float)
-        self.place, self.digits = anatomy[:, 0], anatomy[:, 1]
-        self.padded, self.scientific = anatomy[:, 2] > 0, anatomy[:, 3] > 0
+        text = np.array(cells, np.dtypes.StringDType())
+        length, point, e = np.strings.str_len(text), np.strings.find(text, "."), np.strings.find(text, "e")
+        self.scientific, end = e >= 0, np.where(e >= 0, e, length)  # of the mantissa
+        decimals = np.where(point >= 0, end - point - 1, 0)
+        first = length - np.strings.str_len(np.strings.lstrip(text, "+-0."))  # significant digit
+        self.digits = end - first - (point > first)
+        self.place = -1.0 * decimals  # the power of ten of the last digit
+        self.place[self.scientific] += [float(cell.partition("e")[2]) for cell in text[self.scientific].tolist()]
+        # A needless zero shows a fixed format. Python and Julia write 1.0 for an exact 1.
+        self.padded = (decimals > 1) & np.strings.endswith(text, "0", 0, end)
 
     def format(self, among: np.ndarray) -> tuple[float, float]:
         """The finest decimal place and the most significant digits among some cells."""
         return self.place[among].min(initial=np.inf), self.digits[among].max(initial=0)
 
     def shows_format(self, among: np.ndarray) -> bool:
-        return bool(self.padded[among].any() or max(self.format(among)[1], len(set(self.values[among]))) >= TELLING)
+        is_long = self.padded[among].any() or self.format(among)[1] >= TELLING
+        return bool(is_long or len(np.unique(self.values[among])) >= TELLING)
 
     def resolution(self, place: float, digits: float) -> np.ndarray:
         """Half a unit in the last digit, if the format keeps that many decimals or digits."""
@@ -53,8 +61,8 @@ def _share_resolution(column: Printed, common: tuple[float, float]) -> np.ndarra
 
 
 def _rests_at_a_plain_value(column: Printed) -> bool:
-    values = set(column.values[column.finite])
-    return len(values) == 1 and values <= {0, 0.25, 0.5, 0.75, 1} and not column.padded.any()
+    values = np.unique(column.values[column.finite])
+    return len(values) == 1 and values[0] in (0, 0.25, 0.5, 0.75, 1) and not column.padded.any()
 
 
 def _times_are_rounded(times: Printed) -> bool:
@@ -64,11 +72,3 @@ def _times_are_rounded(times: Printed) -> bool:
     uneven = not np.allclose(steps, steps[:1], rtol=1e-9, atol=0)
     was_even = len(steps) >= 8 and place < 0 and np.ptp(steps) < 1.5 * 10**place  # before it was rounded
     return bool(times.padded.any() or (uneven and (was_even or (place <= -2 and digits >= 3))))
-
-
-def _anatomy(cell: str) -> tuple[float, int, bool, bool]:
-    """The power of ten of the last digit, the significant digits, and whether it has a needless zero or an exponent."""
-    mantissa, e, exponent = cell.partition("e")
-    whole, _, decimals = mantissa.partition(".")
-    padded = len(decimals) > 1 and decimals[-1] == "0"  # Python and Julia write 1.0 for an exact 1
-    return (float(exponent) if e else 0) - len(decimals), len((whole + decimals).lstrip("+-0")), padded, bool(e)
