@@ -7,7 +7,8 @@ of earlier rounds are rare, its gap may be as bad as the payoffs allow. From the
         print(envelope.player, envelope.action, time_above([envelope], -np.log(1e-6)))
 """
 
-from collections.abc import Iterable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
 
@@ -79,22 +80,29 @@ def envelopes(
     """
     found: list[Envelope] = []
     gentlest, steepest = slopes
-    for number, k, action, p in eliminations:
-        d = p - (np.arange(len(p)) == action).astype(int)[:, None, None]
-        table = gaps(case.payoffs, k, d)
+
+    @functools.lru_cache(1)  # a player's actions that go in one round follow each other
+    def before(number: int, k: int) -> tuple[list[Envelope], tuple[Array, ...], Callable[[Array], np.ndarray] | None]:
+        """The opponents' earlier envelopes, their profiles that are left, and `time_above` for those envelopes."""
         earlier = [e for e in found if e.round < number and e.player != k]
         gone = {(e.player, e.action) for e in earlier}
         left = [[a for a in range(case.sizes[j]) if (j, a) not in gone] for j in opponents(case.players, k)]
-        gap, deficit = smallest(table[np.ix_(*left)]), positive_part(-smallest(table))
+        return earlier, np.ix_(*left), _time_above(earlier) if earlier else None
+
+    for number, k, action, p in eliminations:
+        d = p - (np.arange(len(p)) == action).astype(int)[:, None, None]
+        table = gaps(case.payoffs, k, d)
+        earlier, left, when_above = before(number, k)
+        gap, deficit = smallest(table[left]), positive_part(-smallest(table))
         rate, zero = case.rates[k], 0 * case.x0[k][0]
         if number == WEAK_ROUND:  # until the switch, every profile keeps 1/e of its probability
             felt = gentlest * expectation(table, opponents(case.x0, k))
             first, final = rate * felt / np.exp(zero + 1), zero
             switch = lifetime(case, k, felt, steepest)
-        elif earlier:
+        elif when_above:
             level = np.log(2 * len(earlier) * (gap + deficit) / gap)
             first, final = -rate * steepest * deficit, rate * gentlest * gap / 2
-            switch = zero + time_above(earlier, level)
+            switch = zero + when_above(level)
         else:
             first = final = rate * gentlest * gap
             switch = zero
@@ -104,22 +112,31 @@ def envelopes(
     return found
 
 
-@np.errstate(all="ignore")
 def time_above(curves: Sequence[Envelope], level: Array) -> np.ndarray:
     """A time from which all these envelopes stay above the level, as floats (1, B); infinite if there is none.
 
     Past its switch an envelope is a polynomial, which can only rise once no derivative is negative. That time is found
     by bisection in floats, and rounded up by far more than the rounding error. Other arithmetics then check it.
     """
-    switch = stack([e.switch for e in curves])
-    jets = [e.leaving(e.switch) for e in curves]
-    rows = [stack([jet[0] - level for jet in jets]), *map(stack, list(zip(*jets))[1:])]
-    times = (approximately(switch) + _rising_from([approximately(row) for row in rows])) * (1 + 2**-20)
-    if not is_float(switch, *rows):
-        wait = where(times < inf, times, 0) - where(times < inf, switch, 0)
-        for needed in [wait, *(taylor(rows[r:], wait) for r in range(len(rows)))]:
-            times = np.where(needed >= 0, times, inf)
-    return np.where(times < inf, times, inf).max(axis=0)
+    return _time_above(curves)(level)
+
+
+def _time_above(curves: Sequence[Envelope]) -> Callable[[Array], np.ndarray]:
+    with np.errstate(all="ignore"):
+        switch = stack([e.switch for e in curves])
+        value, *slopes = map(stack, zip(*(e.leaving(e.switch) for e in curves)))
+
+    @np.errstate(all="ignore")
+    def when(level: Array) -> np.ndarray:
+        rows = [value - level, *slopes]
+        times = (approximately(switch) + _rising_from([approximately(row) for row in rows])) * (1 + 2**-20)
+        if not is_float(switch, *rows):
+            wait = where(times < inf, times, 0) - where(times < inf, switch, 0)
+            for needed in [wait, *(taylor(rows[r:], wait) for r in range(len(rows)))]:
+                times = np.where(needed >= 0, times, inf)
+        return np.where(times < inf, times, inf).max(axis=0)
+
+    return when
 
 
 def _rising_from(jet: list[np.ndarray]) -> np.ndarray:
