@@ -126,7 +126,7 @@ def _failure(claim: "Claim", config: pytest.Config, is_users: bool) -> str | Non
 
 def _described(stored: dict[str, Any], seed: int) -> str:
     from gdcheck.counterexamples.wording import case_lines
-    from gdcheck.reporting.evidence import finding
+    from gdcheck.reporting.failure_text import finding
     from gdcheck.reporting.terminal import failure_heading
 
     heading = failure_heading(stored["claim"] | {"status": "doubted" if "doubt" in stored else "violated"})

@@ -15,7 +15,7 @@ ROUNDS = 3
 MOST_ENTRIES = 150_000  # of the program's matrix
 
 
-class Known(NamedTuple):
+class Premise(NamedTuple):
     """A polynomial that is not negative or, without a form, is 0."""
 
     form: Form | None
@@ -25,24 +25,24 @@ class Known(NamedTuple):
 
 
 class Column(NamedTuple):
-    known: Known | None  # None is a term of the right sign
+    premise: Premise | None  # None is a term of the right sign
     monomial: Monomial
     sign: int
     strict: bool
 
     def entries(self) -> Iterator[tuple[Monomial, fmpq]]:
-        for monomial, coefficient in (self.known.terms if self.known else {(): fmpq(1)}).items():
+        for monomial, coefficient in (self.premise.terms if self.premise else {(): fmpq(1)}).items():
             yield tuple(sorted(monomial + self.monomial)), coefficient * self.sign
 
 
 def combination(
-    facts: Facts, goal: Polynomial, knowns: Sequence[Known], strict: bool, exactly: bool = False
+    facts: Facts, goal: Polynomial, premises: Sequence[Premise], strict: bool, exactly: bool = False
 ) -> Form | None:
     """Of a homogeneous goal. With `exactly`, it is made of equalities alone."""
     target, columns, seen, size = terms_of(goal), list[Column](), set[tuple[int, Monomial]](), 0
     by_variable = defaultdict(list)
-    for i, known in enumerate(knowns):
-        for monomial in known.terms:
+    for i, premise in enumerate(premises):
+        for monomial in premise.terms:
             by_variable[monomial[0] if monomial else None].append((i, monomial))
     rows, fresh = dict.fromkeys(target), [*target]
     for turn in range(ROUNDS):
@@ -54,10 +54,10 @@ def combination(
                 if (multiplier := _quotient(monomial, divisor)) is None or (i, multiplier) in seen:
                     continue
                 seen.add((i, multiplier))
-                form, (sign, nonzero) = knowns[i].form, facts.monomial_sign(multiplier)
+                form, (sign, nonzero) = premises[i].form, facts.monomial_sign(multiplier)
                 if sign or not form:
-                    columns.append(Column(knowns[i], multiplier, sign or 1, bool(form and form.strict and nonzero)))
-                    size += len(knowns[i].terms)
+                    columns.append(Column(premises[i], multiplier, sign or 1, bool(form and form.strict and nonzero)))
+                    size += len(premises[i].terms)
             if size > MOST_ENTRIES:
                 if turn == 0 and len(target) > 500:
                     raise TooLarge("its linear program is too large")
@@ -98,7 +98,7 @@ def _weights(
     entries += [(len(rows), j, fmpq(1)) for j in counted]
     at_row, at_column, values = zip(*entries)
     matrix = sparse.csc_array(([*map(float, values)], (at_row, at_column)), (len(rows) + 1, len(columns) + 1))
-    free = [bool(column.known and not column.known.form) for column in columns] + [False]
+    free = [bool(column.premise and not column.premise.form) for column in columns] + [False]
     sides = np.eye(1, len(rows) + 1, len(rows))[0]
     bounds = [(None if is_free else 0, None) for is_free in free]
     found = optimize.linprog(~np.array(free), A_eq=matrix, b_eq=sides, bounds=bounds, options={"time_limit": 5})
@@ -119,20 +119,20 @@ def _weights(
 
 
 def _checked(facts: Facts, goal: Polynomial, weights: list[tuple[Column, fmpq]], exactly: bool) -> Form | None:
-    multipliers: dict[int, tuple[Known, Polynomial]] = {}
-    for (known, monomial, sign, _), weight in weights:
-        if known:
-            earlier = multipliers.get(id(known), (known, 0))[1]
-            multipliers[id(known)] = known, earlier + facts.ring.monomial(monomial) * (weight * sign)
+    multipliers: dict[int, tuple[Premise, Polynomial]] = {}
+    for (premise, monomial, sign, _), weight in weights:
+        if premise:
+            earlier = multipliers.get(id(premise), (premise, 0))[1]
+            multipliers[id(premise)] = premise, earlier + facts.ring.monomial(monomial) * (weight * sign)
     forms, zeros = [], []
-    for known, multiplier in multipliers.values():
-        if not known.form:
-            zeros.append((multiplier, known.value))
+    for premise, multiplier in multipliers.values():
+        if not premise.form:
+            zeros.append((multiplier, premise.value))
         elif scale := facts.termwise(multiplier):
-            forms.append(facts.product([scale, known.form]))
+            forms.append(facts.product([scale, premise.form]))
         else:
             return None
-    remainder = goal - sum(multiplier * known.homogeneous for known, multiplier in multipliers.values())
+    remainder = goal - sum(multiplier * premise.homogeneous for premise, multiplier in multipliers.values())
     if not (rest := facts.termwise(remainder)) or (exactly and not remainder.is_zero()):
         return None
     return facts.lemma(goal, facts.total([*forms, rest]), zeros)

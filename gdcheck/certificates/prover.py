@@ -10,7 +10,7 @@ from gdcheck.certificates.facts import Contradiction, Form
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.numbers import Condition
 from gdcheck.certificates.ring import NotAlgebraic, Polynomial, Ring, RingFull, TooLarge, up_to_scale, variables_in
-from gdcheck.certificates.runs import Entry, Hypothesis, Run, Sides, run_claim
+from gdcheck.certificates.runs import Entry, Hypothesis, Run, SplitSigns, run_claim
 from gdcheck.claims.claim import Claim
 
 MOST_BRANCHES = 400
@@ -93,7 +93,7 @@ class Prover:
         read = {v for part in broken.comparisons() if not part.subject.trouble for v in variables_in(part.subject.top)}
         return any(self.ring.variables[v].name.startswith("x0.") for v in read)
 
-    def _run(self, signs: Sides) -> Run:
+    def _run(self, signs: SplitSigns) -> Run:
         if (key := tuple((str(p), positive) for p, positive in signs)) in self.runs:
             return self.runs[key]
         if len(self.runs) == MOST_BRANCHES:
@@ -102,7 +102,7 @@ class Prover:
         self.runs[key] = run_claim(self.claim, self.structure, self.ring, signs, self.hypotheses)
         return self.runs[key]
 
-    def _whole(self, signs: Sides) -> Proof:
+    def _whole(self, signs: SplitSigns) -> Proof:
         run = self._run(signs)
         if run.is_impossible:
             return Impossible(run)
@@ -110,7 +110,7 @@ class Prover:
             return self._split(run, run.stopped_at, self._whole)
         return [self._entry(signs, i, len(run.entries)) for i in range(len(run.entries))]
 
-    def _split(self, run: Run, p: Polynomial, prove: Callable[[Sides], Proof]) -> Proof:
+    def _split(self, run: Run, p: Polynomial, prove: Callable[[SplitSigns], Proof]) -> Proof:
         if _was_split(run, p):
             raise NotFound(f"the sign of {run.branch.words(p)} is not settled by splitting on it")
         sides = []
@@ -123,7 +123,7 @@ class Prover:
             sides.append(Impossible(run, excluded) if excluded else prove((*run.signs, (p, positive))))
         return CaseSplit(p, *sides)
 
-    def _entry(self, signs: Sides, i: int, count: int) -> Proof:
+    def _entry(self, signs: SplitSigns, i: int, count: int) -> Proof:
         """Entry i. All before it are proved, for these signs or for fewer."""
         run = self._run(signs)
         if run.is_impossible:

@@ -19,7 +19,7 @@ from gdcheck.errors import Undecided, cause_of
 from gdcheck.maths import Array
 
 IN_THIS_CASE = "this side of a split"
-Sides = tuple[tuple[Polynomial, bool], ...]  # polynomials, and whether each is positive
+SplitSigns = tuple[tuple[Polynomial, bool], ...]  # polynomials, and whether each is positive
 Hypothesis = Callable[[dict[str, Array]], Array]  # a mask, from the free case's arrays
 
 
@@ -44,7 +44,7 @@ class Entry(NamedTuple):
 
 @dataclass
 class Run:
-    signs: Sides
+    signs: SplitSigns
     branch: Branch
     entries: list[Entry] = field(default_factory=list)
     assumed: list[Array] = field(default_factory=list)
@@ -53,7 +53,9 @@ class Run:
     learnt: int = 0  # how many proved entries have become its facts
 
 
-def run_claim(claim: Claim, structure: Structure, ring: Ring, signs: Sides, hypotheses: Sequence[Hypothesis]) -> Run:
+def run_claim(
+    claim: Claim, structure: Structure, ring: Ring, signs: SplitSigns, hypotheses: Sequence[Hypothesis]
+) -> Run:
     run = Run(signs, Branch(ring))
     try:
         with run.branch.entered() as branch:

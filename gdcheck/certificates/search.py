@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from flint import fmpq
 
 from gdcheck.certificates.facts import Facts, Form
-from gdcheck.certificates.linear import Known, combination
+from gdcheck.certificates.linear import Premise, combination
 from gdcheck.certificates.ring import Polynomial, factors_of, terms_of, variables_in
 
 # An effort is how many more squares may be completed. Only the full one tries squares in the linear program too.
@@ -21,7 +21,7 @@ class Search:
         self, facts: Facts, axioms: Callable[[set[int]], list[Form]], squares: Callable[[], Iterable[Polynomial]]
     ) -> None:
         self.facts, self.axioms, self.squares = facts, axioms, squares
-        self._prepared: dict[tuple[int, int], tuple[Form | None, Known]] = {}  # it keeps the form's id in use
+        self._prepared: dict[tuple[int, int], tuple[Form | None, Premise]] = {}  # it keeps the form's id in use
 
     def zero(self, p: Polynomial) -> Form | None:
         """A lemma that p is a sum of multiples of the equalities."""
@@ -35,9 +35,9 @@ class Search:
                 zeros.append((multiplier, equality))
         if facts.reduced(rest).is_zero():
             return facts.lemma(p, nothing, zeros)
-        goal, knowns = facts.homogeneous(p), [self._known(None, equality) for equality in facts.equalities]
-        for raised in self._raised(goal, knowns):
-            if form := combination(facts, raised, knowns, False, exactly=True):
+        goal, premises = facts.homogeneous(p), [self._premise(None, equality) for equality in facts.equalities]
+        for raised in self._raised(goal, premises):
+            if form := combination(facts, raised, premises, False, exactly=True):
                 return facts.lemma(p, nothing, form.zeros)
         return None
 
@@ -111,14 +111,14 @@ class Search:
             if (len(form.value) > 1 or form.value.total_degree() > 1) and not form.zeros
         ]
         forms += self.axioms(variables)
-        knowns = [self._known(form, form.value) for form in forms] + [self._known(None, p) for p in facts.equalities]
         # A substitution may have removed a variable whose sign is known.
-        knowns += [self._known(form, form.value) for v, (_, form) in facts.signs.items() if v in facts.rules]
-        knowns = [
-            known for known in knowns if len(known.terms) > 1 or not known.form or not facts.termwise(known.homogeneous)
-        ]
+        removed = [form for v, (_, form) in facts.signs.items() if v in facts.rules]
+        premises = [self._premise(form, form.value) for form in forms]
+        premises += [self._premise(None, p) for p in facts.equalities]
+        premises += [self._premise(form, form.value) for form in removed]
+        premises = [p for p in premises if len(p.terms) > 1 or not p.form or not facts.termwise(p.homogeneous)]
         for more in self._products(forms, variables) if thorough else [[]]:
-            each = knowns + [self._known(form, form.value) for form in more]
+            each = premises + [self._premise(form, form.value) for form in more]
             for raised in self._raised(goal, each):
                 if form := combination(facts, raised, each, strict):
                     return form
@@ -137,12 +137,12 @@ class Search:
         if 0 < len(near) <= _FEW // 4:
             yield [facts.product(some) for n in (2, 3) for some in itertools.combinations_with_replacement(near, n)]
 
-    def _raised(self, goal: Polynomial, knowns: list[Known]) -> Iterable[Polynomial]:
+    def _raised(self, goal: Polynomial, premises: list[Premise]) -> Iterable[Polynomial]:
         """The goal, and then the same with as high a degree in each simplex as what is known about it has (Polya)."""
         yield goal
         shares = {v for simplex in self.facts.simplices for v in simplex}
         own = variables_in(goal) - shares or shares
-        leads = [next(iter(known.terms)) for known in knowns if any(own.intersection(m) for m in known.terms)]
+        leads = [next(iter(premise.terms)) for premise in premises if any(own.intersection(m) for m in premise.terms)]
         ring, lead, raised = self.facts.ring, next(iter(terms_of(goal)), ()), goal
         for simplex in self.facts.simplices:
             missing = max((sum(map(m.count, simplex)) for m in leads), default=0) - sum(map(lead.count, simplex))
@@ -150,11 +150,11 @@ class Search:
         if len(goal) < len(raised) <= 5_000:
             yield raised
 
-    def _known(self, form: Form | None, value: Polynomial) -> Known:
+    def _premise(self, form: Form | None, value: Polynomial) -> Premise:
         """An inequality loses its positive monomial, which the goal may lack."""
         facts, key = self.facts, (id(form or value), len(self.facts.rules))
         if key not in self._prepared:
             scale, core = facts.core(value) if form else (facts.ring.one, facts.homogeneous(value))
             plain = form if not form or scale.is_one() else facts.lemma(core, form, times=facts.termwise(scale))
-            self._prepared[key] = form, Known(plain, value, core, terms_of(core))
+            self._prepared[key] = form, Premise(plain, value, core, terms_of(core))
         return self._prepared[key][1]

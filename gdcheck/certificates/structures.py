@@ -14,7 +14,7 @@ from gdcheck.generators.draw import STRATA, Choices, Draw, RandomDraw, ReplayDra
 
 # Several cases are drawn, so a drawn number that stays hidden in a function shows in the shape of a bound.
 COUNT = 24
-_DOUBTS = 4  # how often a choice is tried before it is taken to leave the structure alone
+_TRIES = 4  # how often a choice is tried before it is taken to leave the structure alone
 
 
 class Structures:
@@ -65,7 +65,7 @@ class Structures:
 
     def _add_neighbours(self, key: Hashable, chosen: dict[str, int]) -> None:
         for name, index in chosen.items():
-            if name not in self._telling and self._idle[name] >= _DOUBTS:
+            if name not in self._telling and self._idle[name] >= _TRIES:
                 continue
             for option in range(index + 1, index + 9):
                 draw = ReplayDraw(Choices(chosen | {name: option}, {}), COUNT, rng=self.rng)

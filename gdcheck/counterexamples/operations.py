@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdcheck import maths
-from gdcheck.counterexamples import release_0_1, systems
+from gdcheck.counterexamples import release_0_1, solve_nodes
 from gdcheck.dynamics.payoffs import OnePopulation, PopulationGame
 from gdcheck.maths.elementary import PRIMITIVE
 from gdcheck.maths.symbolic import Symbolic
@@ -31,12 +31,12 @@ COMPARISONS: dict[str, Callable[..., Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-SOLVES = systems.SOLVES | release_0_1.SOLVES  # each takes the solver first
+SOLVES = solve_nodes.SOLVES | release_0_1.SOLVES  # each takes the solver first
 
 
 class Operation(NamedTuple):
     evaluate: Callable[..., Any]  # of the values of the operands, and then the node's data
-    script: str = ""  # a template for the same, over mpmath; source.py lays out those that have none
+    script: str = ""  # a template for the same, over mpmath; script_source.py lays out those that have none
     takes_numbers: bool = True
     gives_number: bool = True
 
@@ -63,13 +63,13 @@ OPERATIONS = {
     "select": Operation(maths.where, "({1} if {0} else {2})"),
     "determinant": Operation(lambda rows: maths.determinant(np.array(rows)), "mp.det({0})", takes_numbers=False),
     "entry": Operation(operator.getitem, "{0}[{1}]", takes_numbers=False),
-    "output": Operation(systems.output, takes_numbers=False),
+    "output": Operation(solve_nodes.output, takes_numbers=False),
     "softmax": _part(lambda scores: maths.softmax(maths.stack(scores)), "softmax({0})"),
     "list": _part(lambda *entries: list(entries)),
     "none": _part(lambda: None, "None"),
     "game": _part(lambda payoffs: np.array(payoffs), "game({0})"),
     "one_population": _part(lambda matrix: OnePopulation(np.array(matrix)), "one_population({0})"),
     "gradient": _part(lambda vectors: PopulationGame(lambda *x: vectors(x=x)), "{0}"),  # or any other payoff vectors
-    "player": _part(systems.player),
+    "player": _part(solve_nodes.player),
     **{name: _part(function) for name, function in (release_0_1.PARTS | SOLVES).items()},
 }

@@ -13,7 +13,7 @@ import numpy as np
 from gdcheck.claims.bound import Assumption, Bound
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.evaluation import each_statement
-from gdcheck.counterexamples import inputs
+from gdcheck.counterexamples import case_parts
 from gdcheck.counterexamples.graph import Graph
 from gdcheck.counterexamples.recording_solver import RecordingSolver
 from gdcheck.counterexamples.scalars import RECORDER, Guard, Recorder, Scalar, apply
@@ -74,8 +74,8 @@ class RecordedClaim:
 def record(claim: Claim, case: Case, solver: Solver) -> RecordedClaim:
     """Of one case. Comparisons, and so branches, follow the values that `solver` gives."""
     case = solver.lift(case)
-    recorder = Recorder(Graph(inputs.arrays(case), solver))
-    recording = RecordedClaim(recorder.graph, inputs.structure(case), recorder.guards)
+    recorder = Recorder(Graph(case_parts.arrays(case), solver))
+    recording = RecordedClaim(recorder.graph, case_parts.structure(case), recorder.guards)
     token = RECORDER.set(recorder)
     try:
         with np.errstate(all="ignore"), _noting_names(claim, recording):
@@ -130,7 +130,7 @@ def _checked(recording: RecordedClaim, failure: dict[str, Any]) -> RecordedClaim
 
 def _symbolic(case: Case, solver: Solver) -> Case:
     copy = solver.lift(case)
-    for name, array in inputs.arrays(copy).items():
+    for name, array in case_parts.arrays(copy).items():
         for index in np.ndindex(array.shape):
             array[index] = apply("case", [], name, *index[:-1])
     return copy

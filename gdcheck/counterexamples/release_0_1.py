@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.counterexamples.systems import Function, follow
+from gdcheck.counterexamples.solve_nodes import Function, follow
 from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.kernels import Kernel, LogKernel, PowerKernel

@@ -13,7 +13,7 @@ from gdcheck import templating
 from gdcheck.claims.claim import Claim
 from gdcheck.counterexamples.recording import RecordedClaim
 from gdcheck.counterexamples.scalars import Guard
-from gdcheck.counterexamples.source import Source
+from gdcheck.counterexamples.script_source import Source
 
 # The errors of SciPy's integrator and of mpmath's slower one, against the terms that make up the sides.
 _ROUGH, _FINE = 1e-9, 1e-22

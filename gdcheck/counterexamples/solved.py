@@ -1,40 +1,28 @@
 """The orbits that a claim really solves, which may have other dynamics, payoffs or starts than its case."""
 
 import contextlib
-import dataclasses
 from typing import Any
 
 import numpy as np
 
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.evaluation import statements
+from gdcheck.claims.evaluation import Remembering, statements
 from gdcheck.counterexamples.failure import finite_or_null
 from gdcheck.maths import approximately
 from gdcheck.maths.trees import map_arrays, take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_to_json
 from gdcheck.orbits.solver import Solver
-from gdcheck.orbits.trajectory import Trajectory
-from gdcheck.solvers.arithmetic import Arithmetic, Float64
 
 _MOST_SHOWN = 4
 
 
-@dataclasses.dataclass(frozen=True)
-class _Noting(Solver):
-    solved: list[Case] = dataclasses.field(default_factory=list)
-
-    def __call__(self, case: Case, *arguments: Any, **options: Any) -> Trajectory:
-        self.solved.append(take(case.replace(facts={}), [0]))
-        return super().__call__(case, *arguments, **options)
-
-
-def solved_cases(claim: Claim, case: Case, arithmetic: Arithmetic = Float64()) -> list[Case]:  # noqa: B008 (immutable)
+def solved_cases(claim: Claim, case: Case) -> list[Case]:
     """In the order of the claim's calls; of a batch, the first case."""
-    solver = _Noting(arithmetic)
+    solver = Remembering(Solver())
     with contextlib.suppress(ArithmeticError):
         statements(claim, solver.lift(map_arrays(np.copy, case)), solver)
-    return solver.solved
+    return [take(solved.replace(facts={}), [0]) for solved in solver.cases]
 
 
 def differences(solved: list[Case], case: Case) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 from gdcheck.claims.bound import Bound, Bounds
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.reruns import is_rerun
-from gdcheck.counterexamples import inputs
+from gdcheck.counterexamples import case_parts
 from gdcheck.counterexamples.graph import Graph
 from gdcheck.counterexamples.operations import COMPARISONS
 from gdcheck.errors import InputError, Undecided
@@ -20,11 +20,11 @@ def stored_claim(described: dict[str, Any], expression: dict[str, Any], case: Ca
     """It raises Undecided on a case that the graph does not stand for."""
 
     def check(case: Case, solve: Any) -> Bounds:
-        structure, expected = inputs.structure(case), expression["structure"]
+        structure, expected = case_parts.structure(case), expression["structure"]
         for name in structure | expected:
             if structure.get(name) != expected.get(name):
                 raise Undecided(f"the claim was recorded for a case with another {name}; {_ADVICE}")
-        graph = Graph(inputs.arrays(case), solve)
+        graph = Graph(case_parts.arrays(case), solve)
         places: dict[int, int] = {}
         for op, operands, *data in expression["nodes"]:
             if not all(isinstance(entry, int | float | str) for entry in data):

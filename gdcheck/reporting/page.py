@@ -17,7 +17,7 @@ from markupsafe import Markup
 from gdcheck import templating
 from gdcheck.errors import DAMAGE, InputError, cause_of
 from gdcheck.notation import symbols_of
-from gdcheck.reporting import charts, evidence, index, margins, mathml, numerals
+from gdcheck.reporting import charts, failure_charts, failure_text, index, margins, mathml, numerals
 from gdcheck.reporting.case_sheet import Sheet, case_sheet, counterexample_sheet
 from gdcheck.reporting.coverage_text import reach_text, time_text
 from gdcheck.reporting.saved import is_inside, read_counterexample
@@ -45,7 +45,7 @@ class Exhibit:
     stored: dict[str, Any] = field(default_factory=dict)
     sheet: Sheet | None = None
     part: str = ""  # of the claim, which fails
-    sides: evidence.Sides | None = None
+    sides: failure_text.Sides | None = None
     pictures: list[charts.Chart] = field(default_factory=list)
     replay: str = ""
     rerun: str = ""  # the option that makes the replay run the implementation
@@ -58,17 +58,17 @@ class Exhibit:
 def report_html(report: Report, folder: Path) -> str:
     claims, target = report["claims"], report.get("target")
     failed = [claim for claim in claims if standing(claim) in ("violated", "doubted")]
-    doubts: dict[str, list[Entry]] = defaultdict(list)
+    undecided: dict[str, list[Entry]] = defaultdict(list)
     for claim in claims:
         if claim["status"] == "inconclusive":
-            doubts[claim.get("reason") or "no reason was recorded"].append(claim)
+            undecided[claim.get("reason") or "no reason was recorded"].append(claim)
     style = (_TEMPLATES / "report.css").read_text(encoding="utf-8")
     return _template().render(
         report=report,
         verdict=_verdict(report),
         headline=headline(report),
         index=index.sections(claims),
-        doubts=doubts,
+        undecided=undecided,
         maps=sweep_maps(report),
         by_id={claim["id"]: claim for claim in claims},
         failed=sorted(
@@ -108,9 +108,9 @@ def _exhibit(folder: Path, name: str, target: str | None) -> Exhibit:
             stored=stored,
             sheet=counterexample_sheet(stored, room=200, digits=7),
             part=failing_part(failure),
-            sides=evidence.sides(stored),
-            found=evidence.finding(stored),
-            pictures=evidence.orbit_charts(stored) + evidence.side_charts(failure),
+            sides=failure_text.sides(stored),
+            found=failure_text.finding(stored),
+            pictures=failure_charts.orbit_charts(stored) + failure_charts.side_charts(failure),
             replay=f"gdcheck replay {shlex.quote('./' * name.startswith('-') + name)}",
             rerun=f"--{'command' if program else 'target'} {shlex.quote(target)}" if target else "",
             outcome=dict(stored.get("outcome") or {}),

@@ -7,7 +7,8 @@ import pytest
 
 from gdcheck.reporting.case_sheet import case_sheet
 from gdcheck.reporting.charts import BOTTOM, CORNERS, TOP, Axis
-from gdcheck.reporting.evidence import orbit_charts, side_charts, sides
+from gdcheck.reporting.failure_charts import orbit_charts, side_charts
+from gdcheck.reporting.failure_text import sides
 from gdcheck.reporting.margins import histogram
 from gdcheck.reporting.mathml import inline, typeset
 

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from gdcheck.orbits.plotting import COLOURS
 from gdcheck.reporting.charts import Chart
-from gdcheck.reporting.evidence import orbit_charts, side_charts, value_chart
+from gdcheck.reporting.failure_charts import orbit_charts, side_charts, value_chart
 from gdcheck.reporting.numerals import clipped
 from gdcheck.terminal import printable
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from gdcheck.notation import symbols_of
 from gdcheck.reporting.case_sheet import Sheet, Table, counterexample_sheet
-from gdcheck.reporting.evidence import sides
+from gdcheck.reporting.failure_text import sides
 from gdcheck.reporting.numerals import clipped
 from gdcheck.reporting.paper.tex_formula import Unfit, checked
 from gdcheck.reporting.paper.tex_text import FOREIGN, FOREIGN_DEFINITION, escaped
