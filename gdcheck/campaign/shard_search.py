@@ -28,7 +28,11 @@ class ShardSearch:
         self.shard, self.result, self.rng = shard, result, shard.rng()
         self.claim, self.is_users, self.game = claim, is_users, shard.task.game
         self.checker = BatchChecker(
-            claim, self.game, close_calls=CLOSE_CALLS * shard.growth, spot_checks=shard.growth if shard.index else 2
+            claim,
+            self.game,
+            close_calls=CLOSE_CALLS * shard.growth,
+            spot_checks=shard.growth if shard.index else 2,
+            turn=shard.index,
         )
         self.turns, self.checked = itertools.count(), itertools.count(shard.index)
         self.too_slow = 0  # cases of a limit that were followed in vain, which is too dear to do again for others

@@ -15,6 +15,7 @@ from gdcheck.errors import InputError
 from gdcheck.maths.trees import map_arrays, take
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
+from gdcheck.solvers.arithmetic import Float64
 
 
 class _Probe(np.ndarray):
@@ -66,10 +67,11 @@ def require_time_axis(claim: Claim, case: Case, answers: list[Answer]) -> None:
 
 def require_separate(claim: Claim, case: Case) -> None:
     """A claim that reduces over the axis of cases would hold in every batch that has one good case."""
-    together = judge(claim, case, Solver())
+    solver = Solver(Float64(steps=512))  # a longer orbit shows no more
+    together = judge(claim, case, solver)
     require_time_axis(claim, case, together.evaluation.answers)
     for b in {*np.argsort(together.margins)[[0, -1]].tolist(), 0, case.count // 2}:
-        alone = judge(claim, take(case, [b]), Solver())
+        alone = judge(claim, take(case, [b]), solver)
         decided = UNDECIDED not in (alone.outcomes[0], together.outcomes[b])
         if decided and not np.isclose(alone.margins[0], together.margins[b], 1e-3, 1e-6, equal_nan=True):
             raise InputError(

@@ -31,11 +31,12 @@ class BatchChecker:
         solver: Solver | None = None,
         close_calls: int = CLOSE_CALLS,
         spot_checks: int = 3,
+        turn: int = 0,
     ) -> None:
         self.claim, self.game, self.solver = claim, game, solver or Solver()
         # The looks that only guard against a false "held" are spared on the catalogue's theorems, which have proofs.
         self.is_wary = not (claim.kind == "theorem" and str(claim.function.__module__).startswith(f"{PACKAGE}."))
-        self.close_calls = CloseCalls(claim, game, self.solver, close_calls, spot_checks * self.is_wary)
+        self.close_calls = CloseCalls(claim, game, self.solver, close_calls, spot_checks * self.is_wary, turn)
         self.doubts = 4  # how many more cases may be followed to the last effort
         self.sees_some = False  # then a case that is too faint to see is set aside, and another is drawn in its place
 

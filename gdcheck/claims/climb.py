@@ -37,7 +37,7 @@ def climb(
     is_horizon = np.repeat([name.startswith(OPEN_HORIZON) for name in arrays], rows)[:, None]
     low = np.where(is_horizon & late, 0, low)
     (genes, margins), stalled = _population([start], late), 0
-    while generations > 0:
+    while generations > 0 and np.any(margins < np.inf):  # an identity, for one, shows no way down
         fittest = np.argsort(margins, kind="stable")[:PARENTS]
         genes, margins = genes[:, fittest], margins[fittest]
         offspring = _offspring(rng, genes, high - low, children).clip(low, high)
@@ -51,7 +51,7 @@ def climb(
         generations -= 1 + sum(map(steps_taken, batches)) // STEPS_PER_GENERATION
         born, their_margins = _population(batches, late)
         # Below 1e-12 a gain is rounding error, which a tight theorem has plenty of.
-        gain = 1e-12 + abs(margins[0]) / 1000 if np.isfinite(margins[0]) else 0
+        gain = 1e-12 + abs(margins[0]) / 1000
         stalled = 0 if np.any(their_margins < margins[0] - gain) else stalled + 1
         if stalled == PATIENCE:
             return

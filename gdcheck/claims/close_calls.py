@@ -11,7 +11,7 @@ from gdcheck.claims.advice import with_advice
 from gdcheck.claims.between import look_between
 from gdcheck.claims.checked_batch import CheckedBatch, Sharpest, Violation
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.confirm import affordable_steps, confirm
+from gdcheck.claims.confirm import STEPS, affordable_steps, confirm, step_cost
 from gdcheck.claims.constants import Constants
 from gdcheck.claims.evaluation import in_any_entry
 from gdcheck.claims.judge import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNMET, UNSEEN, Judgement, judge
@@ -26,6 +26,7 @@ GROSS = 1e-5  # a breach, both outright and against its sides, that rounding rar
 RESERVE = 4  # close calls for gross failures, after rounding errors have used up the others
 SMALL = 400  # times x actions x order
 QUICK = 1 / 50  # of the affordable steps
+FEWEST_STEPS = 16  # of a quick look
 
 Failing = Callable[[Judgement], np.ndarray]
 
@@ -37,6 +38,7 @@ class CloseCalls:
     solver: Solver
     allowance: float  # in cases; a quick one counts for less
     spot_checks: int  # for each kind of faint case
+    turn: int = 0  # the shard's index
     spot_checked: Counter[int] = field(default_factory=Counter)
     passed_over: Counter[int] = field(default_factory=Counter)
     constant: float = -np.inf  # the sharpest so far
@@ -66,6 +68,10 @@ class CloseCalls:
             self._check_written_out(batch, screening)
             return
         is_large = len(batch.case.times) * sum(batch.case.sizes) * batch.case.order > SMALL
+        # In a large game even the fewest steps are not quick, so a check that costs n times more has every n-th turn.
+        dearness = max(round(step_cost(batch.case) * FEWEST_STEPS / (STEPS * QUICK)), 1)
+        if self.turn % dearness:
+            return
         for kind in (SUSPECT, BLIND, FAINT):
             cases = np.flatnonzero(np.isin(batch.outcomes, (HELD, UNSEEN, UNMET)) & (screening.faint == kind))
             if batch.violation or not len(cases) or self.spot_checked[kind] >= self.spot_checks:
@@ -74,7 +80,7 @@ class CloseCalls:
                 self.passed_over[kind] += 1
                 continue
             b = int(cases[np.argmin(_costs(batch, screening)[cases])])
-            self.spot_checked[kind] += 1
+            self.spot_checked[kind] += dearness
             if (confirmation := self._quickly(batch.one(b))) and confirmation.outcomes[0] == FAILED:
                 smaller = self._shrunk(batch, b, partial(_is_as_faint, kind))
                 _take_in(batch, b, smaller or Violation(batch.one(b), confirmation))
@@ -139,7 +145,7 @@ class CloseCalls:
     def _quickly(self, case: Case) -> Judgement | None:
         """A look that nothing hangs on, and so it leaves no trouble."""
         trouble = self.trouble
-        confirmation, self.trouble = self._confirmed(case, max(round(affordable_steps(case) * QUICK), 16)), trouble
+        confirmation, self.trouble = self._confirmed(case, max(round(affordable_steps(case) * QUICK), FEWEST_STEPS)), trouble
         return confirmation
 
     def _confirmed(self, case: Case, steps: int | None = None) -> Judgement | None:

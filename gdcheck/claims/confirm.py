@@ -20,9 +20,14 @@ def payoff_entries(case: Case) -> int:
     return len(case.sizes) * math.prod(case.sizes) if len(case.sizes) > 1 else case.sizes[0] ** 2
 
 
+def step_cost(case: Case) -> float:
+    """With many digits, against two players with two actions."""
+    return max((payoff_entries(case) + 8 * sum(case.sizes)) / 40, 1)
+
+
 def affordable_steps(case: Case) -> int:
     """So many take about ten seconds at 50 digits."""
-    return min(max(STEPS * 40 // (payoff_entries(case) + 8 * sum(case.sizes)), 64), STEPS)
+    return max(int(STEPS / step_cost(case)), 64)
 
 
 def _span(case: Case) -> float:
