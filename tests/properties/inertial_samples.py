@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from gdcheck import Solver
+from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.catalogue import built_in
-from gdcheck.claims.judge import HELD, UNMET, judge
+from gdcheck.claims.effort import check_within_budget
+from gdcheck.claims.judge import FAILED, SKIPPED, UNDECIDED
 from gdcheck.generators.draw import RandomDraw
 
 
@@ -15,10 +16,10 @@ def batches(claim_id, number=10, size=32):
 
 def margins(claim_id, label, number=10):
     """Each case's least margin after time 0, in the bounds whose label holds these words; infinite if not asserted."""
-    [claim], found = built_in(claim_id), []
-    for case in batches(claim_id, number):
-        judgement = judge(claim, case, Solver())
-        assert np.isin(judgement.outcomes, (HELD, UNMET)).all()
-        chosen = [least for name, least in judgement.bound_margins.items() if label in name]
-        found += [np.min(chosen, axis=0)] if chosen else []
+    [claim], rng, found = built_in(claim_id), np.random.default_rng(1), []
+    for _ in range(number):
+        for batch in check_within_budget(BatchChecker(claim), RandomDraw(rng, 32), between=False):
+            assert not np.isin(batch.outcomes, (FAILED, UNDECIDED)).any()
+            chosen = [least for name, least in batch.bound_margins.items() if label in name]
+            found += [np.min(chosen, axis=0)[batch.outcomes != SKIPPED]] if chosen else []
     return np.concatenate(found)
