@@ -36,20 +36,45 @@ def interfaces() -> None:
 
 
 def large_games() -> None:
-    heading("Commands on large games", "command", "CPU seconds", "peak MB")
+    heading("Commands on one game, with normal payoffs unless it is named", "command", "CPU seconds", "peak MB")
 
-    def show(name: str, usage: Usage) -> None:
+    def show(name: str, *arguments: object, expect: int = 0) -> None:
+        usage = run(*arguments, expect=(expect,))
         row(name, f"{usage.cpu:.1f}", f"{usage.megabytes:.0f}")
 
     with tempfile.TemporaryDirectory() as name:
-        hundred, largest, orbit = (Path(name) / file for file in ("100.npy", "700.npy", "orbit.csv"))
-        np.save(hundred, _large_game((100, 100)))
-        np.save(largest, _large_game((700, 700)))
-        run("orbit", hundred, "-o", orbit)  # this also compiles the solver for large games
-        show("`check`, 100x100, 201 rows", run("check", hundred, orbit))
-        show("`orbit`, 700x700", run("orbit", largest, "-o", orbit))
-        show("`game`, 700x700", run("game", largest))
-        show("`run energy.balance --cases 20`, 700x700", campaign("energy.balance", "--cases", 20, "--game", largest))
+        folder, rng = Path(name), np.random.default_rng(0)
+        orbit = folder / "orbit.csv"
+
+        def saved(payoffs: np.ndarray) -> Path:
+            np.save(path := folder / f"{payoffs.shape}.npy", payoffs)
+            return path
+
+        small, medium, large = (saved(rng.normal(size=(2, m, m))) for m in (10, 100, 700))
+        for game in small, medium:  # so that the solver is compiled
+            run("orbit", game, "-o", orbit)
+        show("`check`, 100x100, 201 rows", "check", medium, orbit)
+        show("the same with wrong rates, which it names", "check", medium, orbit, "--rates", 1.3, expect=1)
+        run("orbit", medium, "--order", 2, "-o", orbit)
+        show("the same at order 2", "check", medium, orbit, "--order", 2)
+        for rows in 10_000, 100_000:
+            show(f"`orbit`, 10x10, {rows:,} rows", "orbit", small, "--points", rows, "-o", orbit)
+            show("`check` of that", "check", small, orbit)
+        show("`orbit`, 10x10", "orbit", small, "-o", orbit)
+        show("the same under `projection`", "orbit", small, "--dynamics", "projection", "-o", orbit)
+        show("the same, drawn", "orbit", small, "--plot", folder / "orbit.png")
+        show("`orbit`, 700x700", "orbit", large, "-o", orbit)
+        show("`game`, 10x10", "game", small)
+        show("`game`, 700x700", "game", large)
+        show("`game`, 700x700 with dominated actions", "game", saved(_large_game((700, 700))))
+        output = np.linspace(0, 1, 700)
+        profit = output[:, None] * (1 - output[:, None] - output)
+        show("`game`, 700x700 Cournot, dominance-solvable", "game", saved(np.array([profit, profit.T])))
+        show("`game`, 8 players of 2 actions", "game", saved(rng.normal(size=(8, *[2] * 8))))
+        show("`export`", "export", folder / "cases.json")
+        show("`figures`", "figures", "--out", folder)
+        claim = ("energy.balance", "--cases", 20, "--game", saved(_large_game((700, 700))))
+        show("`run energy.balance --cases 20`, 700x700", "run", *claim, "--seed", 1, "--out", folder / "run")
 
 
 def _large_game(sizes: tuple[int, ...]) -> np.ndarray:

@@ -18,6 +18,16 @@ if TYPE_CHECKING:
     from gdcheck.campaign.workers import Workers
     from gdcheck.games.game import Game
 
+
+class Finite(click.FloatRange):
+    """click takes inf and nan for numbers in a range."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number = super().convert(value, param, ctx)
+        return number if math.isfinite(number) else self.fail(f"{value} is not a finite number.", param, ctx)
+
+
+SECONDS = Finite(0, min_open=True)
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers. Default: every core."
 )
@@ -31,7 +41,7 @@ out_option = click.option(
 )
 _OPTIONS = (
     click.option("--cases", type=click.IntRange(1), metavar="N", help="Cases per claim."),
-    click.option("--time", "seconds", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Time in all."),
+    click.option("--time", "seconds", type=SECONDS, metavar="SECONDS", help="Time in all."),
     click.option("--seed", type=click.IntRange(0), metavar="N", help="Default: a new one, which is printed."),
     jobs_option,
     out_option,
@@ -61,8 +71,6 @@ class Options:
     def __post_init__(self) -> None:
         if self.cases and self.seconds:
             raise click.UsageError("give --cases or --time, not both")
-        if self.seconds and not math.isfinite(self.seconds):
-            raise click.UsageError(f"--time must be a finite number of seconds, not {self.seconds}")
 
     def load_game(self) -> "Game | None":
         """A claim about one population finds its matrix in the strategic form, and the others find two players."""

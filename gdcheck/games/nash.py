@@ -38,7 +38,7 @@ def nash_equilibria(game: Game, eliminated: Sequence[Domination] = ()) -> Equili
     gone = {(d.player, d.action) for d in eliminated}
     left = [[a for a in range(m) if (k, a) not in gone] for k, m in enumerate(game.shape)]
     choosers = [k for k, own in enumerate(left) if len(own) > 1]
-    core = Game(face_of(game, left))
+    core = Game(face_of(game, left)) if gone else game
     if len(choosers) > 2:
         found = _several_players(core)
     elif core.payoffs.size > 2 * WALKED_UP_TO**2:

@@ -66,9 +66,12 @@ def _checked(target: Target) -> Target:
     if unknown := [keyword for keyword in keywords if keyword not in KEYWORDS]:
         raise InputError(f"unknown keyword {unknown[0]!r}: choose from {', '.join(KEYWORDS)}")
     if keywords and target.dynamics is not None:
-        raise InputError("--keywords vary the two families' parameters, and --dynamics fixes them: give one of the two")
+        raise InputError("--keywords vary the parameters of the dynamics, and --dynamics fixes them: give only one")
     if set(keywords) & set(INERTIAL) and set(keywords) & set(HIGHER_ORDER):
-        raise InputError(f"{name} has keywords of both families ({', '.join(keywords)}): say which to use")
+        raise InputError(
+            f"{name} has keywords of higher order and of inertial dynamics ({', '.join(keywords)}): "
+            "choose with --keywords"
+        )
     if not target.takes_times and (set(keywords) - {"rates"} or intended_dynamics(target).order > 1):
         raise InputError(f"{name} is a vector field or a step, which is first order: its only keyword can be rates")
     if target.form.endswith("step") and target.source and remembers(intended_dynamics(target), "t" in target.roles):

@@ -98,7 +98,7 @@ def test_a_function_that_always_raises_is_a_finding_only_if_its_form_is_stated(p
         ({"spec": "src/mine.py:plain", "form": "step"}, "say which with --dynamics"),
         ({"spec": "src/mine.py:plain", "dynamics": "smiht"}, "did you mean smith"),
         ({"spec": "scipy", "dynamics": "smith"}, "no such dynamics"),
-        ({"spec": "src/mine.py:both"}, "both families"),
+        ({"spec": "src/mine.py:both"}, "higher order and of inertial"),
         ({"spec": "src/mine.py:plain", "keywords": ["order"]}, "no parameter order"),
         ({"spec": "src/mine.py:plain", "form": "flow"}, "unknown form"),
         ({"spec": "math:log"}, "answers in no form"),

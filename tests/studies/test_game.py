@@ -114,6 +114,11 @@ def test_large_and_degenerate_games_stay_readable(cli, shape):
     )
 
 
+def test_too_many_actions_to_analyse_are_refused():
+    with pytest.raises(ValueError, match="actions, in an analysis: 5,001 is over the limit"):
+        gdcheck.analyse(np.zeros((2, 2, 5_001)))
+
+
 def test_labels_stay_text(cli):
     labels = ["<script>[red]$x$", "a\x1b[2J\nb"]
     game = gdcheck.Game(CLASSICS["fig1"].payoffs, "<b>", ["<i>", "_"], [labels[::-1], labels])

@@ -97,6 +97,20 @@ def test_rows_that_cannot_be_known_quickly_are_left_out(cli, monkeypatch):
     assert result.out.splitlines()[-1].startswith("50.0,0.500")
 
 
+@pytest.mark.parametrize("digits", [(), ("--digits", 15)])
+def test_a_share_that_has_reached_zero_is_printed_as_zero(cli, digits):
+    Path("g.csv").write_text("1,1,1\n0.3,0.3,0.3\n0.1,0.1,0.1\n")  # action 3 is gone at t = 10/11, and action 2 by 1
+    rows = table(cli("orbit", "g.csv", "--dynamics", "projection", "-T", 3, "--points", 7, *digits))
+    assert rows[1, 1:] == pytest.approx(1 / 3 + (np.array([1, 0.3, 0.1]) - 1.4 / 3) / 2)
+    assert (rows[3:, 2:] == 0).all()
+
+
+def test_a_share_that_only_decays_keeps_its_digits(cli):
+    Path("g.csv").write_text("1,1\n0,0\n")
+    share = table(cli("orbit", "g.csv", "--dynamics", "smith", "-T", 60, "--points", 2))[1, 2]
+    assert share == pytest.approx(np.exp(-60) / 2, rel=1e-9, abs=0)
+
+
 def test_a_share_below_float64_has_digits_if_they_are_asked_for(cli):
     options = ("orbit", "fig1", "--order", 2, "-T", 50, "--points", 2)
     assert float(last_row(cli(*options))[2]) == 0

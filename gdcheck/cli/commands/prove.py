@@ -1,9 +1,8 @@
-import math
 from pathlib import Path
 
 import click
 
-from gdcheck.cli.campaigns import Options, conduct, jobs_option, out_option
+from gdcheck.cli.campaigns import SECONDS, Options, conduct, jobs_option, out_option
 from gdcheck.errors import InputError
 
 CASES, SURVEY_CASES = 2_500, 48
@@ -14,7 +13,7 @@ CASES, SURVEY_CASES = 2_500, 48
 @click.option(
     "--time",
     "seconds",
-    type=click.FloatRange(0, math.inf, min_open=True, max_open=True),
+    type=SECONDS,
     default=10,
     show_default=True,
     metavar="SECONDS",
@@ -38,8 +37,6 @@ def command(
     from gdcheck.reporting.summary import exit_status
     from gdcheck_properties._results import RESULTS
 
-    if math.isnan(seconds):
-        raise click.UsageError("--time must be a number of seconds")
     steps = {name for result in RESULTS for name in result.steps} | {c.id for c in catalogue.family("open_steps")}
     sampled = set() if selectors else {name for result in RESULTS for name in result.sampled}
     tasks = [

@@ -1,21 +1,14 @@
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from gdcheck.cli.campaigns import Options, campaign_options, conduct
+from gdcheck.cli.campaigns import SECONDS, Finite, Options, campaign_options, conduct
 from gdcheck.cli.waiting import Stage, patiently
 from gdcheck.terminal import echo
 
 DEFAULT_SECONDS = 6.0
-
-
-class Finite(click.FloatRange):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        number = super().convert(value, param, ctx)
-        return number if math.isfinite(number) else self.fail(f"{value} is not a finite number.", param, ctx)
 
 
 def shape_options(command: Callable[..., int]) -> Callable[..., int]:
@@ -46,7 +39,7 @@ def shape_options(command: Callable[..., int]) -> Callable[..., int]:
 @shape_options
 @click.option(
     "--call-time",
-    type=Finite(0, min_open=True),
+    type=SECONDS,
     metavar="SECONDS",
     help="When a call counts as hung. Default: 5, or more if earlier calls were slow; the first gets 12 times that.",
 )

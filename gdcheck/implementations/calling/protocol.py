@@ -33,7 +33,7 @@ class Target:
     source: str = ""  # MODULE:NAME or FILE.py:NAME; empty for a command
     command: tuple[str, ...] = ()
     form: str = "orbit"
-    keywords: tuple[str, ...] = ()  # of the two families, which vary from problem to problem
+    keywords: tuple[str, ...] = ()  # of higher order or inertial dynamics; they vary from problem to problem
     dynamics: "Dynamics | str | None" = None  # what it should solve; None is what the keywords describe
     discrete: bool = False  # they are a map
     constants: tuple[tuple[str, float], ...] = ()  # the parameters of that dynamics which it takes
