@@ -145,7 +145,10 @@ class CloseCalls:
     def _quickly(self, case: Case) -> Judgement | None:
         """A look that nothing hangs on, and so it leaves no trouble."""
         trouble = self.trouble
-        confirmation, self.trouble = self._confirmed(case, max(round(affordable_steps(case) * QUICK), FEWEST_STEPS)), trouble
+        confirmation, self.trouble = (
+            self._confirmed(case, max(round(affordable_steps(case) * QUICK), FEWEST_STEPS)),
+            trouble,
+        )
         return confirmation
 
     def _confirmed(self, case: Case, steps: int | None = None) -> Judgement | None:

@@ -99,7 +99,8 @@ def _problem(case: Case, integrate: Integrands | None, lane: int) -> tuple[Scala
             name: [None if shape is None else scope.argument((_alias(name), k), shape) for k, shape in enumerate(each)]
             for name, each in shapes.items()
         }
-        state = StateView(own, t=scope.argument(("t",), ()), **{name: vectors(name) for name in ("x", "log_x", "u")})
+        t, (x, log_x, u) = scope.argument(("t",), ()), map(vectors, ("x", "log_x", "u"))
+        state = StateView(own, lambda: u, t=t, x=x, log_x=log_x)
         integrands = [scope.coerce(value) for value in listed(integrate(state))]
     x0, summed = [*map(scope.coerce, case.x0)], _function(_flat(integrands)) if integrands else None
     problem = apply("orbit", [payoffs, x0, _times(case.times, lane), summed, players])

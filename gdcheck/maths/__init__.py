@@ -19,7 +19,7 @@ Operand: TypeAlias = Array | float
 
 
 def is_float(*values: Operand) -> bool:
-    return not _is_traced(*values) and all(np.asarray(value).dtype != object for value in values)
+    return not any(isinstance(value, Symbolic) or np.asarray(value).dtype.hasobject for value in values)
 
 
 def _is_traced(*values: Operand) -> bool:

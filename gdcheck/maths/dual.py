@@ -80,9 +80,9 @@ class Dual(Symbolic):
 
 def is_container(value: Any) -> bool:
     """A list, or an object array of symbolic entries, such as numpy.array([x[1], x[0]]) makes."""
-    return isinstance(value, list | tuple) or (
-        isinstance(value, np.ndarray) and value.ndim > 0 and any(isinstance(v, Symbolic) for v in value.flat[:64])
-    )
+    if isinstance(value, np.ndarray) and value.ndim > 0 and value.dtype.hasobject:
+        return any(isinstance(v, Symbolic) for v in value.flat[:64])
+    return isinstance(value, list | tuple)
 
 
 def derivative(function: Callable[[Array], Array]) -> Callable[[Array], Array]:

@@ -1,5 +1,6 @@
 """Everybody's dynamics in one game, joined into one system. The arrays are placeholders of any kind."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -100,8 +101,9 @@ class Equations:
     def view(self, t: Array, states: Sequence[Sequence[Array]]) -> "StateView":
         x = self.profile(states)
         log_x = [self.game.extend(k, np.log(self.game.restrict(k, x[k])), -np.inf) for k in self.players]
-        u = [payoff_vector(self.game.payoffs, k, x) for k in self.players]
-        return StateView(self.quantities(states, derived=True), t=t, x=[*x], log_x=log_x, u=u)
+        payoffs = self.game.payoffs
+        own = self.quantities(states, derived=True)
+        return StateView(own, lambda: [payoff_vector(payoffs, k, x) for k in self.players], t=t, x=[*x], log_x=log_x)
 
 
 def _symbolic(arrays: Iterable[Any]) -> tuple[Symbolic, ...]:
@@ -115,10 +117,16 @@ class StateView:
     t: Array
     x: list[Array]
     log_x: list[Array]
-    u: list[Array]
 
-    def __init__(self, quantities: dict[str, list[Any]], **common: Any) -> None:
+    def __init__(self, quantities: dict[str, list[Any]], payoffs: Callable[[], list[Any]], **common: Any) -> None:
         vars(self).update(common, **quantities)
+        self._payoffs = payoffs
+
+    @functools.cached_property
+    def u(self) -> list[Array]:
+        """Dear to trace, and seldom read."""
+        return self._payoffs()
 
     def __getattr__(self, name: str) -> list[Array]:
-        raise AttributeError(f"under these dynamics the state has {', '.join(vars(self))}, and no {name!r}")
+        known = dict.fromkeys(["t", "x", "log_x", "u", *(own for own in vars(self) if own != "_payoffs")])
+        raise AttributeError(f"under these dynamics the state has {', '.join(known)}, and no {name!r}")

@@ -121,5 +121,6 @@ class _Start:
     def _coefficient(self, k: int, i: int, j: int) -> Coefficient:
         if j == 0:
             return self.start[k][i].at(0)
-        slope = self.field(j - 1)[k][i].at(j - 1)
+        is_link = self.equations.rules[k].is_chain and i + 1 < len(self.start[k])  # whose slope is the next array
+        slope = self._coefficient(k, i + 1, j - 1) if is_link else self.field(j - 1)[k][i].at(j - 1)
         return slope if slope is None or j == 1 else slope / j
