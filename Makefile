@@ -7,7 +7,7 @@ run: .venv/has-gdcheck
 	$(BIN)/gdcheck run $(ARGS)
 
 test: .venv/has-dev
-	$(BIN)/python -c "from gdcheck.solvers.float64 import compiled; compiled(1)"
+	$(BIN)/python -c "from gdcheck.solvers.float64 import builds; builds.kernel(1)"
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/has-dev

@@ -18,7 +18,7 @@ from gdcheck.dynamics.higher_order import DiscreteScheme, HigherOrder
 from gdcheck.dynamics.inertial import Inertial
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.dynamics.kernels import AnyKernel, EuclideanKernel, LogKernel, PowerKernel
-from gdcheck.errors import InputError
+from gdcheck.errors import InputError, cause_of
 
 BUILT_IN: dict[str, type[Dynamics]] = {
     "replicator": HigherOrder,
@@ -155,8 +155,7 @@ def _defined_in(path: Path, text: bytes) -> dict[str, Dynamics | type[Dynamics]]
         names = runpy.run_path(str(path), run_name=f"gdcheck_user_{path.stem}")
     except (Exception, SystemExit) as error:
         lines = [f", line {f.lineno}" for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"{path.name}{''.join(lines[-1:])}: {cause}") from None
+        raise InputError(f"{path.name}{''.join(lines[-1:])}: {cause_of(error)}") from None
     return {
         name: value
         for name, value in names.items()

@@ -12,7 +12,7 @@ from gdcheck.dynamics.higher_order import HigherOrder
 from gdcheck.dynamics.kernels import Kernel
 from gdcheck.dynamics.names import NAME_OF, DynamicsLike
 from gdcheck.dynamics.payoffs import PopulationGame, Potential
-from gdcheck.errors import InputError, SolverError
+from gdcheck.errors import InputError, SolverError, cause_of
 from gdcheck.orbits.arguments import Arguments
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.orbit import Orbit
@@ -68,8 +68,7 @@ def solve_case(
     except (AttributeError, IndexError, TypeError, ValueError) as error:
         if not (functions := _function_arguments(case)):
             raise
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"{' or '.join(functions)}: {cause}") from error
+        raise InputError(f"{' or '.join(functions)}: {cause_of(error)}") from error
     if found.status.max() > ESCAPED:
         b = int(np.argmax(found.status > ESCAPED))
         which = f"orbit {b} of the batch" if batch else "the orbit"

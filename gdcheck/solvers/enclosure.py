@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from flint import arb, ctx
@@ -19,7 +19,7 @@ from flint import arb, ctx
 from gdcheck.errors import Undecided
 from gdcheck.solvers.balls import Ball, to_arb
 from gdcheck.solvers.precise import load, report
-from gdcheck.solvers.primitives import Code, Memory, every, records
+from gdcheck.solvers.primitives import Code, every, records
 from gdcheck.solvers.program import (
     DISTANCE,
     FINISHED,
@@ -34,6 +34,7 @@ from gdcheck.solvers.program import (
     require_whole_times,
 )
 from gdcheck.solvers.progress import report_progress
+from gdcheck.solvers.scalars import Number
 from gdcheck.solvers.taylor import expand, iterate, move
 
 
@@ -82,7 +83,7 @@ class Balls:
                     values[:, i, case] = outputs
         return Solution(values, np.full(count, FINISHED), np.broadcast_to(times[-1], count), np.zeros(count, int))
 
-    def _iterate(self, program: Program, c: Memory, times: list[arb]) -> Iterator[list[Ball]]:
+    def _iterate(self, program: Program, c: list[Any], times: list[arb]) -> Iterator[list[Ball]]:
         code, now = program.code.tolist(), 0
         for wanted in times:
             while now < wanted:
@@ -96,7 +97,7 @@ class Balls:
                 now += 1
             yield [*map(Ball, report(program, code, c))]
 
-    def _follow(self, program: Program, c: Memory, times: list[arb]) -> Iterator[list[Ball]]:
+    def _follow(self, program: Program, c: list[Any], times: list[arb]) -> Iterator[list[Ball]]:
         if not all(t.is_finite() for t in times):
             raise Undecided("the claim asks for the orbit at a time that is not known to be finite")
         code, layout = program.code.tolist(), program.layout
@@ -124,10 +125,14 @@ class Balls:
                     break
                 step *= min(change, 0.8)
             for t in times[:due]:
-                move(code, layout, c, c[ONE], t - now, layout.reported)
+                _move(code, layout, c, t - now, layout.reported)
                 yield [*map(Ball, report(program, code, c))]
-            move(code, layout, c, c[ONE], arb(step), layout.order)
+            _move(code, layout, c, arb(step), layout.order)
             times, now, step = times[due:], now + step, step * change
+
+
+def _move(code: Code, layout: Layout, c: list[Any], offset: arb, derivatives: int) -> None:
+    move(code, layout, c, c[ONE], cast(Number, offset), derivatives)
 
 
 def _variables(code: Code, layout: Layout) -> Iterator[Variable]:
@@ -142,14 +147,14 @@ def _instructions(code: Code, layout: Layout) -> Iterator[tuple[int, int]]:
         yield from ((kind, code[i]) for i in every(first, stop, width))
 
 
-def _meets_kink(code: Code, layout: Layout, c: Memory) -> bool:
+def _meets_kink(code: Code, layout: Layout, c: list[Any]) -> bool:
     """Whether the state's balls leave a branch of the field open."""
     results = _instructions(code, layout) if layout.switches else ()
     return any(kind == SWITCH and not c[result].is_exact() for kind, result in results)
 
 
 def _attach_remainder(
-    code: Code, layout: Layout, variables: list[Variable], c: Memory, span: arb, tolerance: arb
+    code: Code, layout: Layout, variables: list[Variable], c: list[Any], span: arb, tolerance: arb
 ) -> tuple[bool, float]:
     """Try to make the series in c valid at every offset in `span`, an interval that contains 0.
 
@@ -158,7 +163,7 @@ def _attach_remainder(
     reach, around = span.abs_upper(), c.copy()
     if reach.is_zero():
         return True, 1
-    move(code, layout, around, c[ONE], span, layout.order)
+    _move(code, layout, around, span, layout.order)
     box = {}
     tolerances = [tolerance * c[v.address].abs_upper() if v.is_distance else tolerance for v in variables]
     for v, allowed in zip(variables, tolerances):
@@ -179,7 +184,7 @@ def _attach_remainder(
     # A longer step also widens the box, so the remainder grows faster than the step's power alone.
     log_excess = float((excess.upper() * 100).log()) if excess > 0 else -math.inf
     change = math.exp(min(max(-log_excess / (1.5 * layout.degree), -1.4), 0.7))
-    move(code, layout, trial, c[ONE], span, layout.order)
+    _move(code, layout, trial, span, layout.order)
     if not (excess < 1 and all(ball.is_finite() and ball.contains_interior(trial[slot]) for slot, ball in box.items())):
         return False, change
     c[:] = trial

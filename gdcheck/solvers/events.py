@@ -5,12 +5,8 @@ first gets to the other side of 0. An operand that is within rounding of 0 is on
 branch that it has until the operand's series leaves that band, which settles ties and lets an orbit rest on a kink.
 """
 
-from typing import Any
-
 from gdcheck.solvers.primitives import (
     Code,
-    Memory,
-    Number,
     anywhere,
     every,
     fma,
@@ -45,9 +41,10 @@ from gdcheck.solvers.program import (
     Layout,
 )
 from gdcheck.solvers.recurrences import BAND, BRANCH, mean_in_play
+from gdcheck.solvers.scalars import Memory, Number, Operand
 from gdcheck.solvers.taylor import first_terms
 
-PATIENCE = 60  # switches in a row that get nowhere, beyond one for each switch, after which the orbit is sliding
+MOST_FUTILE = 60  # switches in a row that get nowhere, beyond one for each switch, after which the orbit is sliding
 _TIE_BREAKS = 8  # of those, how many may stay at the very same time
 
 
@@ -98,7 +95,7 @@ def measure_rounding(code: Code, layout: Layout, c: Memory) -> None:
 
 
 @portable
-def settle_ties(code: Code, layout: Layout, c: Memory, time: Number, ulp: Any) -> None:
+def settle_ties(code: Code, layout: Layout, c: Memory, time: Number, ulp: Operand) -> None:
     """Evaluate a map again with each operand that is within rounding of 0 taken for 0.
 
     Maps such as fictitious play meet exact ties all the time, and rounding would break each at random.
@@ -114,8 +111,10 @@ def settle_ties(code: Code, layout: Layout, c: Memory, time: Number, ulp: Any) -
 
 
 @portable
-def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Number, ulp: Any) -> tuple[Number, Number]:
-    """Cut the step at the first switch, and set the next step's branches. `idle` counts switches that got nowhere."""
+def until_switch(
+    code: Code, layout: Layout, c: Memory, tau: Number, futile: Number, ulp: Operand
+) -> tuple[Number, Number]:
+    """Cut the step at the first switch, and set the next step's branches. `futile` counts switches that got nowhere."""
     last, row, whole, tied = layout.degree - 1, layout.degree + 1, tau, zero(c)
     for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
         a, side = code[i + 1], 2 * c[code[i]] - 1
@@ -129,7 +128,7 @@ def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Numbe
             tau = crossing
         stale = c[code[i]] * (abs(c[a]) + travel == 0)  # another switch has made this operand exactly 0
         tau, tied = where(stale, zero(c), tau), where(stale, c[ONE], tied)
-    stays = tied * (idle < _TIE_BREAKS)
+    stays = tied * (futile < _TIE_BREAKS)
     for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
         y, a = code[i], code[i + 1]
         side, noise, value, size = 2 * c[y] - 1, c[y + row + BRANCH], c[a + last], abs(c[a + last]) / (16 * ulp)
@@ -140,8 +139,8 @@ def until_switch(code: Code, layout: Layout, c: Memory, tau: Number, idle: Numbe
         vanishes = (value == 0) * (_travel(c, a, last, whole) == 0) if anywhere(value == 0) else zero(c)
         c[y + row + BRANCH] = where(vanishes, zero(c), where(crossed, 1 - c[y], c[y]))
         c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
-    idle = where(stays + tied * (tau < 1e-4 * whole), idle + 1, where(tau == tau, zero(c), idle))
-    return where(stays, zero(c), tau), idle
+    futile = where(stays + tied * (tau < 1e-4 * whole), futile + 1, where(tau == tau, zero(c), futile))
+    return where(stays, zero(c), tau), futile
 
 
 @portable
@@ -155,7 +154,7 @@ def _travel(c: Memory, a: int, last: int, tau: Number) -> Number:
 
 @portable
 def _first_fall(
-    c: Memory, a: int, last: int, side: Number, height: Number, near: Number, tau: Number, ulp: Any
+    c: Memory, a: int, last: int, side: Number, height: Number, near: Number, tau: Number, ulp: Operand
 ) -> Number:
     """The first time at which q = height + side (a - a(0)) is `near` 0, or tau if it stays above.
 

@@ -1,80 +1,88 @@
-"""Driving the compiled kernel: in slices, so that Ctrl-C is seen, and unrolled once that will pay."""
+"""Driving the compiled kernel: in slices, so that Ctrl-C is seen, and on one lane when the others would be idle."""
 
-import ctypes
-import functools
-import os
-import subprocess
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
-from gdcheck.solvers.native import machine_code
-from gdcheck.solvers.native.calling import COUNTERS, LANE_SLOTS, ROUTINES, WIDTH, Job
+from gdcheck.solvers.native import builds
+from gdcheck.solvers.native.calling import (
+    BEGUN,
+    CASE,
+    COUNTERS,
+    HALF_WIDTH,
+    LANE_SLOTS,
+    LIVE,
+    RUNNING,
+    WIDTH,
+    WRITTEN,
+    Job,
+)
 from gdcheck.solvers.native.shapes import shape_of
-from gdcheck.solvers.program import Layout, Program, Solution
+from gdcheck.solvers.program import Program, Solution
 from gdcheck.solvers.progress import report_progress
 
 _SLICE = 0.05  # seconds
-_MANY_SLOTS = 12_000  # with more, idle lanes crowd the cache, and a few orbits are followed one at a time
+_FEW_SLOTS, _MANY_SLOTS = 2_000, 12_000  # the more there are, the more idle lanes crowd the cache
 
 
-@functools.cache
-def compiled(width: int) -> Callable[..., float]:
-    """The kernel's `integrate`, for WIDTH lanes or for one, with its tuples spread out."""
-    key = f"kernel {width}".encode()
-    library = machine_code.Library(machine_code.recall(key) or machine_code.keep(key, _compile(width)))
-    # numba passes the places for a result and for an exception first. The kernel raises none.
-    wholes = len(Job._fields) + len(Layout._fields) + len(ROUTINES) + 1
-    signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * wholes, ctypes.c_double)
+class _Lanes:
+    """All that the kernel keeps from one call to the next."""
 
-    entry = signature(library.address("integrate"))
+    def __init__(self, program: Program, width: int) -> None:
+        slots, part = program.layout.size + LANE_SLOTS, min(width, HALF_WIDTH)
+        store = np.zeros(slots * width + 8)
+        self.memory = store[-store.ctypes.data // 8 % 8 :][: slots * width].reshape(-1, slots, part)
+        self.program, self.width, self.counters = program, width, np.zeros(COUNTERS, np.int64)
 
-    def integrate(*arguments: float, _kept: object = library) -> float:
-        entry(ctypes.byref(done := ctypes.c_double()), None, *arguments)
-        return done.value
+    def follow(self, job: Job, tolerance: float, stragglers: int = 0) -> None:
+        """Until only so many orbits are left."""
+        program, counters, kernel = self.program, self.counters, builds.kernel(self.width)
+        job = job._replace(memory=self.memory.ctypes.data, counters=counters.ctypes.data, stragglers=stragglers)
+        shape, done = shape_of(program, self.width), 0.0
+        rounds = 1 if program.matrices else 1 + 1_500_000 // (len(program.code) * program.layout.degree)
+        while True:
+            if shape.is_unrolled and job.stragglers:  # and skips an idle half of the lanes
+                job = job._replace(stragglers=0)
+            before, started = done, time.thread_time()
+            done = kernel.integrate(job, program.layout, [*shape.addresses.values()], rounds, tolerance)
+            seconds = time.thread_time() - started + 1e-6
+            shape.worked(program, seconds, ahead=seconds * (1 - done) / max(done - before, 0.03))
+            if counters[RUNNING] <= job.stragglers and counters[BEGUN] == job.cases:
+                return
+            report_progress(done)
+            rounds = max(1, int(rounds * min(_SLICE / seconds, 8)))
 
-    return integrate
-
-
-def _compile(width: int) -> bytes:
-    """In another process, where numba can be told not to optimise each function again for each of its callers."""
-    print("gdcheck: compiling the solver for this machine; later runs reuse it", file=sys.stderr, flush=True)
-    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
-    command = [sys.executable, "-P", "-m", "gdcheck.solvers.native.kernel", str(width)]
-    done = subprocess.run(command, env=settings, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(f"the solver could not be compiled:\n{done.stderr}")
-    return machine_code.assemble(done.stdout, entry="integrate")
+    def each_alone(self) -> Iterator["_Lanes"]:
+        """The orbits that are still running."""
+        for lane in np.flatnonzero(self.memory[:, self.program.layout.size + LIVE]).tolist():
+            alone = _Lanes(self.program, 1)
+            alone.memory[0, :, 0] = self.memory[lane // HALF_WIDTH, :, lane % HALF_WIDTH]
+            alone.counters[[CASE, WRITTEN, BEGUN, RUNNING]] = *self.counters[[CASE + lane, WRITTEN + lane, BEGUN]], 1
+            yield alone
 
 
 def run(program: Program, inputs: list[np.ndarray], times: np.ndarray, tolerance: float, steps: int) -> Solution:
-    count, layout = max([times.shape[1], *(array.shape[-1] for array in inputs)]), program.layout
+    count, size = max([times.shape[1], *(array.shape[-1] for array in inputs)]), program.layout.size
     values = np.empty((len(program.outputs), len(times), count))
     solution = Solution(values, np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
-    width = 1 if count <= 4 and layout.size > _MANY_SLOTS and program.matrices else WIDTH
-    memory, counters = np.zeros((layout.size + LANE_SLOTS) * width + 8), np.zeros(COUNTERS, np.int64)
     shared_addresses, shared, addresses, table = _loads(program, inputs, count)
     times = np.require(times, float, "A")
     fields = (
-        *(count, steps, memory, counters, program.code, len(shared), shared_addresses, shared),
+        *(count, steps, program.code, len(shared), shared_addresses, shared),
         *(len(addresses), addresses, table, *_strides(table), len(times), times, *_strides(times)),
         *(len(program.outputs), program.outputs, *solution),
     )
-    job = Job._make(field.ctypes.data if isinstance(field, np.ndarray) else field for field in fields)
-    integrate, shape, done = compiled(width), shape_of(program), 0.0
-    rounds = 1 if program.matrices else 1 + 1_500_000 // (len(program.code) * layout.degree)
-    while True:
-        before, started = done, time.thread_time()
-        done = integrate(*job, *layout, *shape.addresses.values(), rounds, tolerance)
-        seconds = time.thread_time() - started + 1e-6
-        shape.worked(program, seconds, ahead=seconds * (1 - done) / max(done - before, 0.03))
-        if done == 1:
-            return solution
-        report_progress(done)
-        rounds = max(1, int(rounds * min(_SLICE / seconds, 8)))
+    job = Job(*[field.ctypes.data if isinstance(field, np.ndarray) else cast(int, field) for field in fields])
+    few = 1 if size < _FEW_SLOTS else 2 if size < _MANY_SLOTS else 3  # orbits that are faster one at a time
+    if not ((count <= few and size > _MANY_SLOTS and program.matrices) or builds.is_built(1)):
+        few = 0  # only a large game is worth the wait for a second build
+    lanes = _Lanes(program, 1 if count <= few else WIDTH)
+    lanes.follow(job, tolerance, few if count > few else 0)
+    for alone in lanes.each_alone() if lanes.counters[RUNNING] else ():
+        alone.follow(job, tolerance)
+    return solution
 
 
 def _strides(table: np.ndarray) -> list[int]:
@@ -100,4 +108,4 @@ def _loads(program: Program, inputs: list[np.ndarray], count: int) -> tuple[np.n
     return shared_addresses, shared, addresses, np.concatenate(tables) if tables else shared
 
 
-compiled(WIDTH)  # on import, so that workers inherit it
+builds.kernel(WIDTH)  # on import, so that workers inherit it

@@ -11,7 +11,7 @@ import numpy as np
 
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.events import measure_rounding, settle_ties
-from gdcheck.solvers.primitives import Code, Memory, Number
+from gdcheck.solvers.primitives import Code
 from gdcheck.solvers.program import NOW, Program, Solution, degree_for
 from gdcheck.solvers.progress import report_progress
 from gdcheck.solvers.reals import real_context
@@ -19,21 +19,21 @@ from gdcheck.solvers.recurrences import evaluate
 from gdcheck.solvers.steps import GROWTH, accurate_step, next_step, why_not_finite
 from gdcheck.solvers.taylor import begin, expand, iterate, move
 
-Ending = tuple[int, Number, int]  # status, time, steps
+Ending = tuple[int, gmpy2.mpfr, int]  # status, time, steps
 
 
-def load(program: Program, inputs: list[np.ndarray], case: int, number: Callable[[Any], Number]) -> Memory:
+def load(program: Program, inputs: list[np.ndarray], case: int, number: Callable[..., Any]) -> list[Any]:
     """The memory of one case, before its first step."""
     c = [number(0)] * program.layout.size
     c[1 : program.layout.scratch] = [number(1) / j for j in range(1, program.layout.scratch)]
     values = [value for array in inputs for value in array[..., case % array.shape[-1]].ravel().tolist()]
     for address, value in zip([*program.literals.values(), *program.inputs.tolist()], [*program.literals, *values]):
         c[address] = number(value)
-    begin(program.code.tolist(), program.layout, c, True)
+    begin(program.code.tolist(), program.layout, c, c[ops.ONE])
     return c
 
 
-def report(program: Program, code: Code, c: Memory) -> list[Number]:
+def report(program: Program, code: Code, c: list[Any]) -> list[gmpy2.mpfr]:
     """The outputs, at the present state."""
     evaluate(code, program.layout, c, program.layout.report, NOW)
     return [c[address + NOW] for address in program.outputs.tolist()]
@@ -76,21 +76,21 @@ class Digits:
         with np.errstate(invalid="ignore"):
             return Solution(convert(values), status, convert(end), steps)
 
-    def _follow(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> Ending:
+    def _follow(self, program: Program, c: list[Any], times: list[gmpy2.mpfr], values: np.ndarray) -> Ending:
         code, layout = program.code.tolist(), program.layout
         tolerance, ulp = gmpy2.exp10(-self.digits - 2), gmpy2.exp2(-self.bits)
         time, horizon, written = c[ops.ZERO], times[-1], 0
-        unit, idle = horizon / GROWTH or c[ops.ONE], c[ops.ZERO]
+        unit, futile = horizon / GROWTH or c[ops.ONE], c[ops.ZERO]
         for step in range(1, self.steps + 1):
             expand(code, layout, c, unit)
             tau = accurate_step(code, layout, c, unit, horizon, time == 0, tolerance, ulp)
             if layout.switches:
                 measure_rounding(code, layout, c)
-            tau, reached, next_unit, idle, failure = next_step(
-                code, layout, c, tau, time, unit, horizon, idle, tolerance, ulp, self.bits
+            tau, reached, next_unit, futile, failure = next_step(
+                code, layout, c, tau, time, unit, horizon, futile, tolerance, ulp, self.bits
             )
             if gmpy2.is_nan(tau):
-                return int(why_not_finite(code, layout, c, idle)), time, step
+                return int(why_not_finite(code, layout, c, futile)), time, step
             while written < len(times) and times[written] <= reached:
                 move(code, layout, c, unit, (times[written] - time) / unit, layout.reported)
                 values[:, written] = report(program, code, c)
@@ -102,7 +102,7 @@ class Digits:
             report_progress(float(time / horizon))
         return ops.OUT_OF_STEPS, time, self.steps
 
-    def _iterate(self, program: Program, c: Memory, times: list[Number], values: np.ndarray) -> Ending:
+    def _iterate(self, program: Program, c: list[Any], times: list[gmpy2.mpfr], values: np.ndarray) -> Ending:
         code, time = program.code.tolist(), c[ops.ZERO]
         for row, wanted in enumerate(times):
             while time < wanted:
@@ -118,13 +118,13 @@ class Digits:
             values[:, row] = report(program, code, c)
         return ops.FINISHED, time, int(time) // ops.MAP_STEPS + 1
 
-    def _to_mpfr(self, value: Any) -> Number:
+    def _to_mpfr(self, value: Any) -> gmpy2.mpfr:
         value = real_context(self.bits).convert(value)
         if not mpmath.isfinite(value):
             return gmpy2.mpfr(float(value))
         negative, mantissa, exponent = value._mpf_[:3]
         return gmpy2.mpfr(-mantissa if negative else mantissa) * gmpy2.exp2(exponent)
 
-    def _to_mpf(self, value: Number) -> Any:
+    def _to_mpf(self, value: gmpy2.mpfr) -> Any:
         mpf = real_context(self.bits).mpf
         return mpf(tuple(map(int, value.as_mantissa_exp()))) if gmpy2.is_finite(value) else mpf(float(value))

@@ -5,14 +5,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from operator import mul
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import gmpy2
 
 from gdcheck.solvers.program import END, Layout
+from gdcheck.solvers.scalars import Memory, Number, Operand
 
-Number = Any
-Memory = Any
 Code = Sequence[int]
 Function = TypeVar("Function", bound=Callable[..., object])
 PORTABLE: dict[Callable[..., object], bool] = {}  # the functions that numba is to compile, and whether inline
@@ -55,7 +54,7 @@ def one_over(c: Memory, k: int) -> Number:
     return c[k]
 
 
-def fma(a: Number, b: Number, c: Number) -> Number:
+def fma(a: Number, b: Operand, c: Operand) -> Number:
     """In float64 with one rounding, where the processor can."""
     return a * b + c
 
@@ -67,7 +66,8 @@ def multiply(code: Code, layout: Layout, c: Memory, entry: int, stop: int, k: in
 
 def convolve(c: Memory, up: int, down: int, count: int) -> tuple[Number, Number]:
     """The sum of c[up + j] c[down - j] over 0 <= j < count, and of c[up + j] c[down + 1 - j] over 1 <= j < count."""
-    rising, falling = c[up : up + count], c[down : down - count : -1]
+    numbers = cast(list[Number], c)
+    rising, falling = numbers[up : up + count], numbers[down : down - count : -1]
     return sum(map(mul, rising, falling), c[0]), sum(map(mul, rising[1:], falling), c[0])
 
 
@@ -101,29 +101,29 @@ def maximum(a: Number, b: Number) -> Number:
     return a.max(b) if hasattr(a, "max") else a if a > b else b
 
 
-def where(condition: Any, a: Number, b: Number) -> Number:
-    return a if condition else b
+def where(condition: Operand, a: Operand, b: Operand) -> Number:
+    return cast(Number, a if condition else b)
 
 
 def sqrt(a: Number) -> Number:
     return gmpy2.sqrt(a)
 
 
-def heaviside(a: Number) -> Number:
+def heaviside(a: Any) -> Number:
     """1 if a is positive, and else 0. Of a ball that leaves this open, a ball around both."""
     number = type(a)
     return number(1) if a > 0 else number(0).union(1) if hasattr(a, "union") and not a <= 0 else number(0)
 
 
-def select(switch: Number, a: Number, b: Number) -> Number:
+def select(switch: Number, a: Any, b: Number) -> Number:
     return b if switch == 0 else a if switch != 0 else a.union(b)
 
 
-def is_nan(a: Number) -> Any:
+def is_nan(a: Any) -> Number:
     return a.is_nan()
 
 
-def anywhere(condition: Any) -> bool:
+def anywhere(condition: Number) -> bool:
     return bool(condition)
 
 

@@ -4,8 +4,6 @@ float64 lanes, and plain Python runs them on MPFR numbers and Arb balls. `c` is 
 
 from gdcheck.solvers.primitives import (
     Code,
-    Memory,
-    Number,
     anywhere,
     convolve,
     convolve_pairs,
@@ -50,6 +48,7 @@ from gdcheck.solvers.program import (
     SWITCH,
     Layout,
 )
+from gdcheck.solvers.scalars import Memory, Number
 
 NEGLIGIBLE = 1e-100  # products of smaller shares would be subnormal
 BAND, BRANCH = 0, NOW  # in the row after a SWITCH: how near 0 its operand counts as 0, and its value there
@@ -250,7 +249,7 @@ def _product_coefficients(code: Code, c: Memory, entry: int, stop: int, k: int) 
         if odd and a == b:  # each term of a square occurs twice, but for the middle one
             half = (k + 1) // 2
             now, later = convolve(c, a, a + k, half)
-            total, ahead = fma(2, now, total), fma(c[a + half], c[a + half], fma(2, later, ahead))
+            total, ahead = fma(now, 2, total), fma(c[a + half], c[a + half], fma(later, 2, ahead))
         elif odd:
             now, later = convolve_pairs(c, a, b + k, (k + 1) // 2)
             total, ahead = total + now, ahead + later

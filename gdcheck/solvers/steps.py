@@ -1,12 +1,8 @@
 """How far a Taylor series may be trusted. Written once for float64 lanes and for MPFR; tau is in units of `unit`."""
 
-from typing import Any
-
-from gdcheck.solvers.events import PATIENCE, until_escape, until_switch
+from gdcheck.solvers.events import MOST_FUTILE, until_escape, until_switch
 from gdcheck.solvers.primitives import (
     Code,
-    Memory,
-    Number,
     anywhere,
     every,
     exp,
@@ -37,6 +33,7 @@ from gdcheck.solvers.program import (
     ZERO,
     Layout,
 )
+from gdcheck.solvers.scalars import Memory, Number, Operand
 
 GROWTH = 16  # a step is at most this many times the one before
 _SUMMED = 8  # the errors of an array are summed; in a longer one, the largest counts so many times
@@ -51,9 +48,9 @@ def next_step(
     time: Number,
     unit: Number,
     horizon: Number,
-    idle: Number,
-    tolerance: Any,
-    ulp: Any,
+    futile: Number,
+    tolerance: Operand,
+    ulp: Operand,
     bits: int,
 ) -> tuple[Number, Number, Number, Number, Number]:
     """From the accurate step tau: the step's length, which is NaN if the series is not finite; the time that it
@@ -65,24 +62,24 @@ def next_step(
         tau = _relatively_accurate(code, layout, c, tau, tolerance)
     length = inside = until_escape(code, layout, c, tau, bits)
     if layout.switches:
-        length, idle = until_switch(code, layout, c, inside, idle, ulp)
+        length, futile = until_switch(code, layout, c, inside, futile, ulp)
     switched = length < inside
     reached = where(length == room, horizon, time + length * unit)
     stuck = (reached == time) * (length < 1) * (time < horizon) * (1 - switched)
-    status = where(idle > PATIENCE + layout.switches, SLIDING * c[ONE], c[ZERO])
+    status = where(futile > MOST_FUTILE + layout.switches, SLIDING * c[ONE], c[ZERO])
     if anywhere(stuck):
         status = where(stuck, where(_a_share_vanishes(code, layout, c), ESCAPED * c[ONE], STALLED * c[ONE]), status)
     status = where((inside < tau) * (length == inside), ESCAPED * c[ONE], status)
     # Rounding a switch to a time that a number can hold would carry the state past it.
     length = where(switched, length, (reached - time) / unit)
     unit = where(switched, unit * inside, where(reached > time, reached - time, unit * GROWTH))
-    return length, reached, unit, idle, status
+    return length, reached, unit, futile, status
 
 
 @portable
-def why_not_finite(code: Code, layout: Layout, c: Memory, idle: Number) -> Number:
+def why_not_finite(code: Code, layout: Layout, c: Memory, futile: Number) -> Number:
     """Amid switches that get nowhere, the branches need not be those of any state."""
-    status = where(idle > 0, SLIDING * c[ONE], NOT_FINITE * c[ONE])
+    status = where(futile > 0, SLIDING * c[ONE], NOT_FINITE * c[ONE])
     for kind, first, stop, width in records(code, layout.field):
         for i in every(first, stop if kind == FRICTION else first, width):
             v, t, w = c[code[i + 2]], c[code[i + 3]], c[code[i + 4]]
@@ -92,7 +89,14 @@ def why_not_finite(code: Code, layout: Layout, c: Memory, idle: Number) -> Numbe
 
 @portable
 def accurate_step(
-    code: Code, layout: Layout, c: Memory, unit: Number, horizon: Number, first_step: Any, tolerance: Any, ulp: Any
+    code: Code,
+    layout: Layout,
+    c: Memory,
+    unit: Number,
+    horizon: Number,
+    first_step: Number,
+    tolerance: Operand,
+    ulp: Operand,
 ) -> Number:
     """The step whose truncation error is the tolerance, or NaN if the series is not finite.
 
@@ -123,7 +127,7 @@ def accurate_step(
                 error, before = abs(c[y + order + k]), c[sizes + j]
                 if stop - first > _SUMMED * width:
                     error *= _SUMMED * weight
-                    c[sizes + j] = fma(0, error, maximum(error, before))  # a NaN stays
+                    c[sizes + j] = fma(error, 0, maximum(error, before))  # a NaN stays
                 else:
                     c[sizes + j] = fma(error, weight, before)
                 weight *= k / (k + order)
@@ -172,7 +176,7 @@ def _converging(code: Code, layout: Layout, c: Memory, tau: Number) -> Number:
 
 
 @portable
-def _relatively_accurate(code: Code, layout: Layout, c: Memory, tau: Number, tolerance: Any) -> Number:
+def _relatively_accurate(code: Code, layout: Layout, c: Memory, tau: Number, tolerance: Operand) -> Number:
     """Shorten the step until the error of each VARIABLE, and of each switch's operand, is small beside its size."""
     for _ in range(20):
         worst, power = c[ZERO], c[ONE]
@@ -202,7 +206,7 @@ def _tail(c: Memory, y: int, last: int, tau: Number, floor: Number) -> Number:
 
 
 @portable
-def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolerance: Any) -> Number:
+def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolerance: Operand) -> Number:
     """Shorten the step until no negligible share or exponential can grow to matter within it, nor a huge one fall.
 
     Such a quantity leaves no trace in the error estimate, so a step could pass over its whole rise and fall.
@@ -227,7 +231,7 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
 
 
 @portable
-def _a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Any:
+def _a_share_vanishes(code: Code, layout: Layout, c: Memory) -> Number:
     """Where steps have shrunk to nothing: whether a log share still falls within one, as it does at an escape."""
     fall = c[ZERO]
     for kind, first, stop, width in records(code, layout.guarded):

@@ -44,7 +44,8 @@ class Tape:
         self.size = 2 * self.scratch
         self.inputs: list[np.ndarray] = []
         self.input_addresses: list[np.ndarray] = []
-        self.logarithms: dict[int, tuple[int, int]] = {}  # address: that of its logarithm, and what that needs
+        self.logarithms: dict[int, int] = {}  # address: that of its logarithm
+        self.logarithm_needs: dict[int, int] = {}
         self.distances: set[int] = set()  # variables that end the orbit when they reach 0
         self.unwritten: set[int] = set()  # rows that stay zero
         self.zero, self.one = Term(self, ops.ZERO, True), Term(self, ops.ONE, True)
@@ -209,8 +210,9 @@ class Tape:
         return table[:, ~is_zero], np.where(is_zero, zero, table[0]).reshape(entries.shape[1:])
 
     def with_logarithm(self, value: Term, logarithm: Term) -> Term:
-        known = [(address, logarithm.needs) for address in logarithm.addresses.ravel().tolist()]
-        self.logarithms.update(zip(value.addresses.ravel().tolist(), known))
+        addresses = value.addresses.ravel().tolist()
+        self.logarithms.update(zip(addresses, logarithm.addresses.ravel().tolist()))
+        self.logarithm_needs.update(dict.fromkeys(addresses, logarithm.needs))
         return Term(self, value.addresses, value.constant, value.needs)
 
     def finish(self, outputs: Sequence[Any]) -> Program:

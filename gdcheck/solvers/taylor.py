@@ -4,12 +4,8 @@ Coefficients are those of a series in tau = (t - t0)/unit, with `unit` near the 
 underflow at any scale of time.
 """
 
-from typing import Any
-
 from gdcheck.solvers.primitives import (
     Code,
-    Memory,
-    Number,
     every,
     flush,
     fma,
@@ -24,10 +20,11 @@ from gdcheck.solvers.primitives import (
 )
 from gdcheck.solvers.program import NOW, ONE, Layout
 from gdcheck.solvers.recurrences import BAND, coefficients, combination, evaluate
+from gdcheck.solvers.scalars import Memory, Number
 
 
 @portable
-def begin(code: Code, layout: Layout, c: Memory, fresh: Any) -> None:
+def begin(code: Code, layout: Layout, c: Memory, fresh: Number) -> None:
     """Compute the constants from the inputs, and put the variables at their initial state where `fresh`."""
     evaluate(code, layout, c, layout.setup, 0)
     for _, first, stop, width in records(code, layout.variables):
@@ -40,7 +37,7 @@ def begin(code: Code, layout: Layout, c: Memory, fresh: Any) -> None:
 
 
 @portable
-def iterate(code: Code, layout: Layout, c: Memory) -> Any:
+def iterate(code: Code, layout: Layout, c: Memory) -> Number:
     """Move a map to the next state, which `expand` has computed. Returns whether it is undefined."""
     undefined = zero(c)
     for _, first, stop, width in records(code, layout.variables):
@@ -92,7 +89,7 @@ def _integrate_forces(code: Code, layout: Layout, c: Memory, unit: Number, k: in
 
 
 @portable
-def discard_series(code: Code, layout: Layout, c: Memory, keep: Any) -> None:
+def discard_series(code: Code, layout: Layout, c: Memory, keep: Number) -> None:
     """Except where `keep`, reduce each variable's series to the state that it was expanded around."""
     for _, first, stop, width in records(code, layout.variables):
         for i in every(first, stop, width):

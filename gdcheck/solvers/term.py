@@ -22,7 +22,8 @@ class Recorder(Protocol):
     zero_row: "Term"
     time: "Term"
     row: int
-    logarithms: dict[int, tuple[int, int]]
+    logarithms: dict[int, int]
+    logarithm_needs: dict[int, int]
     distances: set[int]
     unwritten: set[int]
     reported_derivatives: int
@@ -190,17 +191,13 @@ class Term(Symbolic):
 
     def log(self) -> "Term":
         # The logarithm of a share is known even where the share underflows.
-        known = [self.tape.logarithms.get(address) for address in self.addresses.ravel().tolist()]
-        if None in known:
+        logarithms, addresses = self.tape.logarithms, self.addresses.ravel().tolist()
+        if not all(map(logarithms.__contains__, addresses)):
             is_distance = self.tape.distances.issuperset((self.scaled or (self, self))[1].addresses.flat)
             return self.tape.record(ops.LOG, [self] * (1 + is_distance))
-        addresses, needs = zip(*known)
-        return Term(
-            self.tape,
-            np.array(addresses, np.int32).reshape(self.shape),
-            self.constant,
-            functools.reduce(operator.or_, needs),
-        )
+        known = np.array([*map(logarithms.__getitem__, addresses)], np.int32).reshape(self.shape)
+        needs = functools.reduce(operator.or_, {*map(self.tape.logarithm_needs.__getitem__, addresses)})
+        return Term(self.tape, known, self.constant, needs)
 
     def sin(self) -> "Term":
         return self.tape.record(ops.SINE, [self])

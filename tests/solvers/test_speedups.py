@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import gdcheck
-from gdcheck.solvers import float64, table, tape
-from gdcheck.solvers.native import machine_code, shapes, unrolling
+from gdcheck.solvers import table, tape
+from gdcheck.solvers.native import builds, machine_code, shapes, unrolling
 from gdcheck.solvers.progress import watching
 
 
@@ -32,6 +32,7 @@ class FictitiousPlay(gdcheck.Dynamics):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """An empty one, from which every shape is unrolled at once."""
+    builds.kernel(1)
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(shapes, "_shapes", {})
     monkeypatch.setattr(shapes, "PATIENCE", 0)
@@ -59,9 +60,10 @@ def test_unrolled_code_gives_the_same_bits(sizes, dynamics, cache, monkeypatch):
     interpreted = gdcheck.solve(payoffs, x0, [0, 1, 5], dynamics)
     monkeypatch.setattr(shapes, "PATIENCE", 0)
     gdcheck.solve(payoffs, x0, [0], dynamics)
-    assert shapes._shapes and all(shape.addresses["report"] for shape in shapes._shapes.values())
     unrolled = gdcheck.solve(payoffs, x0, [0, 1, 5], dynamics)
-    alone = gdcheck.solve(payoffs[20], [x[20] for x in x0], [0, 1, 5], dynamics)
+    for times in [0], [0, 1, 5]:
+        alone = gdcheck.solve(payoffs[20], [x[20] for x in x0], times, dynamics)
+    assert [shape.addresses["report"] > 0 for shape in shapes._shapes.values()] == [True, True]  # of each width
     np.testing.assert_array_equal(interpreted.log_shares[0], unrolled.log_shares[0])
     np.testing.assert_array_equal(interpreted.log_shares[0][20], alone.log_shares[0])
 
@@ -78,11 +80,23 @@ def test_a_large_game_agrees_with_its_entries_one_by_one(sizes, dynamics, monkey
 
     own, shared = solve(payoffs), solve(payoffs[3])
     assert np.array_equal(own[3], shared[3])
-    monkeypatch.setattr(float64, "_MANY_SLOTS", 0)  # on one lane
+    builds.kernel(1)
     assert np.array_equal(own[3], solve(payoffs[3], 3))
     monkeypatch.setattr(tape, "LARGE", math.inf)
     monkeypatch.setattr("gdcheck.orbits.tracing._programs", {})
     assert np.abs(solve(payoffs) - own).max() < 1e-11
+
+
+@pytest.mark.parametrize("dynamics", ["replicator", "smith", "multiplicative-weights"])
+@pytest.mark.parametrize("straggler", [2, 11])
+def test_the_last_orbit_of_a_batch_is_the_same_on_a_lane_of_its_own(dynamics, straggler, cache, monkeypatch):
+    monkeypatch.setattr(shapes, "PATIENCE", math.inf)
+    payoffs, x0 = problem((3, 3), 13)
+    times = np.outer(np.where(np.arange(13) == straggler, 30, 1), [0, 1, 2])
+    moved = gdcheck.solve(payoffs, x0, times, dynamics)
+    assert len(shapes._shapes) == 2  # one for each width
+    monkeypatch.delitem(builds._kernels, 1)
+    np.testing.assert_array_equal(gdcheck.solve(payoffs, x0, times, dynamics).log_shares, moved.log_shares)
 
 
 def test_equations_that_would_not_fit_in_memory_are_refused():

@@ -5,13 +5,14 @@ from typing import NamedTuple
 # The memory has two parts, each for half the lanes, so that code which works on one half touches half as much cache.
 WIDTH, HALF_WIDTH = 16, 8
 # Slots past the program's own memory.
-LIVE, FRESH, TIME, HORIZON, UNIT, TAU, TOLERANCE, NEXT_OUTPUT, IDLE, FAILURE, STEPS, LANE_SLOTS = range(12)
+LIVE, FRESH, TIME, HORIZON, UNIT, TAU, TOLERANCE, NEXT_OUTPUT, FUTILE, FAILURE, STEPS, LANE_SLOTS = range(12)
 # The routines, in the order of their addresses.
 ROUTINES = "start", "values", "series", "step_size", "report", "advance"
 START, VALUES, SERIES, STEP_SIZE, REPORT, ADVANCE = range(len(ROUTINES))
-# Counters: each lane's case and how many of its rows are written, then some for all lanes.
+# Counters: each lane's case, and how many of its rows are written. Then how many cases have begun, how many are
+# running, and how many more steps the lanes may spend idle, in all, before they are refilled.
 CASE, WRITTEN = 0, WIDTH
-BEGUN, RUNNING, PATIENCE, COUNTERS = range(2 * WIDTH, 2 * WIDTH + 4)
+BEGUN, RUNNING, MAY_IDLE, COUNTERS = range(2 * WIDTH, 2 * WIDTH + 4)
 
 
 class Job(NamedTuple):
@@ -19,8 +20,6 @@ class Job(NamedTuple):
 
     cases: int
     budget: int  # of steps, for each case
-    memory: int  # zeros at first, with 64 bytes to spare; it is kept from one call to the next
-    counters: int  # likewise
     code: int
     shared_count: int  # of the constants that all cases have in common
     shared_addresses: int
@@ -41,3 +40,7 @@ class Job(NamedTuple):
     status: int
     end: int
     steps: int
+    # What differs between calls for one batch.
+    stragglers: int = 0  # so many last orbits are left unfinished
+    memory: int = 0  # a multiple of 64; it holds zeros at first, and is kept from one call to the next
+    counters: int = 0

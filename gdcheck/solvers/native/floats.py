@@ -7,7 +7,8 @@ import math
 from collections.abc import Callable
 
 from gdcheck.solvers import primitives
-from gdcheck.solvers.primitives import Number, fma, where
+from gdcheck.solvers.primitives import fma, where
+from gdcheck.solvers.scalars import Number
 
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _EXP_SERIES = tuple(1 / math.factorial(j) for j in range(13, 1, -1))

@@ -17,7 +17,6 @@ from gdcheck.solvers.native.calling import HALF_WIDTH, WIDTH
 
 INDEX = ir.IntType(64)
 vector_of = functools.partial(ir.VectorType, ir.DoubleType())
-FLOATS, HALF = vector_of(WIDTH), vector_of(HALF_WIDTH)
 Emitter = Callable[..., ir.Value]  # of a builder and the operands
 
 

@@ -18,12 +18,12 @@ from gdcheck.solvers.native.calling import (
     CASE,
     FAILURE,
     FRESH,
+    FUTILE,
     HORIZON,
-    IDLE,
     LANE_SLOTS,
     LIVE,
+    MAY_IDLE,
     NEXT_OUTPUT,
-    PATIENCE,
     REPORT,
     ROUTINES,
     RUNNING,
@@ -41,8 +41,9 @@ from gdcheck.solvers.native.calling import (
 )  # fmt: skip
 from gdcheck.solvers.native.lanes import OPTIONS, lane_bits
 from gdcheck.solvers.native.memory import call, memory_at, pointer_to
-from gdcheck.solvers.primitives import PORTABLE, Memory, Number, anywhere, inlined, where, zero
+from gdcheck.solvers.primitives import PORTABLE, anywhere, inlined, where, zero
 from gdcheck.solvers.program import FINISHED, MAP_STEPS, NOT_FINITE, NOW, OUT_OF_STEPS, Layout
+from gdcheck.solvers.scalars import LaneMemory, Number
 from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
 from gdcheck.solvers.taylor import discard_series
 
@@ -50,7 +51,7 @@ _REPORT_COST = 3  # in steps of one lane
 
 
 @inlined
-def _prepare(job: Job, layout: Layout, c: Memory, own: Memory, tolerance: float) -> None:
+def _prepare(job: Job, layout: Layout, c: LaneMemory, own: LaneMemory, tolerance: float) -> None:
     addresses, shared, lanes = pointer_to(job.shared_addresses, int32), pointer_to(job.shared, float64), zero(c)
     own[NEXT_OUTPUT], own[TOLERANCE], own[UNIT] = lanes + nan, lanes + tolerance, lanes + 1
     for j in range(1, layout.scratch):
@@ -65,7 +66,7 @@ def _time(job: Job, row: int, case: int) -> float:
 
 
 @inlined
-def _refill(job: Job, c: Memory, own: Memory) -> None:
+def _refill(job: Job, c: LaneMemory, own: LaneMemory) -> None:
     """Give each idle lane the next case."""
     addresses, inputs = pointer_to(job.input_addresses, int32), pointer_to(job.inputs, float64)
     counters, idle = pointer_to(job.counters, int64), lane_bits(own[LIVE] == 0)
@@ -78,16 +79,16 @@ def _refill(job: Job, c: Memory, own: Memory) -> None:
         counters[CASE + lane], counters[WRITTEN + lane] = case, 0
         counters[BEGUN], counters[RUNNING] = case + 1, counters[RUNNING] + 1
     fresh, unit = own[FRESH], own[HORIZON] * (1 / GROWTH)
-    own[TIME], own[STEPS], own[IDLE] = (
+    own[TIME], own[STEPS], own[FUTILE] = (
         where(fresh, 0, own[TIME]),
         where(fresh, 0, own[STEPS]),
-        where(fresh, 0, own[IDLE]),
+        where(fresh, 0, own[FUTILE]),
     )
     own[UNIT], own[LIVE] = where(fresh, where(unit == 0, 1, unit), own[UNIT]), own[LIVE] + fresh
 
 
 @inlined
-def _write_row(job: Job, c: Memory, own: Memory, due: Number) -> None:
+def _write_row(job: Job, c: LaneMemory, own: LaneMemory, due: Number) -> None:
     addresses, values = pointer_to(job.output_addresses, int32), pointer_to(job.values, float64)
     counters, lanes, stride = pointer_to(job.counters, int64), lane_bits(due), job.time_count * job.cases
     while lanes:
@@ -100,7 +101,7 @@ def _write_row(job: Job, c: Memory, own: Memory, due: Number) -> None:
 
 
 @inlined
-def _retire(job: Job, layout: Layout, own: Memory, ended: Number) -> None:
+def _retire(job: Job, layout: Layout, own: LaneMemory, ended: Number) -> None:
     counters, values, lanes = pointer_to(job.counters, int64), pointer_to(job.values, float64), lane_bits(ended)
     while lanes:
         lane, lanes = trailing_zeros(lanes), lanes & (lanes - 1)
@@ -119,20 +120,20 @@ def _retire(job: Job, layout: Layout, own: Memory, ended: Number) -> None:
 def llvm_code(width: int) -> str:
     def integrate(job: Job, layout: Layout, unrolled: tuple[int, ...], rounds: int, tolerance: float) -> float:
         """Take up to so many more rounds of steps, and return the fraction of the work that is done."""
-        aligned, slots = (job.memory | 63) + 1, layout.size + LANE_SLOTS
-        c, own = memory_at(aligned, slots, 0, width), memory_at(aligned, slots, layout.size, width)
+        slots = layout.size + LANE_SLOTS
+        c, own = memory_at(job.memory, slots, 0, width), memory_at(job.memory, slots, layout.size, width)
         code, counters = pointer_to(job.code, int32), pointer_to(job.counters, int64)
         if not counters[BEGUN]:
             _prepare(job, layout, c, own, tolerance)
 
-        while (counters[RUNNING] or counters[BEGUN] < job.cases) and rounds > 0:
+        while (counters[RUNNING] > job.stragglers or counters[BEGUN] < job.cases) and rounds > 0:
             # A first step often passes many output times. Lanes wait for each other while that costs less.
-            counters[PATIENCE] -= width - counters[RUNNING]
-            refills = counters[BEGUN] < job.cases and (counters[PATIENCE] < 0 or not counters[RUNNING])
+            counters[MAY_IDLE] -= width - counters[RUNNING]
+            refills = counters[BEGUN] < job.cases and (counters[MAY_IDLE] < 0 or not counters[RUNNING])
             if refills:
                 _refill(job, c, own)
                 call(unrolled[START], c) if unrolled[START] else routines.start(code, layout, c)
-                own[FRESH], counters[PATIENCE] = zero(c), 0
+                own[FRESH], counters[MAY_IDLE] = zero(c), 0
 
             time, unit, rounds = own[TIME], own[UNIT], rounds - 1
             if layout.discrete:
@@ -148,13 +149,13 @@ def llvm_code(width: int) -> str:
                 call(unrolled[VALUES], c) if unrolled[VALUES] else routines.values(code, layout, c)
                 call(unrolled[SERIES], c) if unrolled[SERIES] else routines.series(code, layout, c)
                 call(unrolled[STEP_SIZE], c) if unrolled[STEP_SIZE] else routines.step_size(code, layout, c)
-                tau, reached, next_unit, own[IDLE], failure = next_step(
-                    code, layout, c, own[TAU], time, unit, own[HORIZON], own[IDLE], tolerance, routines.ULP, 54
+                tau, reached, next_unit, own[FUTILE], failure = next_step(
+                    code, layout, c, own[TAU], time, unit, own[HORIZON], own[FUTILE], tolerance, routines.ULP, 54
                 )
                 finite, own[STEPS] = tau == tau, own[STEPS] + 1
                 if anywhere(1 - finite):  # the series overflowed: stay here, and expand again in a smaller unit
                     hopeless = unit < 1e-284 + 1e-18 * time
-                    failure = where(finite, failure, hopeless * why_not_finite(code, layout, c, own[IDLE]))
+                    failure = where(finite, failure, hopeless * why_not_finite(code, layout, c, own[FUTILE]))
                     tau, reached = where(finite, tau, 0), where(finite, reached, time)
                     next_unit = where(finite, next_unit, unit * 1e-6)
                     discard_series(code, layout, c, finite)
@@ -166,7 +167,7 @@ def llvm_code(width: int) -> str:
                 _write_row(job, c, own, due)
                 due = (own[NEXT_OUTPUT] <= reached) * finite
             if refills and reports:
-                counters[PATIENCE] = _REPORT_COST * reports
+                counters[MAY_IDLE] = _REPORT_COST * reports
 
             if not layout.discrete:
                 own[TAU] = tau

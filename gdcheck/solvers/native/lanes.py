@@ -13,8 +13,8 @@ from gdcheck.solvers import primitives
 from gdcheck.solvers.native import floats
 from gdcheck.solvers.native.calling import WIDTH
 from gdcheck.solvers.native.instructions import EMITTERS, Emitter, any_set, constant, set_lanes, spread, vector_of
-from gdcheck.solvers.primitives import Number
 from gdcheck.solvers.program import ZERO
+from gdcheck.solvers.scalars import Number
 
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 

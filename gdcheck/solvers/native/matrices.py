@@ -14,8 +14,9 @@ from gdcheck.solvers import primitives
 from gdcheck.solvers.native.calling import LIVE, WIDTH
 from gdcheck.solvers.native.lanes import LANES, OPTIONS, zero_like
 from gdcheck.solvers.native.memory import MemoryType, address_of, pointer_to
-from gdcheck.solvers.primitives import Code, Memory, anywhere, fma, never_inline, portable, zero
+from gdcheck.solvers.primitives import Code, anywhere, fma, never_inline, portable, zero
 from gdcheck.solvers.program import PANEL, Layout
+from gdcheck.solvers.scalars import LaneMemory
 
 _HEAD = 4  # the addresses of an entry before its operands
 
@@ -24,7 +25,7 @@ _HEAD = 4  # the addresses of an entry before its operands
 def _multiply(_code: object, _layout: object, memory: MemoryType, *_: object) -> Callable[..., None]:
     width = memory.width
 
-    def multiply(code: Code, layout: Layout, c: Memory, entry: int, stop: int, k: int, absolute: bool) -> None:
+    def multiply(code: Code, layout: Layout, c: LaneMemory, entry: int, stop: int, k: int, absolute: bool) -> None:
         never_inline()
         table, live = code[entry + 1], 0.0
         for lane in range(width):
@@ -40,7 +41,7 @@ def _multiply(_code: object, _layout: object, memory: MemoryType, *_: object) ->
 
 
 @portable
-def _across_lanes(code: Code, c: Memory, entry: int, stop: int, k: int, row: int) -> None:
+def _across_lanes(code: Code, c: LaneMemory, entry: int, stop: int, k: int, row: int) -> None:
     """Where all lanes have the same matrix."""
     y, rows, vector, columns = code[entry] + k, code[entry + 2], code[entry + 3], stop - entry - _HEAD
     matrix = pointer_to(np.int64(c[code[entry + 1], 0]), float64)
@@ -57,7 +58,7 @@ def _across_lanes(code: Code, c: Memory, entry: int, stop: int, k: int, row: int
 
 
 @portable
-def _in_lane(code: Code, c: Memory, entry: int, stop: int, k: int, row: int, lane: int, absolute: bool) -> None:
+def _in_lane(code: Code, c: LaneMemory, entry: int, stop: int, k: int, row: int, lane: int, absolute: bool) -> None:
     """Here a vector holds WIDTH rows. Shares that have died out are passed over."""
     y, rows, free, columns = code[entry] + k, code[entry + 2], code[entry + 3], stop - entry - _HEAD
     matrix, aligned, after = pointer_to(np.int64(c[code[entry + 1], lane]), LANES), (address_of(c, free) | 127) + 1, 0

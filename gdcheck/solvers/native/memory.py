@@ -14,7 +14,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from gdcheck.solvers import primitives
 from gdcheck.solvers.native.calling import HALF_WIDTH
-from gdcheck.solvers.native.instructions import HALF, convolve, load, store, vector_of
+from gdcheck.solvers.native.instructions import convolve, load, store, vector_of
 from gdcheck.solvers.native.lanes import LanesType
 
 Values = Sequence[ir.Value]
@@ -115,13 +115,12 @@ def pointer_to(_: object, address: types.Type, like: types.Type) -> Intrinsic:
 
 
 @intrinsic
-def call(_: object, address: types.Type, memory: types.Type) -> Intrinsic:
+def call(_: object, address: types.Type, memory: MemoryType) -> Intrinsic:
     """The unrolled routine that starts at this address."""
-    routine = ir.FunctionType(ir.VoidType(), [HALF.as_pointer()]).as_pointer()
+    routine = ir.FunctionType(ir.VoidType(), [memory.parts.element]).as_pointer()
 
     def emit(context: BaseContext, builder: ir.IRBuilder, _: Signature, values: Values) -> ir.Value:
-        start = builder.bitcast(builder.extract_value(values[1], 0), HALF.as_pointer())
-        builder.call(builder.inttoptr(values[0], routine), [start])
+        builder.call(builder.inttoptr(values[0], routine), [builder.extract_value(values[1], 0)])
         return context.get_dummy_value()
 
     return types.void(address, memory), emit

@@ -5,9 +5,10 @@ The kernel interprets them, or calls the code that `unrolling.py` has made of th
 
 from gdcheck.solvers.events import measure_rounding, settle_ties
 from gdcheck.solvers.native.calling import FRESH, HORIZON, TAU, TIME, TOLERANCE, UNIT
-from gdcheck.solvers.primitives import Code, Memory, portable
+from gdcheck.solvers.primitives import Code, portable
 from gdcheck.solvers.program import NOW, ONE, Layout
 from gdcheck.solvers.recurrences import evaluate
+from gdcheck.solvers.scalars import Memory
 from gdcheck.solvers.steps import accurate_step
 from gdcheck.solvers.taylor import begin, first_terms, iterate, later_terms, move
 

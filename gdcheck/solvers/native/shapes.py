@@ -28,11 +28,15 @@ def _stages(program: Program) -> list[Stage]:
 class Shape:
     """The programs that have the same code, and the address of each of their routines, or 0 while it is interpreted."""
 
-    def __init__(self, key: bytes, stages: list[Stage]) -> None:
+    def __init__(self, key: bytes, width: int, stages: list[Stage]) -> None:
         self.addresses = dict.fromkeys(ROUTINES, 0)
-        self._key, self._stages, self._seconds = key, stages, 0.0
+        self._key, self._width, self._stages, self._seconds = key, width, stages, 0.0
         self._missed: set[Stage] = set()  # in the cache
         self._libraries: dict[Stage, machine_code.Library] = {}
+
+    @property
+    def is_unrolled(self) -> bool:
+        return bool(self._libraries)
 
     def worked(self, program: Program, seconds: float, ahead: float) -> None:
         """So long, and the present batch will take `ahead` more."""
@@ -46,7 +50,7 @@ class Shape:
             if (found := machine_code.recall(key)) is None and is_due:
                 from gdcheck.solvers.native.unrolling import llvm_code
 
-                found = machine_code.keep(key, machine_code.assemble(llvm_code(program, stage.routines)))
+                found = machine_code.keep(key, machine_code.assemble(llvm_code(program, self._width, stage.routines)))
             if found is None:
                 self._missed.add(stage)
                 continue
@@ -57,9 +61,9 @@ class Shape:
 _shapes: dict[bytes, Shape] = {}
 
 
-def shape_of(program: Program) -> Shape:
+def shape_of(program: Program, width: int) -> Shape:
     stages = [] if program.matrices else [stage for stage in _stages(program) if stage.seconds < _LONGEST]
-    key = repr(tuple(program.layout)).encode() + program.code.tobytes() if stages else b""
+    key = repr((width, *program.layout)).encode() + program.code.tobytes() if stages else b""
     if len(_shapes) > 2_000:
         _shapes.clear()
-    return _shapes.get(key) or _shapes.setdefault(key, Shape(key, stages))
+    return _shapes.get(key) or _shapes.setdefault(key, Shape(key, width, stages))

@@ -14,13 +14,12 @@ from llvmlite import ir
 
 from gdcheck.solvers import primitives
 from gdcheck.solvers.native import floats, instructions, routines
-from gdcheck.solvers.native.calling import LANE_SLOTS, LIVE
-from gdcheck.solvers.native.instructions import EMITTERS, FLOATS, HALF, INDEX, Emitter, any_set, constant, load, store
+from gdcheck.solvers.native.calling import HALF_WIDTH, LANE_SLOTS, LIVE, WIDTH
+from gdcheck.solvers.native.instructions import EMITTERS, INDEX, Emitter, any_set, constant, load, store, vector_of
 from gdcheck.solvers.program import Layout, Program
 
-_REGISTERS = 24  # of HALF lanes each, for values that were just read or written
+_REGISTERS = 24  # of HALF_WIDTH lanes each, for values that were just read or written
 _FEW_SLOTS = 1_200
-_ROUTINE = ir.FunctionType(ir.VoidType(), [HALF.as_pointer()])
 
 
 @dataclass(eq=False, slots=True)
@@ -72,11 +71,11 @@ for _name in ("add", "sub", "mul", "truediv", "lt", "le", "gt", "eq"):
 
 
 class _Memory:
-    """The memory as one function sees it: one half of the lanes, or both."""
+    """The memory as one function sees it: all lanes, one half of them, or a single one."""
 
-    def __init__(self, function: ir.Function, layout: Layout, both: bool) -> None:
+    def __init__(self, function: ir.Function, layout: Layout, width: int) -> None:
         self.builder, self.layout = ir.IRBuilder(function.append_basic_block()), layout
-        self.vector, self.halves = (FLOATS, [0, layout.size + LANE_SLOTS]) if both else (HALF, [0])
+        self.vector, self.halves = vector_of(width), [0, layout.size + LANE_SLOTS][: 1 + (width == WIDTH)]
         self.bases = {0: function.args[0]}  # by growth
         self.rounds: ir.Value = None
         self.recent: dict[int | _Index, _Value] = {}
@@ -154,25 +153,25 @@ def _on_values(function: types.FunctionType) -> Callable:
     return types.FunctionType(body.__code__, names)
 
 
-def _record(module: ir.Module, name: str, program: Program) -> None:
+def _record(module: ir.Module, name: str, program: Program, width: int) -> None:
     """Series are taken for half the lanes at a time, and then fit in the cache, unless there are very few of them."""
-    layout = program.layout
-    both = name != "series" or layout.size < _FEW_SLOTS
-    function = ir.Function(module, _ROUTINE, name + ("" if both else "_half"))
-    memory = _Memory(function, layout, both)
+    layout, signature = program.layout, ir.FunctionType(ir.VoidType(), [vector_of(min(width, HALF_WIDTH)).as_pointer()])
+    in_halves = name == "series" and width == WIDTH and layout.size > _FEW_SLOTS
+    function = ir.Function(module, signature, name + "_half" * in_halves)
+    memory = _Memory(function, layout, HALF_WIDTH if in_halves else width)
     _on_values(getattr(routines, name))(program.code.tolist(), layout, memory)
     memory.builder.ret_void()
-    if not both:
-        whole = _Memory(ir.Function(module, _ROUTINE, name), layout, True)
+    if in_halves:
+        whole = _Memory(ir.Function(module, signature, name), layout, WIDTH)
         for half, live in zip(whole.pointers(0), whole.pointers(layout.size + LIVE)):
             with whole.builder.if_then(any_set(whole.builder, whole.builder.load(live))):
                 whole.builder.call(function, [half])
         whole.builder.ret_void()
 
 
-def llvm_code(program: Program, names: Sequence[str]) -> str:
+def llvm_code(program: Program, width: int, names: Sequence[str]) -> str:
     """With a function for each of these routines."""
     module = ir.Module()
     for name in names:
-        _record(module, name, program)
+        _record(module, name, program, width)
     return str(module)
