@@ -37,7 +37,7 @@ def table_game(sheets: dict[str, list[list[str]]], commas_pair: bool = True) -> 
     """`commas_pair`: the file's numbers have decimal points, so 3,5 in a cell is likelier two numbers than one."""
     parts = [(name or title, rows) for title, sheet in sheets.items() for name, rows in tables_on(sheet)]
     if not parts:
-        raise InputError("found no payoffs; a game is a table of numbers, or in JSON, .nfg, .npy, .npz or .mat format")
+        raise InputError("found no payoffs; expected a table of two columns or more, JSON, .nfg, .npy, .npz or .mat")
     if len(parts) > 2:
         lines = ", ".join(str(rows[-1][0]) for _, rows in parts[:4])
         raise InputError(f"found more than two tables, which end at lines {lines}; a game has one, or one per player")

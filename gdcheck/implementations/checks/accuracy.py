@@ -31,6 +31,7 @@ PART = 1e-3  # of the motion, by which right equations may seem to be off
 OUTPUT = 3.75  # the error of interpolating between steps, in units
 LEGS, COPIES = 24, 2  # errors are put in at the start of each leg, in so many random directions
 SAMPLES = 32  # of the doubt about a start, that suffice for an allowance
+ALL = slice(None)
 
 
 class Tolerance(NamedTuple):
@@ -101,8 +102,18 @@ def grid_for(case: Case, rows: np.ndarray) -> np.ndarray:
 
 
 @np.errstate(all="ignore")
-def spread(case: Case, tolerance: Tolerance, pace: float, doubt: Doubt | None = None, least: float = 0) -> Spread:
-    """`least`: once a share of a dynamics with memory is below this, nothing is asked."""
+def spread(
+    case: Case,
+    tolerance: Tolerance,
+    pace: float,
+    doubt: Doubt | None = None,
+    least: float = 0,
+    asked: np.ndarray | slice = ALL,
+) -> Spread:
+    """`least`: once a share of a dynamics with memory is below this, nothing is said.
+
+    Between the `asked` times, the allowance may be that of a little later.
+    """
     rng, times = np.random.default_rng(0), case.times[:, 0]
     resumed = case.resumed or Resumed(np.zeros((1, 1)))
     orbit = OURS(case.replace(resumed=resumed))
@@ -151,8 +162,12 @@ def spread(case: Case, tolerance: Tolerance, pace: float, doubt: Doubt | None = 
     copies = Copies(case.replace(x0=x0, derivatives=None, velocity=None, resumed=taken_up), begin, weights, solver)
 
     samples = min(doubts, SAMPLES)
-    found = copies.follow(times, chosen := np.r_[:samples, doubts : len(rows)])
-    gaps = np.where(times[:, None] > begin[chosen], largest_distance(np.concatenate(found.x), x[..., None]), 0)
+    # Outputs cost more than steps, and little happens within a leg that is shorter than a step.
+    every = np.arange(len(times))
+    seen = np.union1d(edges, every[asked]) if orbit.steps is not None and orbit.steps[0] <= LEGS else every
+    found = copies.follow(times[seen], chosen := np.r_[:samples, doubts : len(rows)])
+    gaps = largest_distance(np.concatenate(found.x), x[:, seen, None])
+    gaps = np.where(times[seen, None] > begin[chosen], gaps, 0)[seen.searchsorted(every)]
     grown = gaps[:, samples:].reshape(len(times), COPIES, -1).max(axis=1).sum(axis=1)
     grown += 4 * np.sqrt(np.sum(gaps[:, :samples] ** 2, axis=1) / max(samples, 1))
     allowance = grown + output_error(x.max(axis=0), tolerance) * (1 + raw / 4)

@@ -4,6 +4,7 @@ A stretch ends when its allowance has grown, and the next starts from the rows t
 is checked to its end. What the rows do not show, such as a velocity, is carried on and corrected as in a Kalman filter.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -58,7 +59,7 @@ class Follower:
         self.layers = -(-self.size // int(self.used.sum())) if self.size > len(self.x) * (not self.used.all()) else 1
         self.layers = max(self.layers, case.order)
         limits.require_at_most("state values, in a check", self.size * (self.layers > 1), limits.TRACKED_VALUES)
-        self.copies, self.rng = 16 + self.size * (self.layers > 1), np.random.default_rng(0)
+        self.copies = 16 + self.size * (self.layers > 1)
         self.allowances = np.full(len(self.times), np.nan)  # of the rows that were decided
         self.errors = self.allowances.copy()
         self.fitted: list[int] = []
@@ -88,7 +89,9 @@ class Follower:
             ahead = self.times[row:end] - now
             sampled = np.unique(np.linspace(0, len(ahead) - 1, SAMPLED).round().astype(int))
             grid = grid_for(case, ahead[sampled])
-            errors = spread(at_times(case, grid), self.tolerance, self.pace, doubt)
+            errors = spread(
+                at_times(case, grid), self.tolerance, self.pace, doubt, asked=grid.searchsorted(ahead[sampled])
+            )
             allowance = errors.allowance[grid.searchsorted(ahead)]
             count = self._judge(at_times(case, np.r_[0, ahead]), row, allowance, edit)
             # A stretch that starts in much doubt is kept short, so that the next can start in less.
@@ -103,7 +106,7 @@ class Follower:
                 if self.miss or row + last[-1] + 1 == len(self.times):
                     break
                 start = self._informed(case, errors, grid.searchsorted(ahead[last]), row + last)
-                row, length, skip = row + last[-1] + 1, 2 * ahead[last[-1]] or length, 1
+                row, length, skip = row + last[-1] + 1, (2 if tight.all() else 1.25) * ahead[last[-1]] or length, 1
             else:  # ever further, so that a long file that can be decided nowhere is soon done with
                 row, start, skip, length = row + skip, None, skip + skip // 4 + (skip < 4) * (row > 400), 8 / self.pace
         self.allowances[self.fitted] = self.allowances[self.times == 0] = np.nan  # these tested no motion
@@ -150,11 +153,12 @@ class Follower:
         (moved, axes), noise = errors.deviations(at), self.noise[:, rows] + 1e-15
         linear = np.linalg.norm(moved, axis=-1) < 0.3 * errors.x[:, at]
         seen, surprise = (moved / noise[..., None])[linear], ((self.x[:, rows] - errors.x[:, at]) / noise)[linear]
-        q, r = np.linalg.qr(np.vstack([seen, np.eye(seen.shape[1])]))
-        axes = np.linalg.solve(r.T, axes.T).T
+        n = seen.shape[1]  # least squares for the copies' weights, which are expected to be small
+        r = np.asarray(np.linalg.qr(np.block([[seen, surprise[:, None]], [np.eye(n, n + 1)]]), mode="r"))[:n]
+        axes = np.linalg.solve(r[:, :n].T, axes.T).T
         x = np.maximum(x, 1e-300) * self.used
         case = case.replace(x0=normalised(case, x[:, None, None]), resumed=Resumed(np.array([[self.times[rows[-1]]]])))
-        return self._resumed(case, state + axes @ (surprise @ q[: len(seen)]), x), self._doubt(axes)
+        return self._resumed(case, state + axes @ r[:, n], x), self._doubt(axes)
 
     def _resumed(self, case: Case, states: np.ndarray, x: np.ndarray) -> Case:
         assert case.resumed
@@ -164,8 +168,11 @@ class Follower:
     def _doubt(self, axes: np.ndarray) -> Doubt:
         """Samples whose covariance is exactly that of the axes, each in a random direction."""
         root = np.transpose(np.linalg.qr(axes.T, mode="r"))
-        directions = np.linalg.qr(self.rng.normal(size=(self.copies, root.shape[1])))[0].T
-        return Doubt(np.zeros(len(self.x)), root @ directions * self.copies**0.5)
+        return Doubt(np.zeros(len(self.x)), root @ self._directions[: root.shape[1]] * self.copies**0.5)
+
+    @functools.cached_property
+    def _directions(self) -> np.ndarray:
+        return np.linalg.qr(np.random.default_rng(0).normal(size=(self.copies, self.size))).Q.T
 
     def _found_again(self, first: int) -> tuple[int, tuple[Case, Doubt] | None]:
         """The next row to judge, and a start before it: with memory, the state whose orbit meets a few rows."""
