@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import json
-import math
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +13,7 @@ from gdcheck.certificates import display, stored
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.hints import missing_hypotheses
 from gdcheck.certificates.prover import NotFound, Prover, certify, leaves
-from gdcheck.certificates.ring import EXACTLY, NotAlgebraic, TooLarge
+from gdcheck.certificates.ring import EXACTLY, MOST_TEXT, NotAlgebraic, Text, TooLarge
 from gdcheck.certificates.structures import Structures
 from gdcheck.certificates.wording import in_words, together
 from gdcheck.claims.claim import Claim
@@ -70,15 +69,11 @@ class Attempt:
 def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attempt:
     """It proves nothing about whether the hypotheses can be met: a drawn case must show that."""
     result, end, stored_size = Attempt(), time.process_time() + seconds, 0
-    structures = Structures(claim)
+    structures, most_text = Structures(claim), Text.bytes + 2 * MOST_TEXT
     for structure in structures:
         deadline = min(end, time.process_time() + seconds / 2) if result.covered else time.process_time() + seconds
         try:
-            provers = [certify(claim, structure, deadline)]
-            if structures.draws_faces or provers[0].needs_faces():
-                structures.add_faces(structure)
-            provers += _with_any_kernel(claim, structure, result, deadline)
-            stored_size += sum(_take_in(result, prover) for prover in provers)
+            stored_size += _cover(result, structures, structure, deadline)
         except TooLarge as cause:
             if result.covered and time.process_time() > end:
                 break
@@ -96,6 +91,7 @@ def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attem
             or tried >= MOST_STRUCTURES
             or len(result.given_up) == _MOST_GIVEN_UP
             or stored_size > _MOST_STORED
+            or Text.bytes > most_text
         ):
             break
     else:
@@ -104,6 +100,15 @@ def attempt(claim: Claim, seconds: float = SECONDS, hints: bool = True) -> Attem
         nothing = "its hypotheses contradict each other, or it asserts nothing, in every setting that was tried"
         result.reason = f"it was given up, for {result.given_up[0]}" if result.given_up else nothing
     return result
+
+
+def _cover(result: Attempt, structures: Structures, structure: Structure, deadline: float) -> int:
+    """Returns the size of what is stored."""
+    prover = certify(structures.claim, structure, deadline)
+    if structures.draws_faces or prover.needs_faces():
+        structures.add_faces(structure)
+    provers = [prover, *_with_any_kernel(structures.claim, structure, result, deadline)]
+    return sum(_take_in(result, each) for each in provers)
 
 
 def _with_any_kernel(claim: Claim, structure: Structure, result: Attempt, deadline: float) -> list[Prover]:
@@ -121,7 +126,7 @@ def _with_any_kernel(claim: Claim, structure: Structure, result: Attempt, deadli
 
 def _take_in(result: Attempt, prover: Prover) -> int:
     """Returns the size of what is stored."""
-    prover.ring.deadline, prover.ring.bytes = math.inf, 0
+    prover.ring.lift_limits()
     if prover.is_partly_undefined or not any(leaves(prover.proof)):
         _require_nothing_asserted(prover)
         result.excluded.append(prover.structure)

@@ -4,10 +4,20 @@ A certificate trusts this file. Whatever a search proposes becomes a Form only t
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from gdcheck.certificates.ring import Monomial, Polynomial, Ring, each_term, require_no_rounding, terms_of, variables_in
+from gdcheck.certificates.ring import (
+    Monomial,
+    Polynomial,
+    Ring,
+    each_term,
+    key_of,
+    leading_monomial,
+    require_no_rounding,
+    terms_of,
+    variables_in,
+)
 
 INTERIOR = "the start is interior"
 
@@ -42,8 +52,8 @@ class Facts:
         self.simplices: list[Monomial] = []  # variables that sum to 1
         self.signs: dict[int, tuple[int, Form]] = {}  # of single variables
         self._monomial_signs: dict[Monomial, tuple[int, bool]] = {}
-        self._homogeneous: dict[str, Polynomial] = {}
-        self._table: dict[str, Form] = {}  # of the first so many inequalities, by their cores
+        self._homogeneous: dict[Hashable, Polynomial] = {}
+        self._table: dict[Hashable, Form] = {}  # of the first so many inequalities, by their cores
         self._tabled = 0
         self._in_table: set[int] = set()  # the variables of those
 
@@ -98,7 +108,7 @@ class Facts:
 
     def homogeneous(self, p: Polynomial) -> Polynomial:
         """The same with one degree in each simplex, which treats all shares alike and shows their signs."""
-        if (key := str(p)) not in self._homogeneous:
+        if (key := key_of(p)) not in self._homogeneous:
             p = self.reduced(p)
             present = variables_in(p)
             for simplex in filter(present.intersection, self.simplices):
@@ -135,6 +145,8 @@ class Facts:
 
     def termwise(self, p: Polynomial) -> Form | None:
         """Each term has its sign from those of its variables."""
+        if len(p) >= 20 and self.monomial_sign(leading_monomial(p))[0] * p.leading_coefficient() <= 0:
+            return None  # as most are, without being taken apart
         strict = False
         for monomial, coefficient in each_term(p):
             sign, nonzero = self.monomial_sign(monomial)
@@ -176,7 +188,7 @@ class Facts:
         if (form := self.termwise(self.homogeneous(p))) and form.strict >= strict:
             return self.lemma(p, form)
         scale, core = self.core(p)
-        if not (known := self._table.get(str(core))) or known.strict < strict:
+        if not (known := self._table.get(key_of(core))) or known.strict < strict:
             return None
         own, times = self.termwise(scale), self.termwise(self.core(known.value)[0])
         assert own
@@ -202,9 +214,9 @@ class Facts:
             if (other := self.termwise(-core)) and (other.strict or form.strict):
                 require_no_rounding(self.reduced(form.value))
                 raise Contradiction
-            known, opposite = self._table.get(str(core)), self._table.get(str(-core))
+            known, opposite = self._table.get(key_of(core)), self._table.get(key_of(-core))
             if not known or form.strict:
-                self._table[str(core)] = form
+                self._table[key_of(core)] = form
             if opposite and (opposite.strict or form.strict):
                 raise Contradiction
             if opposite and not known and not (form.zeros and opposite.zeros):

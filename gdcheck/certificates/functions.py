@@ -7,7 +7,7 @@ from flint import fmpq
 
 from gdcheck.certificates.facts import Form
 from gdcheck.certificates.numbers import Condition, Number
-from gdcheck.certificates.ring import Polynomial, Variable, variables_in
+from gdcheck.certificates.ring import Monomial, Polynomial, Variable, terms_of, variables_in
 from gdcheck.certificates.signs import Signs
 from gdcheck.certificates.written_signs import WrittenSigns
 
@@ -25,7 +25,8 @@ class Functions:
         self._maxima: dict[int, list[Number]] = {}
         self._kinks: dict[int, Polynomial] = {}  # of a maximum or a mask: the polynomial whose sign it waits for
         self._logarithms: dict[str, Number] = {}  # of positive polynomials
-        self._exponents: dict[str, list[tuple[Polynomial, Polynomial]]] = {}  # by denominator: numerators, with exp
+        # By denominator: a numerator's leading monomial, the numerator, and the exp of the quotient.
+        self._exponents: dict[str, list[tuple[Monomial, Polynomial, Polynomial]]] = {}
         self._points: list[tuple[Number, Number]] = []  # (exp z, z)
         self._axioms: dict[Hashable, Form] = {}
 
@@ -49,26 +50,25 @@ class Functions:
 
     def _exp(self, top: Polynomial, unit: Number) -> Number:
         result, earlier = Number(1), self._exponents.setdefault(str(self.signs.denominator(unit.below)), [])
-        for exponent, value in earlier:
-            if not variables_in(exponent) & variables_in(top) and not exponent.is_constant():
+        terms = terms_of(top)
+        for lead, exponent, value in earlier:
+            if not (power := terms.get(lead, 0) / exponent.leading_coefficient()):
                 continue
-            power = top[exponent.monomial(0)] / exponent.leading_coefficient()
             if power.q == 1 and value.is_constant() and abs(power) < 5_000:
-                top, result = (
-                    top - exponent * power,
-                    result * Number.of(self.ring.one * value.leading_coefficient() ** int(power)),
-                )
-            elif power and power.q <= 4 and abs(power.p) <= 16:
-                top -= exponent * power
+                result *= Number.of(self.ring.one * value.leading_coefficient() ** int(power))
+            elif power.q <= 4 and abs(power.p) <= 16:
                 result *= (Number.of(value) if power.q == 1 else self._root(value, int(power.q), True)) ** int(power.p)
+            else:
+                continue
+            terms = terms_of(top := top - exponent * power)
         if top.is_zero():
             return result
         sign = 1 if top.leading_coefficient() > 0 else -1
-        number, _ = self.variable("exp", [exponent := Number.of(sign * top) * unit])
+        number, _ = self.variable("exp", [argument := Number.of(sign * top) * unit])
         self.facts.add_inequality(self.ring[number], True, "exp is positive")
-        earlier.append((sign * top, self.ring[number]))
-        self._logarithms[str(self.ring[number])] = exponent
-        self._points.append((Number.of(self.ring[number]), exponent))
+        earlier.append((next(iter(terms)), sign * top, self.ring[number]))
+        self._logarithms[str(self.ring[number])] = argument
+        self._points.append((Number.of(self.ring[number]), argument))
         return result * Number.of(self.ring[number]) ** sign
 
     def log(self, a: Number) -> Number:
@@ -91,7 +91,7 @@ class Functions:
         if (key := str(positive)) not in self._logarithms:
             number, _ = self.variable("log", [Number.of(positive)])
             self._logarithms[key] = Number.of(self.ring[number])
-            self._exponents.setdefault("1", []).insert(0, (self.ring[number], positive))
+            self._exponents.setdefault("1", []).insert(0, ((number,), self.ring[number], positive))
             for sign in (1, -1):
                 if side := self.facts.evident(sign * (positive - 1)):
                     self.signs.used.append(side)
@@ -139,10 +139,9 @@ class Functions:
 
     def larger(self, a: Number, b: Number) -> Number:
         self.ring.spend()
-        kept: list[Number] = []
-        for entry in sorted([*self._arguments(a), *self._arguments(b)], key=lambda number: len(number.top)):
-            if not any(self.signs.is_evident((other - entry).top) for other in kept):
-                kept = [other for other in kept if not self.signs.is_evident((entry - other).top)] + [entry]
+        first, second = sorted(map(self._arguments, (a, b)), key=lambda numbers: len(numbers[0].top))
+        second = [entry for entry in second if not self._is_topped(entry, first)]
+        kept = [entry for entry in first if not self._is_topped(entry, second)] + second
         if len(kept) == 1:
             return kept[0]
         number, is_new = self.variable("max", sorted(kept, key=lambda entry: str(entry.top)))
@@ -151,6 +150,9 @@ class Functions:
             if any(self.signs.is_evident(p.top) for p in (*kept, kept[0] + kept[1])):
                 self.facts.add_inequality(self.ring[number], False, LARGEST)
         return Number.of(self.ring[number])
+
+    def _is_topped(self, entry: Number, others: list[Number]) -> bool:
+        return any(self.signs.is_evident((other - entry).top) for other in others)
 
     def _arguments(self, a: Number) -> list[Number]:
         if len(a.top) == 1 and not a.below:

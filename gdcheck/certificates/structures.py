@@ -30,9 +30,6 @@ class Structures:
         for i in range(STRATA):
             self._draw(RandomDraw(self.rng, COUNT, turn=(0, i)))
 
-    def __bool__(self) -> bool:
-        return bool(self._waiting)
-
     def __iter__(self) -> Iterator[Structure]:
         while self._waiting:
             *_, structure, choices = heapq.heappop(self._waiting)

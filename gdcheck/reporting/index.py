@@ -12,6 +12,7 @@ _FAMILIES = {
     "geometry": "The geometry behind the inertial equations",
     "standard_dynamics": "Known results on other dynamics",
     "open_questions": "Conjectures on what the works leave open",
+    "open_steps": "The algebra behind our conjectures on open questions",
     "errata": "Statements that are expected to fail, most for want of a hypothesis",
 }
 

@@ -177,7 +177,12 @@ def _markup(element: Element) -> str:
 
 
 def _text(element: Element) -> str:
-    return re.sub(r"&#x[0-9A-Fa-f]{1,6};", lambda code: html.unescape(code[0]), element.text or "")
+    return _unescaped(element.text or "")
+
+
+@functools.lru_cache(1024)
+def _unescaped(text: str) -> str:
+    return re.sub(r"&#x[0-9A-Fa-f]{1,6};", lambda code: html.unescape(code[0]), text)
 
 
 def _styled(letter: str, variant: str) -> str:

@@ -140,6 +140,7 @@ def _template() -> jinja2.Template:
         "svg_path": charts.svg_path,
         "percent": numerals.percent,
         "reach_text": reach_text,
+        "with_times": lambda sizes: sizes.replace(" x ", "\N{NO-BREAK SPACE}\N{MULTIPLICATION SIGN}\N{NO-BREAK SPACE}"),
         "time_text": time_text,
         "in_order": lambda counts: sorted(counts.items(), key=lambda pair: pair[0].zfill(9 * pair[0].isdigit())),
         "typeset": mathml.typeset,
