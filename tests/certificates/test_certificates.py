@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gdcheck import Claim, Solver, assume, at_least, conjecture, equal, generators
-from gdcheck.certificates import display, stored
+from gdcheck.certificates import display, ring, stored
 from gdcheck.certificates.attempt import attempt
 from gdcheck.certificates.free_case import Structure
 from gdcheck.certificates.prover import certify
@@ -121,3 +121,8 @@ def test_a_size_that_is_too_large_is_given_up_and_named():
     found = attempt(explodes, seconds=1e6)
     assert [structure.sample.sizes for structure in found.covered] == [(2,)] and "not in all" in found.sizes()
     assert found.given_up[0].startswith("one population with 12 actions") and found.given_up[0].endswith("too large")
+
+
+def test_text_that_flint_does_not_free_counts_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(ring, "MOST_TEXT", 1_000)
+    assert attempt(true_claims.fisher).reason.endswith("too large")
