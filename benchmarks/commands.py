@@ -57,7 +57,7 @@ def large_games() -> None:
         show("the same with wrong rates, which it names", "check", medium, orbit, "--rates", 1.3, expect=1)
         run("orbit", medium, "--order", 2, "-o", orbit)
         show("the same at order 2", "check", medium, orbit, "--order", 2)
-        for rows in 10_000, 100_000:
+        for rows in 5_000, 50_000:
             show(f"`orbit`, 10x10, {rows:,} rows", "orbit", small, "--points", rows, "-o", orbit)
             show("`check` of that", "check", small, orbit)
         show("`orbit`, 10x10", "orbit", small, "-o", orbit)

@@ -14,7 +14,7 @@ from gdcheck.campaign.store import Store
 from gdcheck.dynamics.interface import Dynamics
 from gdcheck.errors import InputError
 from gdcheck.implementations.checks.accuracy import TOLERANCE
-from gdcheck.implementations.checks.contracts import measure
+from gdcheck.implementations.checks.measuring import measure
 from gdcheck.implementations.checks.session import Settings
 from gdcheck.implementations.known_failures import KnownFailures
 from gdcheck.implementations.runner import CALL_SECONDS

@@ -11,7 +11,7 @@ from gdcheck.errors import InputError, SolverError
 from gdcheck.games.wording import action_name
 from gdcheck.implementations.checks.accuracy import LOOSEST, PART, TOLERANCE, Tolerance, fitting_tolerance, unit
 from gdcheck.implementations.checks.comparison import Comparison
-from gdcheck.implementations.checks.recording import Follower, off_simplex
+from gdcheck.implementations.checks.follower import Follower, off_simplex
 from gdcheck.implementations.checks.truth import at_times
 from gdcheck.implementations.diagnosis.euler import euler_step
 from gdcheck.implementations.diagnosis.fitting import UNEXPLAINED, Fit, fits

@@ -20,7 +20,8 @@ from gdcheck.implementations import targets
 from gdcheck.implementations.calling.protocol import encode
 from gdcheck.implementations.calling.serve import parameters, reply_to
 from gdcheck.implementations.check import check as check_recording
-from gdcheck.implementations.checks.contracts import ACCURACY, STABILITY, checks_of, measure
+from gdcheck.implementations.checks.contracts import ACCURACY, STABILITY, checks_of
+from gdcheck.implementations.checks.measuring import measure
 from gdcheck.implementations.checks.session import Declined, Session, Settings
 from gdcheck.implementations.diagnosis.findings import Inquiry
 from gdcheck.implementations.runner import Outcome, Runner

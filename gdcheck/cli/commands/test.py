@@ -68,7 +68,7 @@ def command(
     game = options.load_game()
 
     from gdcheck.implementations.calling.signatures import in_words
-    from gdcheck.implementations.checks.contracts import measure
+    from gdcheck.implementations.checks.measuring import measure
     from gdcheck.implementations.checks.session import Session, Settings
     from gdcheck.implementations.known_failures import KnownFailures
     from gdcheck.implementations.runner import CALL_SECONDS, Runner

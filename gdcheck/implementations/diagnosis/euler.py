@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdcheck.implementations.checks.recording import Follower
+from gdcheck.implementations.checks.follower import Follower
 from gdcheck.implementations.checks.truth import normalised, right_answers
 
 SUBSTEPS = 16
