@@ -1,7 +1,10 @@
 """`gdcheck.analyse`, whose result displays itself in a notebook."""
 
+import contextlib
 import os
-from collections.abc import Sequence
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,4 +49,24 @@ def analyse(
     if not compared:
         raise InputError("dynamics: expected at least one order, Dynamics or name")
     each = [as_dynamics(d) if isinstance(d, Dynamics | str | list | tuple) else HigherOrder(d) for d in compared]
-    return ShownAnalysis(**vars(study([Setup(chosen, rules, x0, derivatives, velocity) for rules in each], share)))
+    with _told_if_slow() as stage:
+        setups = [Setup(chosen, rules, x0, derivatives, velocity) for rules in each]
+        return ShownAnalysis(**vars(study(setups, share, stage)))
+
+
+@contextlib.contextmanager
+def _told_if_slow() -> Iterator[Callable[[str], None]]:
+    """On a terminal or in a notebook, each stage that lasts two seconds is named."""
+    timers: list[threading.Timer] = []
+
+    def stage(words: str) -> None:
+        while timers:
+            timers.pop().cancel()
+        if words and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
+            timers.append(threading.Timer(2, print, [f"gdcheck: {words}"], {"file": sys.stderr}))
+            timers[0].start()
+
+    try:
+        yield stage
+    finally:
+        stage("")

@@ -114,7 +114,7 @@ def _json_labels(document: dict[str, Any]) -> tuple[str, list[str], list[list[st
     return _label(document.get("title")), players, [[*map(_label, _list(own, "actions"))] for own in actions]
 
 
-def _json_cells(tables: Any) -> np.ndarray:
+def _json_cells(tables: object) -> np.ndarray:
     if not isinstance(tables, list):
         raise InputError('expected "payoffs": a list with one table for each player')
     words, level = [], [tables]
@@ -133,18 +133,18 @@ def _json_cells(tables: Any) -> np.ndarray:
     return np.array(words, object).reshape(payoff_array(tables).shape)
 
 
-def _kind(value: Any) -> str:
+def _kind(value: object) -> str:
     kinds: dict[type, str] = {list: "a list", dict: "an object", str: "one value"}
     return kinds.get(type(value)) or json.dumps(value)
 
 
-def _list(value: Any, what: str) -> list:
+def _list(value: object, what: str) -> list[object]:
     if not isinstance(value, list | None):
         raise InputError(f"{what}: expected a list of labels, found {_kind(value)}")
     return value or []
 
 
-def _label(value: Any) -> str:
+def _label(value: object) -> str:
     if isinstance(value, list | dict):
         raise InputError(f"expected a label or a number, found {_kind(value)}")
     if isinstance(value, str):
@@ -152,7 +152,7 @@ def _label(value: Any) -> str:
     return "" if value is None else json.dumps(value)
 
 
-def _members(pairs: list[tuple[str, Any]]) -> dict:
+def _members(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(members := dict(pairs)) < len(pairs):
         raise InputError(f"the key {excerpt(Counter(key for key, _ in pairs).most_common(1)[0][0])} is given twice")
     return members

@@ -1,5 +1,6 @@
 """What a target is meant to solve, and a case in the words of the protocol."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,8 @@ def arguments(target: Target, case: Case) -> dict[str, Any]:
     if single != target.one_population or not isinstance(tables(case), np.ndarray):
         raise NotImplementedError("it is for another kind of game")
 
-    def each(parts: Any) -> Any:
-        return parts and [np.reshape(part, np.shape(part)[:-2]) for part in parts] * (1 + single)
+    def each(parts: Sequence[np.ndarray] | None) -> list[np.ndarray] | None:
+        return [np.reshape(part, np.shape(part)[:-2]) for part in parts] * (1 + single) if parts else None
 
     table = tables(case)[..., 0, 0]
     given = {"payoffs": [table[0], table[0].T] if single else table, "x0": each(case.x0), "times": case.times[:, 0]}
