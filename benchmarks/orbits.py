@@ -1,8 +1,10 @@
 """`gdcheck.solve` beside heyoka, SciPy and mpmath."""
 
-import math
+import contextlib
+import os
 import statistics
-from collections.abc import Callable, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 from unittest import mock
@@ -71,25 +73,40 @@ def error(found: Any, exact: np.ndarray) -> str:
 
 
 def race_heading(count: int, peer: str) -> None:
-    columns = "steps", "interpreted", "unrolled", "error", peer, "error", "ratio, interpreted", "ratio, unrolled"
-    heading(f"Microseconds per orbit in a batch of {count:,}", "problem", *columns)
+    columns = "steps", "first call", "calls until compiled", "compiled", "error", peer, "error"
+    heading(f"Microseconds per orbit in a batch of {count:,}", "problem", *columns, "ratio, first", "ratio, compiled")
 
 
 def race(name: object, ours: Callable[..., np.ndarray], peers: Sequence[Callable[[], Any]], count: int) -> np.ndarray:
-    """Prints a row, and returns its two ratios. Nobody's compilation is counted."""
+    """Prints a row, and returns its two ratios. The first call counts what it compiles; the peers' calls never do."""
 
-    def in_mode(known: dict[Any, Any], patience: float) -> np.ndarray:
-        with mock.patch.multiple(shapes, _shapes=known, PATIENCE=patience):
+    def first_call() -> np.ndarray:
+        with _new_machine():
             return ours()
 
-    solvers: list[Any] = [partial(in_mode, {}, math.inf), partial(in_mode, {}, 0), *peers]
-    _, our_shares, their_shares, *_ = (solve() for solve in solvers)
-    # In turns, so that a slow spell of the machine falls on all.
-    seconds = np.min([[cpu_seconds(solve, 1)[0] for solve in solvers] for _ in range(7)], axis=0) / count * 1e6
-    ratios, steps, exact = seconds[2:].min() / seconds[:2], _steps(ours), ours(tolerance=1e-18)
-    timings = f"{seconds[0]:.1f}", f"{seconds[1]:.1f}", error(our_shares, exact), f"{seconds[2:].min():.1f}"
+    ours()  # traced, and with the kernel loaded
+    with _new_machine():
+        calls = next((n for n in range(1, 100) if ours() is not None and _is_compiled()), "never")
+        solvers = [first_call, ours, *peers]
+        _, our_shares, their_shares, *_ = (solve() for solve in solvers)
+        # In turns, so that a slow spell of the machine falls on all.
+        seconds = np.min([[cpu_seconds(solve, 1)[0] for solve in solvers] for _ in range(7)], axis=0) / count * 1e6
+        ratios, steps, exact = seconds[2:].min() / seconds[:2], _steps(ours), ours(tolerance=1e-18)
+    timings = f"{seconds[0]:.1f}", calls, f"{seconds[1]:.1f}", error(our_shares, exact), f"{seconds[2:].min():.1f}"
     row(name, f"{steps:,.0f}", *timings, error(their_shares, exact), *(f"{ratio:.2f}" for ratio in ratios))
     return ratios
+
+
+@contextlib.contextmanager
+def _new_machine() -> Iterator[None]:
+    """As for a user who has not solved any shape yet."""
+    no_shapes = mock.patch.object(shapes, "_shapes", {})
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder), no_shapes:
+        yield
+
+
+def _is_compiled() -> bool:
+    return any(shape.addresses["report"] for shape in shapes._shapes.values())
 
 
 def _steps(ours: Callable[[], object]) -> float:
@@ -118,7 +135,7 @@ def _beside_heyoka(problems: Sequence[Problem], count: int) -> None:
             for width in BATCH_SIZES
         ]
         ratios.append(race(problem, partial(problem.ours, payoffs, x0), peers, count))
-    row("geometric mean", *[""] * 6, *(f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios)))
+    row("geometric mean", *[""] * 7, *(f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios)))
 
 
 def short_orbits() -> None:

@@ -121,7 +121,7 @@ class BestResponse(Dynamics):
     ignores_common_term = True
 
     def field(self, t: Array, u: Array, x: Array) -> Array:
-        best = (u[:, None] >= u).prod(axis=1)
+        best = u >= u.max()
         return best / best.sum() - x
 
 

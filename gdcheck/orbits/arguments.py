@@ -94,10 +94,7 @@ class Arguments:
     def _laid_out(self, name: str, value: Any, shape: tuple[int, ...]) -> np.ndarray:
         """From `shape`, or (B, *shape), to (*shape, 1, B)."""
         self._require_shape(name, _shape(value), shape)
-        array = self._numbers(name, value)
-        return (
-            array[..., None, None] if array.shape == shape else array.transpose(*range(1, array.ndim), 0)[..., None, :]
-        )
+        return _cases_last(self._numbers(name, value), shape)
 
     def _shares(self, name: str, given: Any, m: int) -> np.ndarray:
         x = self._laid_out(name, given, (m,))
@@ -128,7 +125,10 @@ class Arguments:
         if is_array := isinstance(payoffs, list | tuple | np.ndarray):  # and not a game of ours or of another library
             self._require_shape(name, _shape(payoffs), shape)
         array = payoff_array(payoffs)
-        return self._laid_out(name, payoffs if self.exact and is_array else array, shape)
+        if self.exact and is_array:
+            return self._laid_out(name, payoffs, shape)
+        self._require_shape(name, array.shape, shape)
+        return _cases_last(array, shape)
 
     def _times(self, times: Any) -> np.ndarray:
         grid = self._laid_out("times", times, _shape(times)[-1:])[:, 0]
@@ -189,6 +189,10 @@ class Arguments:
             elif isinstance(value, np.ndarray | list | Fraction) or hasattr(value, "_mpf_"):
                 changed[name] = self._laid_out(name, value, _shape(value))
         return rebuilt(owner, **changed)
+
+
+def _cases_last(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return array[..., None, None] if array.shape == shape else array.transpose(*range(1, array.ndim), 0)[..., None, :]
 
 
 def _motion(name: str, given: Any, rules: Sequence[Dynamics]) -> Sequence[Any]:

@@ -28,15 +28,15 @@ def _processor() -> tuple[str, str]:
         return binding.get_host_cpu_name(), ""
 
 
-def _machine(effort: int) -> binding.TargetMachine:
+def _machine(effort: int, processor: tuple[str, str]) -> binding.TargetMachine:
     """Constants are addressed from the code, which is faster. llvmlite's memory manager keeps the two together."""
     target = binding.Target.from_triple(binding.get_process_triple())
-    return target.create_target_machine(*_processor(), effort, reloc="pic", codemodel="small", jit=True)
+    return target.create_target_machine(*processor, effort, reloc="pic", codemodel="small", jit=True)
 
 
 def assemble(code: str, entry: str | None = None) -> bytes:
     """An object file. With an `entry`, the code is optimised as a whole, and only that function is kept."""
-    module, machine = binding.parse_assembly(code + _ROOM), _machine(3 if entry else 1)
+    module, machine = binding.parse_assembly(code + _ROOM), _machine(3 if entry else 1, _processor())
     if entry:
         for value in (*module.functions, *module.global_variables):
             if not value.is_declaration and value.name not in (entry, "room"):
@@ -55,7 +55,7 @@ class Library:
     """The functions of an object file. They last as long as this object."""
 
     def __init__(self, object_file: bytes) -> None:
-        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine(0), use_lmm=True)
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine(0, ("", "")), use_lmm=True)
         self._engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
         self._engine.finalize_object()
 

@@ -20,9 +20,10 @@ def _stages(program: Program) -> list[Stage]:
     """The first is quick to compile, and brings most of the gain."""
     words, layout = len(program.code), program.layout
     if layout.discrete:
-        return [Stage(("values",), 2e-4 * words), Stage(("start", "report"), 1e-3 * words)]
-    series = Stage(("series",), 3e-5 * layout.size + 2e-5 * words)
-    return [series, Stage(("start", "values", "step_size", "report", "advance"), series.seconds + 4e-4 * words)]
+        values = Stage(("values",), 0.03 + 1e-4 * words * (3 if layout.switches else 1))
+        return [values, Stage(("start", "report"), values.seconds + 3e-4 * words)]
+    series, rest = Stage(("series",), 3e-5 * layout.size + 2e-5 * words), 4e-4 * words * max(1, layout.order / 4) ** 1.5
+    return [series, Stage(("start", "values", "step_size", "report", "advance"), series.seconds + rest)]
 
 
 class Shape:
