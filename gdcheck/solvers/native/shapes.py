@@ -8,7 +8,7 @@ from gdcheck.solvers.program import Program
 
 PATIENCE = 1.0  # a stage is compiled once a shape's work is so many times what that will take
 _SECONDS_TO_LOAD = 2e-3
-_LONGEST = 1.0  # seconds; LLVM does not stop for Ctrl-C
+_MOST_SECONDS, _MOST_LINES = 1.0, 21_000  # LLVM does not stop for Ctrl-C
 
 
 class Stage(NamedTuple):
@@ -51,7 +51,10 @@ class Shape:
             if (found := machine_code.recall(key)) is None and is_due:
                 from gdcheck.solvers.native.unrolling import llvm_code
 
-                found = machine_code.keep(key, machine_code.assemble(llvm_code(program, self._width, stage.routines)))
+                if (code := llvm_code(program, self._width, stage.routines)).count("\n") > _MOST_LINES:
+                    self._stages = [other for other in self._stages if other != stage]
+                    continue
+                found = machine_code.keep(key, machine_code.assemble(code))
             if found is None:
                 self._missed.add(stage)
                 continue
@@ -63,7 +66,7 @@ _shapes: dict[bytes, Shape] = {}
 
 
 def shape_of(program: Program, width: int) -> Shape:
-    stages = [] if program.matrices else [stage for stage in _stages(program) if stage.seconds < _LONGEST]
+    stages = [] if program.matrices else [stage for stage in _stages(program) if stage.seconds < _MOST_SECONDS]
     key = repr((width, *program.layout)).encode() + program.code.tobytes() if stages else b""
     if len(_shapes) > 2_000:
         _shapes.clear()
