@@ -54,7 +54,7 @@ def follow(
     solve: Any, payoffs: Any, x0: list, times: list, integrands: Function | None, dynamics: Any, **motion: Any
 ) -> Any:
     case = Case(payoffs, tuple(map(np.array, x0)), np.concatenate(times), dynamics, **motion)
-    return solve(case, integrands and (lambda state: integrands(**vars(state))))
+    return solve(case, integrands and (lambda state: integrands(**vars(state) | {"u": state.u})))
 
 
 def _ode(solve: Any, field: Function, start: list, times: list) -> Any:
