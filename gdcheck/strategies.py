@@ -32,10 +32,12 @@ def games(**options: Any) -> st.SearchStrategy[np.ndarray]:
 
 
 def zero_sum_games(**options: Any) -> st.SearchStrategy[np.ndarray]:
+    """Payoff arrays whose players' payoffs sum to 0."""
     return from_generator(generators.zero_sum_game, **options).map(lambda game: game[0])
 
 
 def symmetric_games(**options: Any) -> st.SearchStrategy[np.ndarray]:
+    """Payoff arrays [A, A.T], or their like for more players."""
     return from_generator(generators.symmetric_game, **options).map(lambda game: game[0])
 
 
@@ -65,14 +67,17 @@ def inertial_cases(**options: Any) -> st.SearchStrategy[Case]:
 
 
 def one_population_cases(**options: Any) -> st.SearchStrategy[Case]:
+    """Cases whose payoffs are a `OnePopulation`."""
     return from_generator(generators.one_population, **options)
 
 
 def stable_cases(**options: Any) -> st.SearchStrategy[Case]:
+    """Cases in a stable game: (y - x) . (u(y) - u(x)) <= 0."""
     return from_generator(generators.stable, **options)
 
 
 def congestion_cases(**options: Any) -> st.SearchStrategy[Case]:
+    """Cases in a congestion game."""
     return from_generator(generators.congestion, **options)
 
 
@@ -82,6 +87,7 @@ def strictly_dominated(**options: Any) -> st.SearchStrategy[Case]:
 
 
 def weakly_dominated(**options: Any) -> st.SearchStrategy[Case]:
+    """Higher order cases in which player `case.k`'s strategy `case.q` is weakly dominated by `case.p`."""
     return from_generator(generators.weakly_dominated, **options)
 
 

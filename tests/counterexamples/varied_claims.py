@@ -11,8 +11,10 @@ from gdcheck import (
     HigherOrder,
     Inertial,
     Kernel,
+    LogKernel,
     PopulationGame,
     Potential,
+    PowerKernel,
     assume,
     at_least,
     at_most,
@@ -27,6 +29,12 @@ from gdcheck.maths.trees import repeat
 
 small = partial(generators.higher_order, players=[2], actions=[2, 3], orders=[1, 2], reach=8)
 balls = partial(generators.inertial, players=[2], actions=[2], reach=4)
+
+
+def thrown(kernel):
+    """One case, since shrinking under a function of the user's takes seconds."""
+    payoffs, x0, velocity = [[[2, 1], [0, 0]], [[0, 1], [1, 0]]], [[0.25, 0.75], [0.5, 0.5]], [[0.5, -0.5], [0, 0]]
+    return generators.fixed(payoffs, x0, [0, 0.25, 0.5], Inertial(kernel, 0.5), velocity=velocity)
 
 
 def stays(case, orbit):
@@ -47,17 +55,17 @@ def response(case, solve):
     return stays(case, solve(case.replace(dynamics=dynamics)))
 
 
-@conjecture(given=balls)
+@conjecture(given=thrown(PowerKernel(3)))
 def potential(case, solve):
     return stays(case, solve(case.replace(payoffs=Potential(lambda x, y: np.sin(x[1] * y[0]) + x[1] ** 3))))
 
 
-@conjecture(given=partial(balls, kernels=["log-barrier"]))
+@conjecture(given=thrown(PowerKernel(2)))
 def own_kernel(case, solve):
     return stays(case, solve(case.replace(dynamics=Inertial(Kernel(theta=lambda x: 1 / x - np.log(x)), 0.5))))
 
 
-@conjecture(given=partial(balls, kernels=["steep logarithmic"]))
+@conjecture(given=thrown(LogKernel(0.5)))
 def integrals_of_inertial(case, solve):
     orbit = solve(case, integrate=lambda state: [state.w[0] ** 2, state.t * maths.dot(state.u[0], state.v[0])])
     return at_most(orbit.integrals[0][1] + orbit.integrals[1], coasting(case.frictions[0], case.times) / 8)

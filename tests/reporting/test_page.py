@@ -134,7 +134,8 @@ def places(value):
 
 
 @pytest.mark.parametrize("name", ["report.json", VIOLATED])
-def test_no_damage_to_one_value_gives_a_traceback_or_markup(tmp_path, name):
+def test_no_damage_to_one_value_gives_a_traceback_or_markup(tmp_path, name, monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)  # a thousand pages need not reach the disk
     folder = stored_copy(tmp_path)
     with edited(folder / "report.json") as report:
         report["claims"] = report["claims"][-1:] if name == "report.json" else report["claims"][:1]
