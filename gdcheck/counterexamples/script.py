@@ -66,6 +66,7 @@ def script(claim: Claim, recording: RecordedClaim, failure: dict[str, Any], digi
         relation=bound.relation,
         time=failure["time"],
         precise=precise,
+        jumps=any(node.op == "heaviside" for node in nodes.values()),
         float_payoffs=not precise and sum(node.op == "case" for node in nodes.values()) > _MANY_NUMBERS,
         error=mpmath.nstr(max(error, min(terms * (_ROUGH if clear else _FINE), breach / 2)), 2),
         digits=digits,

@@ -55,6 +55,7 @@ def test_the_script_computes_from_its_inputs(run):
     not_dominated = re.sub(r"(?m)^(payoffs = .*)", r"\1 * -1", script)
     status, (left, right) = run(not_dominated)
     assert status == 0 and left < right
+    assert run(re.sub(r"(?m)^right = .*", "right = mp.nan", script))[0] == 2
 
 
 def test_a_script_that_cannot_run_does_not_report_a_failure(tmp_path):

@@ -194,3 +194,8 @@ def population_game(case, solve):
 @conjecture(given=generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 50], "smith"))
 def tiny_share_as_its_own_state(case, solve):
     return at_least(solve(case).log_x[0][1], -45)
+
+
+@conjecture(given=generators.fixed([[2, 1, 0]], [[0.25, 0.25, 0.5]], [0, 2], "projection"))
+def across_a_jump(case, solve):
+    return at_most(solve(case).x[0][0], 0.5)
