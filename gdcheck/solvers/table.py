@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gdcheck.solvers.program import PANEL
-from gdcheck.solvers.term import Recorder, Term
+from gdcheck.solvers.term import Recorder, Term, common_shape
 
 LARGE = 1_200  # entries
 
@@ -18,23 +18,32 @@ class Table(Term):
     Any other use gives its entries addresses, as an ordinary input's.
     """
 
-    def __init__(self, tape: Recorder, cases: list[np.ndarray]) -> None:
-        self.tape, self.cases, self.shape, self.constant, self.needs = tape, cases, cases[0].shape, True, 0
+    def __init__(self, tape: Recorder, cases: list[np.ndarray], less: list[np.ndarray] | None = None) -> None:
+        """`less` is subtracted only when the result is stored, which saves a copy."""
+        self.tape, self.shape, self.constant, self.needs = tape, cases[0].shape, True, 0
+        self._cases, self._less = cases, less
+
+    @property
+    def cases(self) -> list[np.ndarray]:
+        return [*map(np.subtract, self._cases, self._less)] if self._less else self._cases
 
     @functools.cached_property
     def addresses(self) -> np.ndarray:  # type: ignore[override]
         return self.tape.entries_of(np.stack(self.cases, axis=-1)[..., None, :]).addresses
 
     def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> Term:
-        return Table(self.tape, [np.asarray(move(case)) for case in self.cases])
+        less = self._less and [np.asarray(move(case)) for case in self._less]
+        return Table(self.tape, [np.asarray(move(case)) for case in self._cases], less)
 
     def max_along_first_axis(self) -> Term:
-        return self.rearranged(lambda a: a.max(axis=0))
+        return Table(self.tape, [np.asarray(case.max(axis=0)) for case in self.cases])
 
     def plus(self, other: Term, sign: int) -> Term:
-        if not (isinstance(other, Table) and len(other.cases) == len(self.cases)):
+        if not (isinstance(other, Table) and len(other._cases) == len(self._cases)):
             return super().plus(other, sign)
-        return Table(self.tape, [*map(np.add if sign > 0 else np.subtract, self.cases, other.cases)])
+        shape = common_shape(self.shape, other.shape)
+        less = [np.broadcast_to(case if sign < 0 else -case, shape) for case in other.cases]
+        return Table(self.tape, [np.broadcast_to(case, shape) for case in self.cases], less)
 
     def contracted_with(self, vector: Term) -> Term | None:
         if isinstance(vector, Table) or not (self.ndim > 1 and vector.size == len(self) == vector.shape[0]):
@@ -45,12 +54,18 @@ class Table(Term):
         """An input that holds each case's matrix, in the form that matrices.py reads."""
         columns, rows = len(self), math.prod(self.shape[1:])
         whole, panels = rows // PANEL, -(-rows // PANEL)
-        store = np.empty(len(self.cases) * panels * columns * PANEL + 16)
+        store = np.empty(len(self._cases) * panels * columns * PANEL + 16)
         aligned = store[-store.ctypes.data // 8 % 16 :][: len(store) - 16].reshape(-1, panels, columns, PANEL)
         aligned[:, whole:] = 0
-        matrices = np.empty((1, len(self.cases)), object)
-        for b, case in enumerate(self.cases):
-            matrix, matrices[0, b] = case.reshape(columns, rows), aligned[b]
-            aligned[b, :whole] = matrix[:, : whole * PANEL].reshape(columns, whole, PANEL).swapaxes(0, 1)
-            aligned[b, whole:, :, : rows % PANEL] = matrix[:, whole * PANEL :]
+        matrices = np.empty((1, len(self._cases)), object)
+
+        def parts(case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """The whole panels, and the rest."""
+            matrix = np.broadcast_to(case, self.shape).reshape(columns, rows)
+            return matrix[:, : whole * PANEL].reshape(columns, whole, PANEL).swapaxes(0, 1), matrix[:, whole * PANEL :]
+
+        for b, case in enumerate(self._cases):
+            matrices[0, b], places = aligned[b], (aligned[b, :whole], aligned[b, whole:, :, : rows % PANEL])
+            for place, part, less in zip(places, parts(case), parts(self._less[b] if self._less else np.zeros(()))):
+                np.subtract(part, less, out=place)
         return matrices
