@@ -100,7 +100,7 @@ def race(name: object, ours: Callable[..., np.ndarray], peers: Sequence[Callable
 @contextlib.contextmanager
 def _new_machine() -> Iterator[None]:
     """As for a user who has not solved any shape yet."""
-    no_shapes = mock.patch.object(shapes, "_shapes", {})
+    no_shapes = mock.patch.object(shapes, "_shapes", dict[bytes, shapes.Shape]())
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder), no_shapes:
         yield
 

@@ -59,7 +59,8 @@ class _Lanes:
         for lane in np.flatnonzero(self.memory[:, self.program.layout.size + LIVE]).tolist():
             alone = _Lanes(self.program, 1)
             alone.memory[0, :, 0] = self.memory[lane // HALF_WIDTH, :, lane % HALF_WIDTH]
-            alone.counters[[CASE, WRITTEN, BEGUN, RUNNING]] = *self.counters[[CASE + lane, WRITTEN + lane, BEGUN]], 1
+            alone.counters[:] = self.counters
+            alone.counters[[CASE, WRITTEN, RUNNING]] = *self.counters[[CASE + lane, WRITTEN + lane]], 1
             yield alone
 
 

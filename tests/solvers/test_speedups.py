@@ -119,6 +119,15 @@ def test_a_long_solve_reports_progress_and_can_be_stopped(options):
     assert 0 < seen[0] < seen[1] < 1
 
 
+@pytest.mark.parametrize("batch", [1, 19])
+def test_a_step_with_many_outputs_can_be_stopped_and_goes_on_unchanged(batch):
+    (payoffs, x0), times, seen = problem((3, 3), batch), np.linspace(0, 0.01, 20_001), []
+    with watching(seen.append):
+        dense = gdcheck.solve(payoffs, x0, times)
+    assert seen and 0 < seen[0] < 1
+    assert np.array_equal(dense.log_shares[0][:, ::500], gdcheck.solve(payoffs, x0, times[::500]).log_shares[0])
+
+
 def solve_anew():
     shapes._shapes.clear()
     return gdcheck.solve(*problem((2, 2), 3), [5], "multiplicative-weights").shares[0]

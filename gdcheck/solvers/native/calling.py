@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 # The memory has two parts, each for half the lanes, so that code which works on one half touches half as much cache.
 WIDTH, HALF_WIDTH = 16, 8
-# Slots past the program's own memory.
-LIVE, FRESH, TIME, HORIZON, UNIT, TAU, TOLERANCE, NEXT_OUTPUT, FUTILE, FAILURE, STEPS, LANE_SLOTS = range(12)
+# Slots past the program's own memory. The second line is about the step that is being taken.
+LIVE, FRESH, TIME, HORIZON, UNIT, TAU, TOLERANCE, NEXT_OUTPUT, FUTILE, STEPS = range(10)
+LENGTH, REACHED, NEXT_UNIT, FINITE, FAILURE, LANE_SLOTS = range(10, 16)
 # The routines, in the order of their addresses.
 ROUTINES = "start", "values", "series", "step_size", "report", "advance"
 START, VALUES, SERIES, STEP_SIZE, REPORT, ADVANCE = range(len(ROUTINES))
 # Counters: each lane's case, and how many of its rows are written. Then how many cases have begun, how many are
-# running, and how many more steps the lanes may spend idle, in all, before they are refilled.
+# running, and how many more steps the lanes may spend idle, in all, before they are refilled. Last,
+# whether a call has ended amid the outputs of a step.
 CASE, WRITTEN = 0, WIDTH
-BEGUN, RUNNING, MAY_IDLE, COUNTERS = range(2 * WIDTH, 2 * WIDTH + 4)
+BEGUN, RUNNING, MAY_IDLE, PAUSED, COUNTERS = range(2 * WIDTH, 2 * WIDTH + 5)
 
 
 class Job(NamedTuple):

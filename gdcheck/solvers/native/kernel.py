@@ -17,13 +17,18 @@ from gdcheck.solvers.native.calling import (
     BEGUN,
     CASE,
     FAILURE,
+    FINITE,
     FRESH,
     FUTILE,
     HORIZON,
     LANE_SLOTS,
+    LENGTH,
     LIVE,
     MAY_IDLE,
     NEXT_OUTPUT,
+    NEXT_UNIT,
+    PAUSED,
+    REACHED,
     REPORT,
     ROUTINES,
     RUNNING,
@@ -38,16 +43,17 @@ from gdcheck.solvers.native.calling import (
     VALUES,
     WRITTEN,
     Job,
-)  # fmt: skip
+)
 from gdcheck.solvers.native.lanes import OPTIONS, lane_bits
 from gdcheck.solvers.native.memory import call, memory_at, pointer_to
-from gdcheck.solvers.primitives import PORTABLE, anywhere, inlined, where, zero
+from gdcheck.solvers.primitives import PORTABLE, anywhere, inlined, portable, where, zero
 from gdcheck.solvers.program import FINISHED, MAP_STEPS, NOT_FINITE, NOW, OUT_OF_STEPS, Layout
 from gdcheck.solvers.scalars import LaneMemory, Number
 from gdcheck.solvers.steps import GROWTH, next_step, why_not_finite
 from gdcheck.solvers.taylor import discard_series
 
 _REPORT_COST = 3  # in steps of one lane
+_REPORTS_IN_ROUND = 8
 
 
 @inlined
@@ -117,6 +123,41 @@ def _retire(job: Job, layout: Layout, own: LaneMemory, ended: Number) -> None:
     own[UNIT], own[LIVE] = where(ended, 1, own[UNIT]), own[LIVE] - ended
 
 
+@portable
+def _map_steps(job: Job, layout: Layout, unrolled: tuple[int, ...], c: LaneMemory, own: LaneMemory, rounds: int) -> int:
+    """Up to the next output or failure in any lane. Returns how many rounds are left."""
+    code, reached, failure = pointer_to(job.code, int32), own[TIME], zero(c)
+    while rounds > 0 and not anywhere((own[NEXT_OUTPUT] <= reached) + failure):
+        call(unrolled[VALUES], c) if unrolled[VALUES] else routines.values(code, layout, c)
+        failure = own[TAU] * own[LIVE] * NOT_FINITE
+        reached, rounds = reached + own[LIVE] * (failure == 0), rounds - 1
+        own[TIME] = reached
+        failure = where(own[LIVE] * (reached > job.budget * MAP_STEPS), OUT_OF_STEPS, failure)
+    own[REACHED], own[NEXT_UNIT], own[FINITE], own[FAILURE] = reached, own[UNIT], failure == 0, failure
+    return rounds
+
+
+@portable
+def _plan_step(
+    job: Job, layout: Layout, unrolled: tuple[int, ...], c: LaneMemory, own: LaneMemory, tolerance: float
+) -> None:
+    code, time, unit = pointer_to(job.code, int32), own[TIME], own[UNIT]
+    call(unrolled[VALUES], c) if unrolled[VALUES] else routines.values(code, layout, c)
+    call(unrolled[SERIES], c) if unrolled[SERIES] else routines.series(code, layout, c)
+    call(unrolled[STEP_SIZE], c) if unrolled[STEP_SIZE] else routines.step_size(code, layout, c)
+    tau, reached, next_unit, own[FUTILE], failure = next_step(
+        code, layout, c, own[TAU], time, unit, own[HORIZON], own[FUTILE], tolerance, routines.ULP, 54
+    )
+    finite, own[STEPS] = tau == tau, own[STEPS] + 1
+    if anywhere(1 - finite):  # the series overflowed: stay here, and expand again in a smaller unit
+        hopeless = unit < 1e-284 + 1e-18 * time
+        failure = where(finite, failure, hopeless * why_not_finite(code, layout, c, own[FUTILE]))
+        tau, reached = where(finite, tau, 0), where(finite, reached, time)
+        next_unit = where(finite, next_unit, unit * 1e-6)
+        discard_series(code, layout, c, finite)
+    own[LENGTH], own[REACHED], own[NEXT_UNIT], own[FINITE], own[FAILURE] = tau, reached, next_unit, finite, failure
+
+
 def llvm_code(width: int) -> str:
     def integrate(job: Job, layout: Layout, unrolled: tuple[int, ...], rounds: int, tolerance: float) -> float:
         """Take up to so many more rounds of steps, and return the fraction of the work that is done."""
@@ -127,61 +168,44 @@ def llvm_code(width: int) -> str:
             _prepare(job, layout, c, own, tolerance)
 
         while (counters[RUNNING] > job.stragglers or counters[BEGUN] < job.cases) and rounds > 0:
-            # A first step often passes many output times. Lanes wait for each other while that costs less.
-            counters[MAY_IDLE] -= width - counters[RUNNING]
-            refills = counters[BEGUN] < job.cases and (counters[MAY_IDLE] < 0 or not counters[RUNNING])
-            if refills:
-                _refill(job, c, own)
-                call(unrolled[START], c) if unrolled[START] else routines.start(code, layout, c)
-                own[FRESH], counters[MAY_IDLE] = zero(c), 0
+            refills = False
+            if not counters[PAUSED]:
+                # A first step often passes many output times. Lanes wait for each other while that costs less.
+                counters[MAY_IDLE] -= width - counters[RUNNING]
+                refills = counters[BEGUN] < job.cases and (counters[MAY_IDLE] < 0 or not counters[RUNNING])
+                if refills:
+                    _refill(job, c, own)
+                    call(unrolled[START], c) if unrolled[START] else routines.start(code, layout, c)
+                    own[FRESH] = zero(c)
+                if layout.discrete:
+                    rounds = _map_steps(job, layout, unrolled, c, own, rounds)
+                else:
+                    _plan_step(job, layout, unrolled, c, own, tolerance)
 
-            time, unit, rounds = own[TIME], own[UNIT], rounds - 1
-            if layout.discrete:
-                reached, tau, next_unit, failure = time, zero(c), unit, zero(c)
-                while rounds >= 0 and not anywhere((own[NEXT_OUTPUT] <= reached) + failure):
-                    call(unrolled[VALUES], c) if unrolled[VALUES] else routines.values(code, layout, c)
-                    failure = own[TAU] * own[LIVE] * NOT_FINITE
-                    reached, rounds = reached + own[LIVE] * (failure == 0), rounds - 1
-                    own[TIME] = reached
-                    failure = where(own[LIVE] * (reached > job.budget * MAP_STEPS), OUT_OF_STEPS, failure)
-                finite = failure == 0
-            else:
-                call(unrolled[VALUES], c) if unrolled[VALUES] else routines.values(code, layout, c)
-                call(unrolled[SERIES], c) if unrolled[SERIES] else routines.series(code, layout, c)
-                call(unrolled[STEP_SIZE], c) if unrolled[STEP_SIZE] else routines.step_size(code, layout, c)
-                tau, reached, next_unit, own[FUTILE], failure = next_step(
-                    code, layout, c, own[TAU], time, unit, own[HORIZON], own[FUTILE], tolerance, routines.ULP, 54
-                )
-                finite, own[STEPS] = tau == tau, own[STEPS] + 1
-                if anywhere(1 - finite):  # the series overflowed: stay here, and expand again in a smaller unit
-                    hopeless = unit < 1e-284 + 1e-18 * time
-                    failure = where(finite, failure, hopeless * why_not_finite(code, layout, c, own[FUTILE]))
-                    tau, reached = where(finite, tau, 0), where(finite, reached, time)
-                    next_unit = where(finite, next_unit, unit * 1e-6)
-                    discard_series(code, layout, c, finite)
-
-            reports, due = 0, (own[NEXT_OUTPUT] <= reached) * finite
-            while anywhere(due):
-                own[TAU], reports = where(due, (own[NEXT_OUTPUT] - time) / unit, 0), reports + 1
+            reports, due = 0, (own[NEXT_OUTPUT] <= own[REACHED]) * own[FINITE]
+            while anywhere(due) and reports < _REPORTS_IN_ROUND * max(rounds, 1):
+                own[TAU], reports = where(due, (own[NEXT_OUTPUT] - own[TIME]) / own[UNIT], 0), reports + 1
                 call(unrolled[REPORT], c) if unrolled[REPORT] else routines.report(code, layout, c)
                 _write_row(job, c, own, due)
-                due = (own[NEXT_OUTPUT] <= reached) * finite
-            if refills and reports:
+                due = (own[NEXT_OUTPUT] <= own[REACHED]) * own[FINITE]
+            if refills:
                 counters[MAY_IDLE] = _REPORT_COST * reports
+            rounds, counters[PAUSED] = rounds - 1 - reports // _REPORTS_IN_ROUND, anywhere(due)
+            if counters[PAUSED]:
+                break
 
             if not layout.discrete:
-                own[TAU] = tau
+                own[TAU] = own[LENGTH]
                 call(unrolled[ADVANCE], c) if unrolled[ADVANCE] else routines.advance(code, layout, c)
-            own[TIME], own[UNIT], own[FAILURE] = reached, next_unit, failure
-            goes_on = (own[NEXT_OUTPUT] == own[NEXT_OUTPUT]) * (failure == 0) * (own[STEPS] < job.budget)
+            own[TIME], own[UNIT] = own[REACHED], own[NEXT_UNIT]
+            goes_on = (own[NEXT_OUTPUT] == own[NEXT_OUTPUT]) * (own[FAILURE] == 0) * (own[STEPS] < job.budget)
             _retire(job, layout, own, own[LIVE] * (1 - goes_on))
 
         left = 1.0 * (job.cases - counters[BEGUN])
         for lane in range(width):
             if own[LIVE, lane]:
-                left += 1 - 0.999 * min(
-                    max(own[TIME, lane] / (own[HORIZON, lane] or 1.0), own[STEPS, lane] / job.budget), 1
-                )
+                time = own[NEXT_OUTPUT, lane] if own[NEXT_OUTPUT, lane] < own[REACHED, lane] else own[TIME, lane]
+                left += 1 - 0.999 * max(time / (own[HORIZON, lane] or 1.0), own[STEPS, lane] / job.budget)
         return 1 - left / job.cases
 
     for function, inline in PORTABLE.items():
