@@ -189,7 +189,7 @@ def llvm_code(width: int) -> str:
                 _write_row(job, c, own, due)
                 due = (own[NEXT_OUTPUT] <= own[REACHED]) * own[FINITE]
             if refills:
-                counters[MAY_IDLE] = _REPORT_COST * reports
+                counters[MAY_IDLE] = 1 + _REPORT_COST * (reports - 1)
             rounds, counters[PAUSED] = rounds - 1 - reports // _REPORTS_IN_ROUND, anywhere(due)
             if counters[PAUSED]:
                 break
