@@ -17,6 +17,7 @@ from gdcheck.solvers.native.calling import (
     RUNNING,
     WIDTH,
     WRITTEN,
+    Input,
     Job,
 )
 from gdcheck.solvers.native.shapes import shape_of
@@ -66,13 +67,15 @@ class _Lanes:
 
 def run(program: Program, inputs: list[np.ndarray], times: np.ndarray, tolerance: float, steps: int) -> Solution:
     count, size = max([times.shape[1], *(array.shape[-1] for array in inputs)]), program.layout.size
+    if any(array.shape[-1] not in (1, count) for array in (times, *inputs)):
+        raise ValueError("the arrays of a batch differ in their number of cases")
     values = np.empty((len(program.outputs), len(times), count))
     solution = Solution(values, np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
-    shared_addresses, shared, addresses, table = _loads(program, inputs, count)
-    times = np.require(times, float, "A")
+    arrays, times = _inputs(program, inputs), _as_floats(times)
+    tables = np.array([Input(array.ctypes.data, len(array), *_strides(array)) for array in arrays], np.int64)
+    addresses = np.concatenate([np.fromiter(program.literals.values(), np.int32), program.inputs])
     fields = (
-        *(count, steps, program.code, len(shared), shared_addresses, shared),
-        *(len(addresses), addresses, table, *_strides(table), len(times), times, *_strides(times)),
+        *(count, steps, program.code, len(tables), tables, addresses, len(times), times, *_strides(times)),
         *(len(program.outputs), program.outputs, *solution),
     )
     job = Job(*[field.ctypes.data if isinstance(field, np.ndarray) else cast(int, field) for field in fields])
@@ -90,23 +93,19 @@ def _strides(table: np.ndarray) -> list[int]:
     return [stride // 8 * (length > 1) for stride, length in zip(table.strides, table.shape)]
 
 
-def _loads(program: Program, inputs: list[np.ndarray], count: int) -> tuple[np.ndarray, ...]:
-    """The addresses and values of the constants that all cases share, and of those that they do not."""
-    tables = [
+def _as_floats(array: np.ndarray) -> np.ndarray:
+    """Not copied, if the kernel can read it where it is."""
+    return array if array.dtype == float and array.flags.aligned else array.astype(float)
+
+
+def _inputs(program: Program, inputs: list[np.ndarray]) -> list[np.ndarray]:
+    """With the axes (entry, case). The literals come first, and a matrix is given by its address."""
+    return [np.fromiter(program.literals, float)[:, None]] + [
         np.array([[matrix.ctypes.data for matrix in array[0]]], float)
         if i in program.matrices
-        else array.reshape(-1, array.shape[-1]).astype(float, copy=False)
+        else _as_floats(array.reshape(-1, array.shape[-1]))
         for i, array in enumerate(inputs)
     ]
-    shared_addresses = np.array(list(program.literals.values()), np.int32)
-    shared, addresses = np.array(list(program.literals), float)[:, None], program.inputs
-    is_shared = [table.shape[1] < count for table in tables]
-    if any(is_shared):
-        chosen = np.repeat(is_shared, [len(table) for table in tables])
-        shared_addresses, addresses = np.concatenate([shared_addresses, addresses[chosen]]), addresses[~chosen]
-        shared = np.concatenate([shared, *(table for table in tables if table.shape[1] < count)])
-        tables = [table for table in tables if table.shape[1] == count]
-    return shared_addresses, shared, addresses, np.concatenate(tables) if tables else shared
 
 
 builds.kernel(WIDTH)  # on import, so that workers inherit it

@@ -217,7 +217,7 @@ def without_excursion(code: Code, layout: Layout, c: Memory, tau: Number, tolera
         for i in every(first, first if kind == LOG else stop, width):
             rate = code[i] + (3 * row if kind == LOGISTIC else row)  # the derivative of the exponent
             exponent = c[rate] - log_total if kind == SOFTMAX else c[code[i + 1]]
-            too_far = abs(exponent) > visible - 6
+            too_far = (abs(exponent) > visible - 6) * (tau > 0)
             while anywhere(too_far):
                 inwards = where(exponent < 0, c[ONE], c[ZERO] - 1)
                 square, odd, even = tau * tau, c[ZERO], c[ZERO]

@@ -17,20 +17,24 @@ CASE, WRITTEN = 0, WIDTH
 BEGUN, RUNNING, MAY_IDLE, PAUSED, COUNTERS = range(2 * WIDTH, 2 * WIDTH + 5)
 
 
+class Input(NamedTuple):
+    """An array with the axes (entry, case). The case's stride is 0 if all cases share it."""
+
+    start: int
+    entries: int
+    stride: int
+    case_stride: int
+
+
 class Job(NamedTuple):
     """Sizes, strides in numbers, and the addresses of arrays."""
 
     cases: int
     budget: int  # of steps, for each case
     code: int
-    shared_count: int  # of the constants that all cases have in common
-    shared_addresses: int
-    shared: int
-    input_count: int  # of the others
-    input_addresses: int
-    inputs: int
-    input_stride: int
-    input_case_stride: int
+    table_count: int  # of the inputs, with the literals
+    tables: int  # a Input for each
+    input_addresses: int  # for the entries of one after another
     time_count: int
     times: int
     time_stride: int

@@ -42,6 +42,7 @@ from gdcheck.solvers.native.calling import (
     UNIT,
     VALUES,
     WRITTEN,
+    Input,
     Job,
 )
 from gdcheck.solvers.native.lanes import OPTIONS, lane_bits
@@ -57,13 +58,23 @@ _REPORTS_IN_ROUND = 8
 
 
 @inlined
+def _table(job: Job, i: int) -> Input:
+    words = pointer_to(job.tables, int64)
+    return Input(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3])
+
+
+@inlined
 def _prepare(job: Job, layout: Layout, c: LaneMemory, own: LaneMemory, tolerance: float) -> None:
-    addresses, shared, lanes = pointer_to(job.shared_addresses, int32), pointer_to(job.shared, float64), zero(c)
+    """Set what is the same for all cases."""
+    addresses, first, lanes = pointer_to(job.input_addresses, int32), 0, zero(c)
     own[NEXT_OUTPUT], own[TOLERANCE], own[UNIT] = lanes + nan, lanes + tolerance, lanes + 1
     for j in range(1, layout.scratch):
         c[j] = lanes + 1 / j
-    for j in range(job.shared_count):
-        c[addresses[j]] = shared[j] - lanes  # which keeps the sign of a 0
+    for i in range(job.table_count):
+        table = _table(job, i)
+        for j in range(0 if table.case_stride else table.entries):
+            c[addresses[first + j]] = pointer_to(table.start, float64)[j * table.stride] - lanes  # a -0 stays
+        first += table.entries
 
 
 @inlined
@@ -74,14 +85,18 @@ def _time(job: Job, row: int, case: int) -> float:
 @inlined
 def _refill(job: Job, c: LaneMemory, own: LaneMemory) -> None:
     """Give each idle lane the next case."""
-    addresses, inputs = pointer_to(job.input_addresses, int32), pointer_to(job.inputs, float64)
+    addresses = pointer_to(job.input_addresses, int32)
     counters, idle = pointer_to(job.counters, int64), lane_bits(own[LIVE] == 0)
     while idle and counters[BEGUN] < job.cases:
         lane, idle, case = trailing_zeros(idle), idle & (idle - 1), counters[BEGUN]
         own[HORIZON, lane], own[NEXT_OUTPUT, lane] = _time(job, job.time_count - 1, case), _time(job, 0, case)
-        own[FRESH, lane] = 1
-        for j in range(job.input_count):
-            c[addresses[j], lane] = inputs[j * job.input_stride + case * job.input_case_stride]
+        own[FRESH, lane], first = 1, 0
+        for i in range(job.table_count):
+            table = _table(job, i)
+            numbers = pointer_to(table.start + 8 * case * table.case_stride, float64)
+            for j in range(table.entries if table.case_stride else 0):
+                c[addresses[first + j], lane] = numbers[j * table.stride]
+            first += table.entries
         counters[CASE + lane], counters[WRITTEN + lane] = case, 0
         counters[BEGUN], counters[RUNNING] = case + 1, counters[RUNNING] + 1
     fresh, unit = own[FRESH], own[HORIZON] * (1 / GROWTH)
