@@ -11,13 +11,7 @@ from gdcheck.claims.evaluation import Evaluation, evaluate
 from gdcheck.claims.judge import lost_from
 from gdcheck.claims.long_run import EARLY_ROWS, EFFORTS, LAST_EFFORT, PATIENCE, LongRun, long_run
 from gdcheck.claims.shrink import Shrinker
-from gdcheck.claims.trends import (
-    SILENT,
-    STALLS,
-    UNCLEAR,
-    Trend,
-    trend,
-)
+from gdcheck.claims.trends import CYCLES, SILENT, STALLS, UNCLEAR, Trend, trend
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices
 from gdcheck.orbits.case import Case
@@ -97,21 +91,19 @@ def _is_robust(found: Doubt) -> bool:
 
     # A cycle may be chaotic, but it must not have been set off by rounding, as from an unstable rest point.
     is_due = has_moved.cumsum() <= 1 if found.trend.verdicts[0] != STALLS else has_moved | ~has_moved
+    # But a chaotic orbit may come back at any time, however long it has stayed away.
+    may_return = found.kind == "repeatedly" and found.trend.verdicts[0] == CYCLES
     run.inquiry.add_noise(seed=2, floor=1)
     for pattern in (1, -1):
-        rerun = reruns.solved_again(pattern)
-        if not rerun or is_lost(reruns.first, rerun, is_due):
+        rerun, is_finer = reruns.solved_again(pattern), pattern > 0
+        if not rerun or is_lost(reruns.first, rerun, is_due | (may_return and is_finer)):
             return False
         if not is_like(Entries.of(rerun.bounds[found.index], True, 0)):
             return False
     try:  # nudges keep an exact tie, and float64 may break it
         rows = np.unique([*range(EARLY_ROWS), *range(EARLY_ROWS, len(is_due), LAST_EFFORT.window // 4)])
         sparse = run.case.replace(times=run.case.times[rows])
-        precise = evaluate(
-            reruns.claim,
-            sparse,
-            Solver(Digits(25, 10 if reruns.first.discrete else 100)),
-        )
+        precise = evaluate(reruns.claim, sparse, Solver(Digits(25, 10 if reruns.first.discrete else 100)))
     except (ArithmeticError, AttributeError, TypeError, ValueError):  # the claim needs floats
         return is_like(found.entries)
     return is_like(found.entries) and not is_lost(evaluate(reruns.claim, sparse, reruns.solver), precise, rows >= 0)

@@ -5,12 +5,14 @@ import json
 import numpy as np
 import pytest
 
-from gdcheck import Claim, InputError, at_most, conjecture, eventually, tends_to
+from gdcheck import Claim, HigherOrder, InputError, Solver, at_most, conjecture, eventually, repeatedly, tends_to
 from gdcheck.claims.batches import BatchChecker
+from gdcheck.claims.doubts import Doubt, doubt
 from gdcheck.claims.judge import HELD, UNMET, UNSEEN
 from gdcheck.claims.trends import WORDS
 from gdcheck.generators import fixed
 from gdcheck.generators.draw import Draw, RandomDraw
+from gdcheck.maths import largest
 from tests.claims import limit_claims
 
 __gdcheck_test__ = False
@@ -41,6 +43,21 @@ def test_a_false_limit_is_doubted_with_a_word_on_what_happens(name):
 def test_a_bound_that_holds_only_by_underflow_or_only_so_far_is_not_taken_to_last(bound):
     claim = conjecture(given=fixed([[1, 0]], [[0.5, 0.5]], [0, 1]))(lambda case, solve: eventually(bound(solve(case))))
     assert BatchChecker(claim).check(Draw(1)).outcomes.tolist() == [UNSEEN]
+
+
+def test_a_chaotic_orbit_that_stays_away_for_long_is_no_ground_for_doubt():
+    """It recurs, by Poincare's theorem. Its closest approach is mostly the same, on an edge that it keeps passing."""
+    table = np.array([[1, -4, 3], [3, 7, -10], [-4, -3, 7]])
+    x0 = [
+        [1.3219190508991153e-19, 1, 9.208692000410731e-53],
+        [0.050409890563242916, 0.16655638917522958, 0.7830337202615275],
+    ]
+
+    @conjecture(given=fixed([table, -table], x0, [0, 1.25], HigherOrder(1, rates=(1, 3))))
+    def recurs(case, solve):
+        return repeatedly(at_most(sum(largest(abs(x - x0)) for x, x0 in zip(solve(case).x, case.x0)), 0.05))
+
+    assert not isinstance(doubt(recurs, recurs.generate(Draw(1)), Solver()), Doubt)
 
 
 def test_nothing_becomes_of_an_orbit_that_escapes():
