@@ -14,7 +14,7 @@ from gdcheck.campaign.distinct import fingerprints
 from gdcheck.campaign.tally import Tally
 from gdcheck.claims.advice import describe_error
 from gdcheck.claims.batches import CheckedBatch
-from gdcheck.claims.judge import FAILED
+from gdcheck.claims.judgement import FAILED
 from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import STRATA

@@ -15,7 +15,7 @@ from gdcheck.claims.batches import CLOSE_CALLS, BatchChecker, CheckedBatch
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.climb import climb, height
 from gdcheck.claims.effort import affordable, check_within_budget
-from gdcheck.claims.judge import HELD, SKIPPED, UNDECIDED, UNSEEN
+from gdcheck.claims.judgement import HELD, SKIPPED, UNDECIDED, UNSEEN
 from gdcheck.claims.search import in_bulk, with_hypothesis
 from gdcheck.generators.draw import STRATA, Draw, RandomDraw
 from gdcheck.generators.given import require_repeatable, require_sound

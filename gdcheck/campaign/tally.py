@@ -10,7 +10,7 @@ import numpy as np
 from gdcheck.campaign.coverage import Coverage
 from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.confirm import payoff_entries
-from gdcheck.claims.judge import FAILED, UNDECIDED, UNMET, UNSEEN
+from gdcheck.claims.judgement import FAILED, UNDECIDED, UNMET, UNSEEN
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_to_json
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.evaluation import Answer, map_solved, statements
-from gdcheck.claims.judge import UNDECIDED, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import UNDECIDED
 from gdcheck.claims.reruns import Remembered
 from gdcheck.errors import InputError
 from gdcheck.maths.trees import map_arrays, take

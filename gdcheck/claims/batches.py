@@ -8,7 +8,8 @@ from gdcheck.claims.checked_batch import CheckedBatch, Violation
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.close_calls import CloseCalls
 from gdcheck.claims.doubts import Doubt, shrunk_doubt
-from gdcheck.claims.judge import FAILED, HELD, SKIPPED, UNDECIDED, UNMET, UNSEEN, Judgement, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED, HELD, SKIPPED, UNDECIDED, UNMET, UNSEEN, Judgement
 from gdcheck.claims.long_run import follow
 from gdcheck.claims.trends import APPROACHED, SILENT, UNCLEAR
 from gdcheck.games.game import Game

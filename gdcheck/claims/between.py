@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import FAILED, HELD, Judgement, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED, HELD, Judgement
 from gdcheck.maths.trees import flatten, take
 from gdcheck.orbits.case import Case
 

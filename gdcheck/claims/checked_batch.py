@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gdcheck.claims.doubts import Doubt
-from gdcheck.claims.judge import FAILED, HELD, UNDECIDED, Judgement
+from gdcheck.claims.judgement import FAILED, HELD, UNDECIDED, Judgement
 from gdcheck.generators.draw import Choices
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case

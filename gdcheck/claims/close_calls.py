@@ -14,7 +14,8 @@ from gdcheck.claims.claim import Claim
 from gdcheck.claims.confirm import STEPS, affordable_steps, confirm, step_cost
 from gdcheck.claims.constants import Constants
 from gdcheck.claims.evaluation import in_any_entry
-from gdcheck.claims.judge import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNMET, UNSEEN, Judgement, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNMET, UNSEEN, Judgement
 from gdcheck.claims.reruns import Rounded
 from gdcheck.claims.shrink import Shrinker
 from gdcheck.errors import cause_of

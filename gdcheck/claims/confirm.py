@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import FAILED, UNDECIDED, Judgement, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED, UNDECIDED, Judgement
 from gdcheck.maths.trees import flatten
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver

@@ -4,7 +4,7 @@ import numpy as np
 
 from gdcheck.claims.batches import BatchChecker, CheckedBatch
 from gdcheck.claims.confirm import payoff_entries
-from gdcheck.claims.judge import SKIPPED, UNDECIDED
+from gdcheck.claims.judgement import SKIPPED, UNDECIDED
 from gdcheck.generators.draw import OPEN_HORIZON, Choices, Draw, ReplayDraw
 from gdcheck.generators.times import OUTPUTS, per_doubling
 from gdcheck.orbits.case import Case

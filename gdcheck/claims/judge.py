@@ -7,16 +7,16 @@ orbit makes of small errors shows when it is solved again, which only a case tha
 import contextlib
 import dataclasses
 import math
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from gdcheck.claims.bound import Bound
 from gdcheck.claims.claim import Claim
-from gdcheck.claims.constants import Constants, constants
+from gdcheck.claims.constants import constants
 from gdcheck.claims.entries import RESOLVED, Entries, distance, sides
 from gdcheck.claims.evaluation import Evaluation, evaluate, in_any_entry, of_own_cases, paths
+from gdcheck.claims.judgement import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNMET, Judgement
 from gdcheck.claims.noise import ROUNDING
 from gdcheck.claims.reruns import ORBIT_ERROR, Reruns
 from gdcheck.maths import Array
@@ -27,42 +27,10 @@ from gdcheck.solvers.arithmetic import Float64
 from gdcheck.solvers.float_orbits import LongDoubles
 from gdcheck.solvers.program import ESCAPED
 
-HELD, FAILED, UNDECIDED, UNMET, SKIPPED, UNSEEN = range(6)  # the last two are for `BatchChecker` to give
-# Why a case that held is worth more digits: both sides of an entry are lost in their error; an entry is about something
-# too small to see; an entry is shaky, or seemed broken until its error was estimated with more care.
-FAINT, BLIND, SUSPECT = 1, 2, 3
-
 UNKNOWN_ESCAPE = "all that is known of the escape is that it is after the last time; use orbit.exists, or a minimum"
 _UNSTABLE = "the orbit is so unstable that the rounding of its inputs could explain the difference"
 _ROUNDED = "the claim rounds to floats, with astype, and their errors may explain the difference"
 _BLIND = "the sides are too small to tell from rounding; compare logarithms, such as orbit.log_x"
-
-
-@dataclass
-class Judgement:
-    """The arrays are (B,)."""
-
-    outcomes: np.ndarray
-    margins: np.ndarray  # the least over all bounds and times after 0; NaN unless the case held or failed
-    bound_margins: dict[str, np.ndarray]  # the same for each label; infinite where it says nothing
-    faint: np.ndarray  # 0, FAINT, BLIND or SUSPECT
-    unseen: np.ndarray  # undecided only because every entry is blind
-    by_time: list[np.ndarray]  # of each bound, its least margin at each (time, case)
-    constants: Constants | None  # if the claim asks for one
-    evaluation: Evaluation
-    entries: list[Entries]  # of each bound. In float64, without what solving a case again has shown.
-    digits: int | None = None
-    imprecise: bool = False  # more digits may change an outcome
-    rounds_to_floats: bool = False
-    troubles: list[str] = field(default_factory=list)  # why cases are undecided
-
-    def take_in(self, cases: np.ndarray, closer: "Judgement") -> None:
-        """A closer look at some of the cases."""
-        for name in ("outcomes", "margins", "faint", "unseen"):
-            getattr(self, name)[cases] = getattr(closer, name)
-        for label in self.bound_margins.keys() & closer.bound_margins.keys():
-            self.bound_margins[label][cases] = closer.bound_margins[label]
-        self.troubles += closer.troubles
 
 
 def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True, widen: bool = True) -> Judgement:

@@ -13,7 +13,8 @@ from gdcheck.claims.claim import Claim
 from gdcheck.claims.confirm import confirm
 from gdcheck.claims.entries import Entries, sides
 from gdcheck.claims.evaluation import Evaluation, evaluate
-from gdcheck.claims.judge import UNKNOWN_ESCAPE, Judgement
+from gdcheck.claims.judge import UNKNOWN_ESCAPE
+from gdcheck.claims.judgement import Judgement
 from gdcheck.claims.noise import ROUNDING
 from gdcheck.claims.reruns import Rounded
 from gdcheck.errors import InputError, Undecided, cause_of

@@ -7,7 +7,7 @@ import mpmath
 import numpy as np
 
 from gdcheck.claims.entries import sides
-from gdcheck.claims.judge import Judgement
+from gdcheck.claims.judgement import Judgement
 from gdcheck.orbits.case import Case
 
 

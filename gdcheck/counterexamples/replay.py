@@ -11,7 +11,7 @@ from gdcheck.claims import catalogue
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.confirm import DIGITS, MOST_DIGITS, confirm
 from gdcheck.claims.doubts import Doubt, doubt
-from gdcheck.claims.judge import FAILED, HELD, UNMET, Judgement
+from gdcheck.claims.judgement import FAILED, HELD, UNMET, Judgement
 from gdcheck.claims.proof import prove
 from gdcheck.claims.trends import APPROACHED, SILENT, UNCLEAR, WORDS
 from gdcheck.counterexamples.doubts import followed_again, stored_doubt, summary

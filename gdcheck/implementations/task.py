@@ -15,7 +15,7 @@ import numpy as np
 from gdcheck.campaign.dependencies import is_library
 from gdcheck.campaign.shard import OutOfTime, Shard, ShardResult, Task
 from gdcheck.claims.batches import CheckedBatch
-from gdcheck.claims.judge import FAILED, HELD, UNDECIDED
+from gdcheck.claims.judgement import FAILED, HELD, UNDECIDED
 from gdcheck.errors import InputError, NotApplicable
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw

@@ -9,7 +9,7 @@ import gdcheck
 from gdcheck import at_least, at_most, conjecture, generators
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.climb import climb
-from gdcheck.claims.judge import HELD
+from gdcheck.claims.judgement import HELD
 from gdcheck.generators.draw import RandomDraw
 from tests import commands
 from tests.claims.rare_failure import speed_limit

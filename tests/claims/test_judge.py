@@ -10,7 +10,8 @@ from gdcheck import Draw, Inertial, PowerKernel, Solver, assume, at_least, at_mo
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.catalogue import catalogue
 from gdcheck.claims.confirm import confirm
-from gdcheck.claims.judge import FAILED, HELD, UNDECIDED, UNMET, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED, HELD, UNDECIDED, UNMET
 from gdcheck.claims.proof import prove
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.maths import minimum

@@ -8,7 +8,7 @@ import pytest
 from gdcheck import Claim, HigherOrder, InputError, Solver, at_most, conjecture, eventually, repeatedly, tends_to
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.doubts import Doubt, doubt
-from gdcheck.claims.judge import HELD, UNMET, UNSEEN
+from gdcheck.claims.judgement import HELD, UNMET, UNSEEN
 from gdcheck.claims.trends import WORDS
 from gdcheck.generators import fixed
 from gdcheck.generators.draw import Draw, RandomDraw

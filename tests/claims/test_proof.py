@@ -9,7 +9,8 @@ from flint import arb, ctx
 
 from gdcheck import Claim, HigherOrder, Inertial, InputError, PowerKernel, Solver, assume, at_least, at_most, equal
 from gdcheck.claims.catalogue import built_in, catalogue
-from gdcheck.claims.judge import FAILED, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED
 from gdcheck.claims.proof import prove
 from gdcheck.generators.draw import Draw, RandomDraw
 from gdcheck.generators.fixed import fixed

@@ -8,7 +8,7 @@ import pytest
 from gdcheck import OnePopulation, assume, at_least, at_most, conjecture
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.confirm import confirm
-from gdcheck.claims.judge import UNDECIDED
+from gdcheck.claims.judgement import UNDECIDED
 from gdcheck.generators import fixed
 from gdcheck.generators.draw import Draw, RandomDraw
 from gdcheck.maths import where

@@ -12,7 +12,7 @@ from gdcheck import at_most, conjecture, generators
 from gdcheck.campaign.shard_search import BULK, CLIMBING, HYPOTHESIS, SEARCHES
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.effort import STEPS, affordable, check_within_budget
-from gdcheck.claims.judge import HELD, SKIPPED, UNDECIDED
+from gdcheck.claims.judgement import HELD, SKIPPED, UNDECIDED
 from gdcheck.generators.draw import RandomDraw
 
 __gdcheck_test__ = False

@@ -5,7 +5,7 @@ import pytest
 
 from gdcheck import at_most, generators
 from gdcheck.claims.batches import BatchChecker
-from gdcheck.claims.judge import FAILED
+from gdcheck.claims.judgement import FAILED
 from gdcheck.formulas import deviation_losses, gaps
 from gdcheck.generators.draw import RandomDraw
 from tests.claims import false_conjectures

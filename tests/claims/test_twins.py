@@ -10,7 +10,7 @@ import pytest
 
 from gdcheck import HigherOrder, at_least, at_most, conjecture, equal, payoff_vector
 from gdcheck.claims.batches import BatchChecker
-from gdcheck.claims.judge import FAILED, HELD, UNDECIDED
+from gdcheck.claims.judgement import FAILED, HELD, UNDECIDED
 from gdcheck.claims.proof import prove
 from gdcheck.generators.draw import Draw, RandomDraw
 from gdcheck.generators.fixed import fixed

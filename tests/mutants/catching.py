@@ -8,7 +8,8 @@ import numpy as np
 
 from gdcheck import Solver
 from gdcheck.claims.catalogue import built_in
-from gdcheck.claims.judge import FAILED, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED
 from gdcheck.claims.loading import from_source
 from gdcheck.claims.long_run import follow
 from gdcheck.claims.trends import UNCLEAR

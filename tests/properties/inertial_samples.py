@@ -5,7 +5,7 @@ import numpy as np
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.catalogue import built_in
 from gdcheck.claims.effort import check_within_budget
-from gdcheck.claims.judge import FAILED, SKIPPED, UNDECIDED
+from gdcheck.claims.judgement import FAILED, SKIPPED, UNDECIDED
 from gdcheck.generators.draw import RandomDraw
 
 

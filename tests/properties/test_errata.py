@@ -10,7 +10,8 @@ from matplotlib.mathtext import MathTextParser
 import gdcheck
 from gdcheck import HigherOrder, Inertial, InputError, NotApplicable, Solver
 from gdcheck.claims.catalogue import built_in, family
-from gdcheck.claims.judge import FAILED, HELD, UNMET, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED, HELD, UNMET
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.generators.fixed import fixed
 from gdcheck.orbits.plain import case_from_json, case_to_json, plain

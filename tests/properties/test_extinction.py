@@ -4,7 +4,8 @@ import pytest
 from gdcheck import HigherOrder, NotApplicable, Solver
 from gdcheck.claims.catalogue import built_in
 from gdcheck.claims.evaluation import evaluate
-from gdcheck.claims.judge import HELD, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import HELD
 from gdcheck.claims.proof import prove
 from gdcheck.counterexamples.recording import record
 from gdcheck.counterexamples.stored_claim import stored_claim

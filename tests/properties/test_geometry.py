@@ -3,7 +3,8 @@ from scipy.integrate import quad
 
 from gdcheck import Kernel, LogKernel, Solver
 from gdcheck.claims.catalogue import built_in
-from gdcheck.claims.judge import HELD, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import HELD
 from gdcheck.formulas import coasting, falling
 from gdcheck_properties._geometry import psi_rise, time_to_fall, with_blended_kernel
 from tests.properties.inertial_samples import batches

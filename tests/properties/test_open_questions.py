@@ -10,7 +10,8 @@ from scipy.linalg import null_space
 import gdcheck
 from gdcheck import HigherOrder, Inertial, NotApplicable, Solver
 from gdcheck.claims.catalogue import family
-from gdcheck.claims.judge import FAILED, HELD, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED, HELD
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.generators.fixed import fixed
 from gdcheck.orbits.plain import plain

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from gdcheck import HigherOrder, Solver, payoff_vector
-from gdcheck.claims.judge import FAILED, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import FAILED
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.maths import determinant
 from gdcheck_properties import _volume, volume

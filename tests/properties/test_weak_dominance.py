@@ -6,7 +6,8 @@ from scipy.integrate import quad
 
 from gdcheck import HigherOrder, Solver
 from gdcheck.claims.catalogue import built_in
-from gdcheck.claims.judge import HELD, judge
+from gdcheck.claims.judge import judge
+from gdcheck.claims.judgement import HELD
 from gdcheck.formulas.weak import lasting_fraction
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import RandomDraw
