@@ -159,6 +159,13 @@ def written_game(
     return game.noting(written=",".join(words))
 
 
+def require_unmasked(name: str, value: object) -> None:
+    """NumPy's conversions drop a mask, and read what lies under it."""
+    parts = value[: limits.PLAYERS] if isinstance(value, list | tuple) else [value]
+    if any(np.ma.is_masked(part) for part in parts if isinstance(part, np.ndarray) and type(part) is not np.ndarray):
+        raise InputError(f"{name}: has masked entries; fill them in")
+
+
 def payoff_array(source: Any) -> np.ndarray:
     """Finite float64 payoffs from a Game, arrays or lists, a nashpy game, or an OpenSpiel matrix or tensor game.
 
@@ -170,6 +177,7 @@ def payoff_array(source: Any) -> np.ndarray:
         source = source.payoff_matrices
     elif hasattr(source, "player_utilities"):
         source = [source.player_utilities(k) for k in range(source.num_players())]
+    require_unmasked("payoffs", source)
     try:
         array = np.asarray(source)
     except ValueError:

@@ -16,7 +16,7 @@ from gdcheck.dynamics.parameters import require_one_per_player
 from gdcheck.dynamics.payoffs import Congestion, Nonlinear, OnePopulation, Payoffs
 from gdcheck.dynamics.subclasses import Final
 from gdcheck.errors import InputError
-from gdcheck.games.game import Game, payoff_array
+from gdcheck.games.game import Game, payoff_array, require_unmasked
 from gdcheck.maths.trees import rebuilt
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.closures import Closure, with_functions_bound
@@ -53,6 +53,7 @@ class Arguments:
         return case
 
     def _numbers(self, name: str, value: Any) -> np.ndarray:
+        require_unmasked(name, value)
         try:
             given = np.asarray(value)
             if given.dtype.kind not in "biufO" or (given.dtype == object and any(map(_is_text, given.flat))):

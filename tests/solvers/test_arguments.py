@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from gdcheck import Game, HigherOrder, Inertial, LogKernel, OnePopulation, Potential, PowerKernel, solve
+from gdcheck import Game, HigherOrder, Inertial, InputError, LogKernel, OnePopulation, Potential, PowerKernel, solve
 from gdcheck.implementations import reference
 from tests.solvers.problems import EVEN, UNEVEN, UNEVEN_START, assert_close
 
@@ -154,3 +154,12 @@ def test_input_past_a_limit_is_refused_before_allocating(changes, name):
         assert tracemalloc.get_traced_memory()[1] < 10**6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("name", ["payoffs", "x0", "times"])
+def test_what_lies_under_a_mask_is_not_read(name):
+    given = {"payoffs": [np.ma.array([1, 0])], "x0": [np.ma.array([0.5, 0.5])], "times": np.ma.array([0, 1])}
+    assert solve(**given).shares[0][-1, 0] == pytest.approx(1 / (1 + np.exp(-1)))
+    (given[name] if name == "times" else given[name][0])[1] = np.ma.masked
+    with pytest.raises(InputError, match=f"{name}.*masked"):
+        solve(**given)
