@@ -15,7 +15,7 @@ def case_lines(case: dict[str, Any], solved: list[dict[str, Any]] | None) -> Ite
     """`solved` holds the fields in which each orbit of the claim is not the case; None if that is not known."""
     first = case | (solved[0] if solved else {})
     yield from _game(first["payoffs"], [len(x) for x in first["x0"]])
-    yield "The claim solves no orbit of the case's dynamics." if solved == [] else dynamics_words(first["dynamics"])
+    yield dynamics_words(first["dynamics"]) + " The claim solves no orbit of these." * (solved == [])
     yield from _starts(first)
     for changed in (solved or [])[1:]:
         other = case | changed

@@ -88,11 +88,7 @@ def case_sheet(
         reading = "A cell lists the payoffs in the order of the players. " * (len(sizes) > 1) + reading
     start = _start(case, names, digits)
     span = f"{len(times)} points, {number(times[0], digits)} to " * (len(times) > 1) + number(times[-1], digits)
-    dynamics = (
-        "None of the case's: the claim solves no such orbit."
-        if solved == []
-        else dynamics_words(case["dynamics"], written)
-    )
+    dynamics = dynamics_words(case["dynamics"], written) + " The claim solves no orbit of these." * (solved == [])
     parameters = [("dynamics", dynamics), ("times", span)]
     for other in others:
         changed = ", ".join(name for name in other if other[name] != case[name])

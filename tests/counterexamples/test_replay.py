@@ -142,3 +142,14 @@ def test_a_file_that_is_no_counterexample(replay, text):
 @pytest.mark.parametrize("options", [("--target", "scipy"), ("--digits", 5), ("--claims", "missing.py")])
 def test_options_that_do_not_fit(stored, replay, options):
     assert replay(stored, *options)[0] == 2
+
+
+def test_a_claim_about_rates_is_shown_with_its_dynamics(replay, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from gdcheck import HigherOrder, conjecture, equal, generators\n"
+        "@conjecture(given=generators.fixed([[1, 0]], [[0.5, 0.5]], [0, 1], HigherOrder(1, rates=3)))\n"
+        "def rests(case, solve):\n"
+        "    return equal(solve.rate(case, lambda state: state.x[0]), 0)\n"
+    )
+    status, output = replay(stored_of("rests", tmp_path / "mine.py"))
+    assert status == 1 and "rates = 3. The claim solves no orbit" in output
