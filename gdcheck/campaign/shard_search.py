@@ -95,7 +95,7 @@ class ShardSearch:
             probes = [self._probe() for _ in range(min(math.ceil(wanted / size), STRATA))]
             for draw in in_bulk(self.claim, probes, min(wanted, size * STRATA)):
                 self._check(draw, BULK)
-                drawn += max(draw.count, size // 8 if wanted < size else 1)
+                drawn += max(draw.count, size // 8 if draw.count >= wanted else 1)  # a top-up has a fixed cost
                 self.result.exhausted = not (draw.choices.structure or draw.choices.numbers)
                 if self.ended or self.missing <= 0:
                     return

@@ -18,8 +18,10 @@ def in_bulk(claim: Claim, probes: Sequence[RandomDraw], cases: int) -> Iterator[
     samples = [claim.generate(probe) for probe in probes]
     shares = np.cumsum([0, *(affordable(sample, math.ceil(cases / len(probes))) for sample in samples)])
     for probe, sample, count in zip(probes, samples, np.diff(np.ceil(shares / shares[-1] * cases))):
+        # A huge game that is drawn alone must not get all the cases: the next structure will be cheaper.
+        most = fitting(sample, cases) if probe.game else affordable(sample, 8 * cases)
         if count:
-            yield ReplayDraw(probe.choices, fitting(sample, int(count)), probe.game, probe.rng)
+            yield ReplayDraw(probe.choices, min(int(count), most), probe.game, probe.rng)
 
 
 def with_hypothesis(claim: Claim, game: Game | None, seed: int, examples: int, count: int, attempt: Attempt) -> None:

@@ -13,6 +13,7 @@ from gdcheck.campaign.shard_search import BULK, CLIMBING, HYPOTHESIS, SEARCHES
 from gdcheck.claims.batches import BatchChecker
 from gdcheck.claims.effort import STEPS, affordable, check_within_budget
 from gdcheck.claims.judgement import HELD, SKIPPED, UNDECIDED
+from gdcheck.claims.search import in_bulk
 from gdcheck.generators.draw import RandomDraw
 
 __gdcheck_test__ = False
@@ -84,3 +85,13 @@ def test_times_that_were_asked_for_are_never_shortened():
 def test_a_batch_of_a_huge_game_is_small():
     huge = generators.higher_order(RandomDraw(np.random.default_rng(0), 1), players=2, actions=700)
     assert affordable(huge, 400) <= 2
+
+
+def test_a_huge_game_that_is_drawn_alone_does_not_get_all_the_cases():
+    def counts(actions):
+        claim = conjecture(given=partial(generators.higher_order, players=2, actions=actions, orders=1, times=[0, 1]))(
+            lambda case, solve: at_most(solve(case).x[0], 1)
+        )
+        return [draw.count for draw in in_bulk(claim, [RandomDraw(np.random.default_rng(0), 1)], 400)]
+
+    assert counts(3) == [400] and counts(100) == [16]
