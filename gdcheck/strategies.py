@@ -42,7 +42,7 @@ def symmetric_games(**options: Any) -> st.SearchStrategy[np.ndarray]:
 
 
 def potential_games(**options: Any) -> st.SearchStrategy[tuple[np.ndarray, np.ndarray]]:
-    """Pairs (payoffs, V), where a change of one's own action gains what V loses."""
+    """Pairs (payoffs, V), where V falls by what a player gains from a change of action."""
     return from_generator(generators.potential_game, **options).map(lambda drawn: (drawn[0][0], drawn[1]))
 
 

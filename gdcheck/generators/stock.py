@@ -52,7 +52,7 @@ def symmetric(draw: Draw, *, players: Counts = None, actions: Counts = None, **o
 
 
 def potential(draw: Draw, *, players: Counts = None, actions: Counts = None, **options: Any) -> Case:
-    """The fact `potential` is V: a change of one's own action gains what V loses."""
+    """The fact `potential` is V, which falls by what a player gains from a change of action."""
     game, v = potential_game(draw, read_options(draw, players, options, ["potential"]), actions)
     return complete(draw, game, potential=v, **options)
 

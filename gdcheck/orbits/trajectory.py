@@ -21,7 +21,8 @@ class Trajectory:
     """Arrays end in the axes (time, case). They are NaN after an escape, and where the solver gave up.
 
     The dynamics' own quantities read as attributes, with one array per player: `scores[k][r]` is the r-th derivative of
-    a higher order player's scores, up to a term common to all actions, and `w[k]` is an inertial player's sqrt(g) x'.
+    a higher order player's scores times the rate, up to a term common to all actions, and `w[k]` is an inertial
+    player's sqrt(g) x'.
     """
 
     times: Array
