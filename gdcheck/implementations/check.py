@@ -1,6 +1,7 @@
 """`gdcheck check`: the verdict on one recorded answer."""
 
 import contextlib
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -15,7 +16,7 @@ from gdcheck.implementations.checks.follower import Follower, off_simplex
 from gdcheck.implementations.checks.truth import at_times
 from gdcheck.implementations.diagnosis.euler import euler_step
 from gdcheck.implementations.diagnosis.fitting import UNEXPLAINED, Fit, fits
-from gdcheck.implementations.diagnosis.known_faults import REPELS, known_faults
+from gdcheck.implementations.diagnosis.known_faults import REPELS, Fault, known_faults
 from gdcheck.orbits.case import Case
 from gdcheck.studies.orbit_csv import Recording
 from gdcheck.studies.setup import Setup
@@ -77,9 +78,9 @@ class _Evidence:
     def follow(self, relative: float, moving: bool = False) -> Follower | None:
         return (follower := self.follower(relative, moving)) and follower.run(self.reached)
 
-    def fits(self, relative: float, moving: bool = False) -> bool:
+    def fitting(self, relative: float, moving: bool = False) -> Follower | None:
         followed = None if self.off_simplex(relative) else self.follow(relative, moving)
-        return bool(followed and not followed.miss and followed.decided.any())
+        return followed if followed and not followed.miss and followed.decided.any() else None
 
 
 @np.errstate(all="ignore")
@@ -114,11 +115,13 @@ def check(
         return replace(found, verdict="unstable", explanation=f"It leaves the simplex. {REPELS}")
     others = recording.lines != first.line
     without = replace(evidence, case=at_times(evidence.case, recording.times[others]), recording=recording.rows(others))
-    # A loose solver's worst row may be the only one that is off.
-    is_slight = followed and followed.miss and followed.miss.excess < 5
-    if others[0] and not is_slight and without.fits(tolerance):
+    if others[0] and (rest := without.fitting(tolerance)) and not _is_worst_of_many(followed, rest):
         return replace(found, explanation=f"Without line {first.line}, the recording fits.")
-    if (motion := evidence.case.rules[0].motion) and evidence.case.order > 1 and evidence.fits(tolerance, moving=True):
+    if (
+        (motion := evidence.case.rules[0].motion)
+        and evidence.case.order > 1
+        and evidence.fitting(tolerance, moving=True)
+    ):
         return replace(found, explanation=f"It behaves as if it started with another motion: see --{motion}.")
     if not (met or step) or (evidence.case.discrete and error > PART):  # a map has no solver to blame
         return found
@@ -128,6 +131,13 @@ def check(
     if not step:
         words += " Equations that are slightly off look the same: their errors stay when the solver is made tighter."
     return replace(found, verdict="inexact", explanation=words, fitting_tolerance=met)
+
+
+def _is_worst_of_many(followed: Follower | None, rest: Follower) -> bool:
+    """A loose solver's worst row may be the only one that is off. It is then just off, and others come near it."""
+    if not (miss := followed and followed.miss):
+        return False
+    return miss.excess < 5 and miss.stretch.errors[:, miss.column].max() < 100 * rest.errors[rest.decided].max()
 
 
 def _least_tolerance(evidence: _Evidence, tolerance: float, followed: Follower | None) -> tuple[float | None, float]:
@@ -158,10 +168,16 @@ def _known_fault(evidence: _Evidence, followed: Follower, tight: float, met: flo
     def holds(fit: Fit, tolerance: float) -> bool:
         with contextlib.suppress(InputError, SolverError, ValueError, IndexError):  # if it makes no sense for this game
             again = replace(evidence, case=fit.fault.change(case, *fit.c)).follower(tolerance)
+            if again and moving and again.layers > max(followed.layers + 1, 3):  # so much fitted motion fits anything
+                return False
             again = again and again.run(evidence.reached, lambda right, case: fit.fault.after(right, case, *fit.c))
             if again and not again.miss and again.decided[first:].mean() >= 1 / 4:
                 return again.errors[again.decided].max() <= error / 3 + 2 * again.printing.max()
         return False
+
+    @functools.cache
+    def needs_a_fault(tolerance: float) -> bool:
+        return tolerance > tight and not holds(Fit(Fault("")), tolerance)
 
     for fit in fits(known_faults(case, takes, True, recorded=True), [seen] * (len(rows) > 1), True, hidden=moving):
         # A factor very near 1 is what a solver's error in the phase looks like.
@@ -169,7 +185,11 @@ def _known_fault(evidence: _Evidence, followed: Follower, tight: float, met: flo
         size *= not fit.c or len(case.times) > 4  # a constant can be fitted to any few rows
         if size > 3 * PART and holds(fit, tight):
             return fit
-        if size > 8 * PART and not roughly and any(holds(fit, each) for each in (within / 10, within) if each > tight):
+        if (
+            size > 8 * PART
+            and not roughly
+            and any(needs_a_fault(each) and holds(fit, each) for each in (within / 10, within))
+        ):
             roughly = fit
     return roughly
 
@@ -219,6 +239,11 @@ def _dynamics(evidence: _Evidence, followed: Follower) -> Result:
         return _fault("dynamics", recording, miss.row, detail)
     if not decided.any():
         cause = "the rows are too few, too far apart or too coarsely printed for this tolerance"
+        if followed.moving and (followed.layers > 1 or followed.unknown.any()):
+            cause = (
+                "the file starts after time 0, and its rows do not show the rest of the state, such as the motion. "
+                "That takes a few close rows in which no share is near 0; or give the shares at time 0 with --start"
+            )
         return Result("dynamics", UNDECIDED, f"no row could be decided: {cause}")
     error, allowed = followed.errors[decided].max(), followed.allowances[decided].max()
     detail = f"{decided.sum():,} of {len(decided):,} rows agree, to {error:.2g}; up to {allowed:.2g} was allowed"

@@ -17,6 +17,9 @@ TIMES = np.linspace(0, 6, 61)
 SKEW = Game(np.random.default_rng(3).normal(size=(2, 3, 3)))
 START = [np.array([3, 5, 6]) / 14, np.array([4, 2, 1]) / 7]
 PAIRS = [np.array([2, 5]) / 7, np.array([2, 1]) / 3]
+CYCLE = Game(np.array([[[0, -1, 2], [2, 0, -1], [-1, 2, 0]], [[1, 3, -2], [-2, 0, 1], [2, -1, 0.0]]]))
+FAR = [np.array([0.7, 0.2, 0.1]), np.array([0.1, 0.3, 0.6])]
+EUCLIDEAN = "--dynamics", "regularised:kernel=euclidean"
 
 
 @functools.cache
@@ -219,6 +222,64 @@ def test_inertial_orbits(check):
     assert check(SKEW, TIMES[9:], shares[9:], "--power", 2, "--friction", 0.5)["status"] == "held"
     assert check(SKEW, TIMES, shares, "--power", 2, "--friction", 0.45)["status"] == "violated"
     assert "power 2" in check(SKEW, TIMES, shares, "--power", 3, "--friction", 0.5)["explanation"]
+
+
+def own_orbit(cli, game, times, *options, start):
+    Path("game.nfg").write_text(nfg_text(game))
+    shares = ";".join(",".join(map(repr, own.tolist())) for own in start)
+    cli("orbit", "game.nfg", *options, "--start", shares, "-T", times[-1], "--points", len(times), "-o", "own.csv")
+    return np.loadtxt("own.csv", delimiter=",", skiprows=1)[:, 1:]
+
+
+@pytest.mark.parametrize(("kernel", "end"), [("log-barrier", 11.4), ("power:3", 3), ("log:0.5", 3)])
+def test_a_late_inertial_file_is_fitted_with_a_velocity_along_the_simplex(cli, check, kernel, end):
+    times, options = np.linspace(0, end, 61), ("--kernel", kernel, "--friction", 0.3)
+    shares = own_orbit(cli, CYCLE, times, *options, start=FAR)
+    found = check(CYCLE, times[20:], shares[20:], *options)
+    assert found["verdict"] == "correct" and found["decided"] >= 35
+
+
+def test_a_late_inertial_file_with_another_friction_is_caught(check):
+    shares = inertial(SKEW, START, TIMES, power=2, friction=0.5)
+    assert check(SKEW, TIMES[20:], shares[20:], "--power", 2, "--friction", 0.45)["status"] == "violated"
+
+
+def test_a_users_state_that_the_rows_leave_open_is_not_guessed(cli, check):
+    Path("own.py").write_text(
+        "import numpy as np, gdcheck\nclass Ball(gdcheck.Dynamics):\n def start(self, x): return np.log(x), 0 * x\n"
+        " def shares(self, c, w): return gdcheck.maths.softmax(c)\n def field(self, t, u, c, w):\n"
+        "  x = self.shares(c, w)\n  return w, x * (u - x @ (x * u + w**2) / (x @ x))"
+    )
+    game = CLASSICS["matching-pennies"]
+    shares = inertial(game, [np.array([0.8, 0.2]), np.array([0.4, 0.6])], TIMES, power=2, friction=0)
+    late = game, TIMES[20:], shares[20:], "--dynamics", "own.py:Ball"
+    assert check(*late, form="%.12g")["verdict"] == "inconclusive"
+    assert check(*late, "--start", "0.8,0.2;0.4,0.6", form="%.12g")["verdict"] == "correct"
+
+
+def test_the_score_of_an_action_that_is_out_of_play_in_a_late_file_is_found_when_it_returns(cli, check):
+    times = np.linspace(0, 12, 121)
+    shares = own_orbit(cli, CYCLE, times, *EUCLIDEAN, start=FAR)
+    assert shares[38].min() == 0
+    found = check(CYCLE, times[38:], shares[38:], *EUCLIDEAN)
+    assert found["verdict"] == "correct" and found["decided"] >= 75
+    # Under projection, an action returns as soon as it pays.
+    shares = own_orbit(cli, CYCLE, times, "--dynamics", "projection", start=FAR)
+    assert "--dynamics projection" in check(CYCLE, times[38:], shares[38:], *EUCLIDEAN)["explanation"]
+
+
+def test_one_row_that_is_just_off_among_exact_ones_is_wrong(cli, check):
+    times = np.linspace(0, 12, 121)
+    shares = own_orbit(cli, CYCLE, times, *EUCLIDEAN, start=FAR)
+    shares[90, :2] += [0.01, -0.01]
+    found = check(CYCLE, times, shares, *EUCLIDEAN, form="%.8f")
+    assert (found["verdict"], found["explanation"]) == ("wrong", "Without line 92, the recording fits.")
+
+
+def test_a_late_file_that_hides_its_motion_asks_for_the_start(check):
+    times = np.linspace(0, 12, 121)
+    found = check(CYCLE, times[40:], in_scores(CYCLE, FAR, times, 2)[40:], "--order", 2, form="%.8f")
+    assert found["verdict"] == "inconclusive" and "--start" in found["findings"][1]["detail"]
 
 
 def test_an_escape_must_come_on_time(cli, check):

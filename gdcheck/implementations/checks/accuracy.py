@@ -86,6 +86,7 @@ class Spread:
     states: np.ndarray
     allowance: np.ndarray  # (times,): infinite where nothing can be said
     copies: Copies
+    doubts: int  # so many of the copies, the first, differ in their start alone
 
     def deviations(self, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of every copy, weighted: in the shares at these of the times, and in the state at the last of them."""
@@ -179,7 +180,7 @@ def spread(
     if np.isfinite([escape, *escapes]).all() and allowance[times.searchsorted(0.7 * escape) - 1] < 0.1:
         allowance[times.searchsorted(escape) :] = np.inf
         allowance[times.searchsorted(escape + 2 * np.abs(escapes - escape).sum()) + 1 :] = 0
-    return Spread(times, x, np.concatenate(states), allowance, copies)
+    return Spread(times, x, np.concatenate(states), allowance, copies, doubts)
 
 
 def expect_orbit(case: Case, tolerance: float, pace: float) -> tuple[Case, np.ndarray] | None:

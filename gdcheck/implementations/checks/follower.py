@@ -13,7 +13,16 @@ import numpy as np
 from gdcheck import limits
 from gdcheck.implementations.checks.accuracy import Doubt, Spread, Tolerance, grid_for, output_error, spread, unit
 from gdcheck.implementations.checks.comparison import Comparison
-from gdcheck.implementations.checks.truth import OURS, at_times, normalised, pace, right_answer, right_answers
+from gdcheck.implementations.checks.hidden_state import (
+    carried,
+    fitted_motion,
+    fitted_return,
+    hides_scores,
+    in_states,
+    may_visit,
+    sunk,
+)
+from gdcheck.implementations.checks.truth import OURS, at_times, normalised, pace, right_answer
 from gdcheck.orbits.case import Case, Resumed
 from gdcheck.studies.orbit_csv import Recording
 
@@ -39,7 +48,8 @@ class Miss:
 class Follower:
     """`case` holds the recording's times. If `told`, its x0 is the start at time 0; otherwise the first row is.
 
-    With `moving`, the first row's motion is not the case's, and is found from the rows that follow.
+    With `moving`, the first row's motion is not the case's, and is found from the rows that follow. So is the score of
+    an action that is out of play there: it is `unknown`, and kept out of play, until the rows show the action again.
     """
 
     def __init__(self, case: Case, recording: Recording, tolerance: Tolerance, told: bool, moving: bool) -> None:
@@ -55,11 +65,13 @@ class Follower:
         slips = np.where(self.times == 0, 0, recording.time_resolution) * (not case.discrete)
         self.printing = np.nan_to_num(resolution + slips * np.maximum(2 * speed, self.pace * self.x)) + self.unseen
         self.noise = self.printing + np.nan_to_num(output_error(self.x, tolerance)) * (self.times != 0) / 3
+        self.least = np.nan_to_num(resolution) + unit(tolerance.absolute)  # a share up to this may be 0
         self.size = sum(len(state) for state in OURS(at_times(first, [0])).state)
         self.layers = -(-self.size // int(self.used.sum())) if self.size > len(self.x) * (not self.used.all()) else 1
         self.layers = max(self.layers, case.order)
         limits.require_at_most("state values, in a check", self.size * (self.layers > 1), limits.TRACKED_VALUES)
-        self.copies = 16 + self.size * (self.layers > 1)
+        self.hides, self.unknown = hides_scores(first), np.zeros(len(self.x), bool)
+        self.copies = 16 + self.size * (self.layers > 1 or bool(self.hides.any()))
         self.allowances = np.full(len(self.times), np.nan)  # of the rows that were decided
         self.errors = self.allowances.copy()
         self.fitted: list[int] = []
@@ -76,7 +88,7 @@ class Follower:
         row, length, skip = int(not self.told), 8 / self.pace, 1
         if self.told:
             start = self.case, None
-        elif not (self.moving and self.layers > 1):
+        elif not self.moving:
             start = self._pinned(0)
         while row < len(self.times) and not self.miss:
             reached(row)
@@ -86,6 +98,12 @@ class Follower:
             case, doubt = start
             now = case.resumed.time.item() if case.resumed else 0
             end = int(np.clip(self.times.searchsorted(now + length, "right"), row + 1, row + 2e6 // len(self.x) + 1))
+            returns = (self.x[self.unknown, row:end] > self.least[self.unknown, row:end]).any(axis=0)
+            if returns[0]:
+                start = self._returned(case, doubt, row)
+                row += not start
+                continue
+            end = row + int(returns.argmax()) if returns.any() else end
             ahead = self.times[row:end] - now
             sampled = np.unique(np.linspace(0, len(ahead) - 1, SAMPLED).round().astype(int))
             grid = grid_for(case, ahead[sampled])
@@ -94,6 +112,9 @@ class Follower:
             )
             allowance = errors.allowance[grid.searchsorted(ahead)]
             count = self._judge(at_times(case, np.r_[0, ahead]), row, allowance, edit)
+            if self.miss and self._is_excused(case, row - 1, self.miss.row):
+                row, start, self.miss = self.miss.row + 1, None, None
+                continue
             # A stretch that starts in much doubt is kept short, so that the next can start in less.
             widest = GROWTH * min(allowance[0], GROWTH * self.noise[:, row].max())
             tight = ((allowance <= min(WIDEST, max(widest, allowance[0]))) & (allowance > 0))[sampled]
@@ -138,6 +159,10 @@ class Follower:
         resumed = Resumed(np.array([[self.times[row]]]))
         return self.case.replace(x0=normalised(self.case, x[:, None, None]), resumed=resumed)
 
+    def _out_of_play(self, row: int) -> np.ndarray:
+        """The actions whose scores this row does not show."""
+        return self.hides & (self.x[:, row] <= self.least[:, row])
+
     def _pinned(self, row: int) -> tuple[Case, Doubt]:
         return self._from_row(row, self.printing[:, row]), Doubt(self.noise[:, row], np.zeros((1, self.copies)))
 
@@ -146,9 +171,10 @@ class Follower:
         x, state = errors.x[:, at[-1]], errors.states[:, at[-1]]
         if self.layers == 1:
             pinned, doubt = self._pinned(rows[-1])
-            if case.rules[0].keeps_faces(2):
+            if not (out := self._out_of_play(rows[-1])).any():
                 return pinned, doubt
-            return self._resumed(pinned, state, x), doubt  # beyond a face, a score may go on where the share does not
+            case, axes = carried(pinned, out, x, state, errors.deviations(at[-1:])[1][:, : errors.doubts])
+            return sunk(case, self.unknown), doubt._replace(states=self._doubt(axes).states)
         at, rows = at[-8:], rows[-8:]
         (moved, axes), noise = errors.deviations(at), self.noise[:, rows] + 1e-15
         linear = np.linalg.norm(moved, axis=-1) < 0.3 * errors.x[:, at]
@@ -158,12 +184,27 @@ class Follower:
         axes = np.linalg.solve(r[:, :n].T, axes.T).T
         x = np.maximum(x, 1e-300) * self.used
         case = case.replace(x0=normalised(case, x[:, None, None]), resumed=Resumed(np.array([[self.times[rows[-1]]]])))
-        return self._resumed(case, state + axes @ r[:, n], x), self._doubt(axes)
+        return in_states(case, state + axes @ r[:, n], x), self._doubt(axes)
 
-    def _resumed(self, case: Case, states: np.ndarray, x: np.ndarray) -> Case:
-        assert case.resumed
-        resumed = Resumed(case.resumed.time, states.reshape(self.size, 1, -1), normalised(case, x[:, None, None]))
-        return case.replace(derivatives=None, velocity=None, resumed=resumed)
+    def _returned(self, case: Case, doubt: Doubt | None, row: int) -> tuple[Case, Doubt] | None:
+        """The same start, with the scores of the unknown actions that are back in play in this row."""
+        back, gap = self.unknown & ~self._out_of_play(row), np.diff(self.times[row - 1 : row + 1])
+        if gap * self.pace > UNIQUE or self._is_excused(case, row - 1, row):  # several scores could lead to this row
+            return None
+        shown = (values[back, row] for values in (self.x, self.noise, self.least))
+        if not (found := fitted_return(at_times(case, gap), back, *shown)):
+            return None
+        assert doubt
+        self.unknown = self.unknown & ~back
+        self.fitted.append(row)
+        axes = np.c_[found[1], np.broadcast_to(doubt.states, (self.size, self.copies)) / self.copies**0.5]
+        return found[0], doubt._replace(states=self._doubt(axes).states)
+
+    def _is_excused(self, case: Case, first: int, last: int) -> bool:
+        """Whether an action with an unknown score may have been in play between these rows."""
+        rows = slice(first, last + 1)
+        x = np.nan_to_num(self.x[:, rows])
+        return bool(self.unknown.any()) and may_visit(case, self.unknown, x, self.times[rows])
 
     def _doubt(self, axes: np.ndarray) -> Doubt:
         """Samples whose covariance is exactly that of the axes, each in a random direction."""
@@ -178,7 +219,9 @@ class Follower:
         """The next row to judge, and a start before it: with memory, the state whose orbit meets a few rows."""
         n, visible = self.layers, (self.x > 4 * self.noise)[self.used, first:].all(axis=0)
         if n == 1:
-            return first + 1, self._pinned(first)
+            self.unknown = self._out_of_play(first)
+            case, doubt = self._pinned(first)
+            return first + 1, (sunk(case, self.unknown), doubt)
         seen = first + np.flatnonzero(visible)
         close = (
             self.times[seen[n - 1 :]] - self.times[seen[: max(len(seen) - n + 1, 0)]]
@@ -186,26 +229,17 @@ class Follower:
         if not close.any():
             return len(self.times), None
         seen = seen[close.argmax() :]
-        reach = max(n, min(self.times[seen].searchsorted(self.times[seen[0]] + 1 / self.pace), len(seen) // 2))
-        rows = seen[np.linspace(0, reach - 1, n).round().astype(int)]
-        case = self._from_row(rows[0], self.noise[:, rows[0]]).replace(derivatives=None, velocity=None)
-        case, x = at_times(case, self.times[rows] - self.times[rows[0]]), self.x[self.used][:, rows]
-        state, start = np.concatenate(OURS(case).state)[:, 0, 0], np.concatenate(case.x0)[:, 0, 0]
-        in_play = [np.count_nonzero(own) for own in case.x0]
-        layer = np.concatenate([np.arange(len(own)) // m for own, m in zip(OURS(case).state, in_play)])
-        scale = case.times.max() ** -layer
-        for _ in range(12):  # Gauss and Newton
-            tried = self._resumed(case, state[:, None] + np.c_[0 * state, np.diag(1e-6 * scale)], start)
-            misfit = np.log(right_answers(tried)[self.used] / x[..., None]).reshape(x.size, -1)
-            if not np.isfinite(misfit).all():
-                break
-            inverse = scale[:, None] * np.linalg.pinv((misfit[:, 1:] - misfit[:, :1]) / 1e-6, 1e-6)
-            state = state - (step := inverse @ misfit[:, 0])
-            if np.abs(step / scale).max() < 1e-7:
+        reach = min(self.times[seen].searchsorted(self.times[seen[0]] + 1 / self.pace), len(seen) // 2)
+        case = self._from_row(seen[0], self.noise[:, seen[0]]).replace(derivatives=None, velocity=None)
+        case = sunk(case, self.hides & ~self.used)
+        # A row shows one value less than a state array has, so a state may need more rows than it has arrays.
+        for count in (n, 2 * n)[: 1 + (len(seen) > 2 * n)]:
+            rows = seen[np.linspace(0, max(count, reach) - 1, count).round().astype(int)]
+            shown = at_times(case, self.times[rows] - self.times[rows[0]])
+            if found := fitted_motion(shown, self.used, self.x[self.used][:, rows], self.noise[self.used][:, rows]):
                 self.fitted += rows.tolist()
-                noise = (self.noise[self.used][:, rows] / x).ravel()
-                return rows[0] + 1, (self._resumed(case, state, start), self._doubt(inverse * noise))
-        return rows[-1] + 1, None
+                return rows[0] + 1, (found[0], self._doubt(found[1]))
+        return seen[max(n, reach) - 1] + 1, None
 
 
 def off_simplex(recording: Recording, tolerance: Tolerance, can_escape: bool) -> tuple[int, int, int | None] | None:
