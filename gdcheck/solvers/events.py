@@ -40,12 +40,13 @@ from gdcheck.solvers.program import (
     SOFTMAX,
     Layout,
 )
-from gdcheck.solvers.recurrences import BAND, BRANCH, mean_in_play
+from gdcheck.solvers.recurrences import BAND, BRANCH, UNSETTLED, mean_in_play
 from gdcheck.solvers.scalars import Memory, Number, Operand
 from gdcheck.solvers.taylor import first_terms
 
 MOST_FUTILE = 60  # switches in a row that get nowhere, beyond one for each switch, after which the orbit is sliding
 _TIE_BREAKS = 8  # of those, how many may stay at the very same time
+_CLEARLY = 1e6  # a ratio that rounding does not explain
 
 
 @portable
@@ -126,21 +127,38 @@ def until_switch(
             within_band = _travel(c, a, last, crossing) < 4 * noise + 2 * c[code[i] + row + BAND]
             tied = where(crossing < tau, within_band * c[ONE], tied)
             tau = crossing
-        stale = c[code[i]] * (abs(c[a]) + travel == 0)  # another switch has made this operand exactly 0
+        stale = c[code[i]] * _is_tie(c, code[i] + row, a, travel, noise, futile)
         tau, tied = where(stale, zero(c), tau), where(stale, c[ONE], tied)
     stays = tied * (futile < _TIE_BREAKS)
+    soon = where(_CLEARLY * tau < whole, 1e3 * tau, tau)  # ties that break by then do so at once, in no order
+    in_vain = stays + tied * (tau < 1e-4 * whole)
     for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
         y, a = code[i], code[i + 1]
         side, noise, value, size = 2 * c[y] - 1, c[y + row + BRANCH], c[a + last], abs(c[a + last]) / (16 * ulp)
+        then = where(stays * (abs(c[a]) < 2 * noise), soon, tau)
         for j in range(last - 1, -1, -1):
-            value, size = fma(value, tau, c[a + j]), fma(size, tau, abs(c[a + j]))
+            value, size = fma(value, then, c[a + j]), fma(size, tau, abs(c[a + j]))
         crossed = side * value < 0 - maximum(0 - side * c[a], zero(c)) - noise / 4
         band = maximum(tied * c[y + row + BAND], 2 * noise + 16 * ulp * size)  # the last term counts in full
-        vanishes = (value == 0) * (_travel(c, a, last, whole) == 0) if anywhere(value == 0) else zero(c)
-        c[y + row + BRANCH] = where(vanishes, zero(c), where(crossed, 1 - c[y], c[y]))
+        near = abs(c[a]) <= 2 * noise + c[y + row + BAND]
+        travel = _travel(c, a, last, whole) if anywhere(near + crossed) else zero(c)
+        is_tie = near * _is_tie(c, y + row, a, travel, noise, futile)
+        c[y + row + BRANCH] = where(is_tie, zero(c), where(crossed, 1 - c[y], c[y]))
+        unsettled = where(crossed * (travel > _CLEARLY * noise) + in_vain * c[y + row + UNSETTLED], c[ONE], zero(c))
+        c[y + row + UNSETTLED] = where(tau == tau, unsettled, c[y + row + UNSETTLED])
         c[y + row + BAND] = where(0 * band == 0, band, where(tau == tau, zero(c), c[y + row + BAND]))
-    futile = where(stays + tied * (tau < 1e-4 * whole), futile + 1, where(tau == tau, zero(c), futile))
+    futile = where(in_vain, futile + 1, where(tau == tau, zero(c), futile))
     return where(stays, zero(c), tau), futile
+
+
+@portable
+def _is_tie(c: Memory, notes: int, a: int, travel: Number, noise: Number, futile: Number) -> Number:
+    """Whether an operand counts as 0, so that its switch is off: if it is exactly 0 over the step, if it starts the
+    orbit within rounding of 0, or if another branch stops it as it crosses. One that decays to 0 keeps its side.
+    """
+    unsettled = c[notes + UNSETTLED]
+    reach = abs(c[a]) + where(unsettled > 1, zero(c), travel)
+    return (abs(c[a]) + travel == 0) + (unsettled > 0) * (futile < _TIE_BREAKS) * (reach < 2 * noise)
 
 
 @portable

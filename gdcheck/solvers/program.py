@@ -53,7 +53,8 @@ CAUSES = {
     "logarithm reaches 0 (a kink that is written with abs or maximum is followed)",
     NOT_FINITE: "the equation overflows or is not defined there, as with a division by 0, or at the kink where a root, "
     "power or logarithm reaches 0",
-    OUT_OF_STEPS: "it took too many steps; shorten the time or scale the payoffs down",
+    OUT_OF_STEPS: "it took too many steps, as it does if it moves very fast or switches ever more often; "
+    "shorten the time",
     SLIDING: "it slides along a discontinuity of the field, which points back to it from both sides",
     NOT_AT_REST: "a friction r/t is infinite at t = 0, so it needs r >= 0 and a start at rest",
 }

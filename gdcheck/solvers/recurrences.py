@@ -52,6 +52,7 @@ from gdcheck.solvers.scalars import Memory, Number
 
 NEGLIGIBLE = 1e-100  # products of smaller shares would be subnormal
 BAND, BRANCH = 0, NOW  # in the row after a SWITCH: how near 0 its operand counts as 0, and its value there
+UNSETTLED = 1  # in that row too: 2 before the first step, 1 from a clear crossing until time moves on, and else 0
 
 
 @portable

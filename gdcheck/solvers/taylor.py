@@ -19,7 +19,7 @@ from gdcheck.solvers.primitives import (
     zero,
 )
 from gdcheck.solvers.program import NOW, ONE, Layout
-from gdcheck.solvers.recurrences import BAND, coefficients, combination, evaluate
+from gdcheck.solvers.recurrences import BAND, UNSETTLED, coefficients, combination, evaluate
 from gdcheck.solvers.scalars import Memory, Number
 
 
@@ -32,8 +32,10 @@ def begin(code: Code, layout: Layout, c: Memory, fresh: Number) -> None:
             for r in range(width - 1):
                 c[code[i] + NOW - r] = where(fresh, c[code[i + 1 + r]], c[code[i] + NOW - r])
     for i in every(layout.kinks, layout.kinks + 2 * layout.switches, 2):
-        band = code[i] + layout.degree + 1 + BAND
-        c[band] = where(fresh, zero(c), c[band])
+        notes = code[i] + layout.degree + 1
+        c[notes + BAND] = where(fresh, zero(c), c[notes + BAND])
+        if not layout.discrete:
+            c[notes + UNSETTLED] = where(fresh, 2 * c[ONE], c[notes + UNSETTLED])
 
 
 @portable
