@@ -105,7 +105,7 @@ class ReplicatorMutator(Dynamics):
 class Projection(Dynamics):
     """The feasible velocity that is nearest to u. It jumps where a share reaches 0."""
 
-    ignores_common_term = True
+    ignores_common_term = stops_at_zero = True
 
     def field(self, t: Array, u: Array, x: Array) -> Array:
         used = (x > 0) * 1
@@ -121,7 +121,7 @@ class BestResponse(Dynamics):
     ignores_common_term = True
 
     def field(self, t: Array, u: Array, x: Array) -> Array:
-        best = u >= u.max()
+        best = (u[:, None] >= u).prod(axis=1)  # u.max() would break ties by the order of the actions
         return best / best.sum() - x
 
 

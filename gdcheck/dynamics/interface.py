@@ -91,6 +91,11 @@ class Dynamics(Record):
         """Whether the first state array is a distance to the boundary."""
         return False
 
+    @property
+    def stops_at_zero(self) -> bool:
+        """Whether a share can arrive at 0 and rest there. One within rounding of 0 is then reported as 0."""
+        return False
+
     def quantities(self, *state: Array) -> dict[str, Array]:
         """What a claim may read along the orbit, with actions on the last axis: the state, as `field` names it."""
         return dict(zip(_parameter_names(type(self).step if self.discrete else type(self).field)[3:], state))

@@ -90,6 +90,10 @@ class Regularised(Dynamics):
     def keeps_faces(self, actions: int) -> bool:
         return not isinstance(self.kernel, EuclideanKernel)
 
+    @property
+    def stops_at_zero(self) -> bool:
+        return isinstance(self.kernel, EuclideanKernel)
+
     def start(self, x: Array) -> State:
         rest, kernel = [0 * x] * (self.order - 1), self.kernel
         if self._chart or isinstance(kernel, EuclideanKernel):

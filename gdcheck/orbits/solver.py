@@ -87,7 +87,9 @@ class Solver:
             elif name == "log_x":
                 log_x.append(self._extend(values, request.regime.supports[k], -math.inf))
             else:
-                values = self._extend(values, request.regime.supports[k], 0.0) if name == "x" else values
+                if name == "x":
+                    values = self._on_boundary(values, case.rules[k].stops_at_zero & (approximately(times) > 0))
+                    values = self._extend(values, request.regime.supports[k], 0.0)
                 quantities.setdefault(name, [None] * len(case.x0))[k] = values
                 with np.errstate(divide="ignore"):
                     log_x += [np.log(positive_part(values))] if name == "x" else []
@@ -95,6 +97,14 @@ class Solver:
         return Trajectory(
             times, log_x, escape_time, solution.status, solution.end, quantities, integrals, solution.steps
         )
+
+    def _on_boundary(self, x: Array, may_rest: Array) -> Array:
+        """A step ends a rounding error from its kink. Take that off a share outside [0, 1], or at rest at 0."""
+        if not (rounding := self.arithmetic.rounding):
+            return x
+        with np.errstate(invalid="ignore"):
+            nearest = np.where(x < may_rest * rounding, x - x, np.where(x > 1, x - x + 1, x))
+            return np.where(abs(x - nearest) < rounding, nearest, x)
 
     def _extend(self, values: Array, support: tuple[bool, ...], absent: float) -> Array:
         if all(support):

@@ -14,6 +14,10 @@ class Arithmetic(Protocol):
     def tolerance(self) -> float:
         """The error aimed at in one step."""
 
+    @property
+    def rounding(self) -> float:
+        """How far rounding may carry an orbit of size 1 past its kinks."""
+
     def degree(self, order: int) -> int:
         """How many Taylor coefficients a program should have."""
 
@@ -28,6 +32,8 @@ class Arithmetic(Protocol):
 class Float64:
     tolerance: float = 1e-12
     steps: int = 50_000  # per orbit
+
+    rounding = 1e-12
 
     def degree(self, order: int) -> int:
         return degree_for(math.log(self.tolerance), order)

@@ -54,6 +54,8 @@ class Balls:
     digits: int = 20  # each step adds about 10^-digits to the radius
     deadline: float = math.inf  # on the clock time.process_time
 
+    rounding = 0.0  # it is inside the balls
+
     @property
     def tolerance(self) -> float:
         return 10.0 ** -min(self.digits, 300)

@@ -52,6 +52,10 @@ class Digits:
     def tolerance(self) -> float:
         return 10.0 ** -min(self.digits, 300)
 
+    @property
+    def rounding(self) -> float:
+        return 10.0 ** -min(self.digits + 6, 300)
+
     def degree(self, order: int) -> int:
         return degree_for(-(self.digits + 2) * math.log(10), order)
 

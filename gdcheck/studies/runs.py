@@ -69,10 +69,6 @@ def run(setup: Setup, times: Sequence[Fraction], digits: int | None = None, only
 
 def _precise_run(setup: Setup, times: Sequence[Fraction], digits: int) -> Run:
     orbit = setup.solve(setup.exact_case().replace(times=np.array(times, object)[:, None]), digits=digits)
-    for x, rule in zip(orbit.shares, setup.case.rules):
-        if not rule.keeps_faces(len(x.T)):  # a share that has reached 0 stays at the rounding error of its arrival
-            stays = np.r_[x[1:] == x[:-1], np.zeros((1, len(x.T)), bool)]
-            x[(x < 0) | ((x < 10.0**-digits) & (stays | np.roll(stays, 1, axis=0)) & (x != x[0]))] *= 0
     return Run(setup, orbit, digits)
 
 
