@@ -20,7 +20,7 @@ STATEMENT = (
     'this out. The finite run only illustrates the limit: the witness never moves.'
 )
 BOUND = 'share of the weakly dominated action'
-ERROR = mp.mpf("1.6e-9")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
+ERROR = mp.mpf("1.5e-9")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
 
@@ -94,7 +94,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -198,6 +199,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left <= right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

@@ -93,7 +93,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -179,6 +180,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left <= right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

@@ -93,7 +93,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -165,9 +166,12 @@ def field2(c, u, w, **_):
     choice = softmax(c)
     part9 = (u[0] + u[1]) / 2
     part10 = choice[0] ** 2 * (u[0] - part9) + choice[1] ** 2 * (u[1] - part9)
-    part11 = (part10 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)) / (choice[0] ** 2 + choice[1] ** 2)
-    part12 = [choice[0] * (u[0] - part9 - part11) - friction * w[0], choice[1] * (u[1] - part9 - part11) - friction * w[1]]
-    return [w, part12]
+    part11 = choice[0] ** 2 + choice[1] ** 2
+    part12 = u[0] - part9 - part10 / part11
+    part13 = u[1] - part9 - part10 / part11
+    part14 = choice[0] ** 2 * part12 + choice[1] ** 2 * part13 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)
+    part15 = [choice[0] * (part12 - part14 / part11) - friction * w[0], choice[1] * (part13 - part14 / part11) - friction * w[1]]
+    return [w, part15]
 
 
 def quantities(w, **_):
@@ -199,6 +203,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left = right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

@@ -99,7 +99,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -161,9 +162,12 @@ def field(c, u, w, **_):
     choice = softmax(c)
     part16 = (u[0] + u[1]) / 2
     part17 = choice[0] ** 2 * (u[0] - part16) + choice[1] ** 2 * (u[1] - part16)
-    part18 = (part17 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)) / (choice[0] ** 2 + choice[1] ** 2)
-    part19 = [choice[0] * (u[0] - part16 - part18) - friction * w[0], choice[1] * (u[1] - part16 - part18) - friction * w[1]]
-    return [w, part19]
+    part18 = choice[0] ** 2 + choice[1] ** 2
+    part19 = u[0] - part16 - part17 / part18
+    part20 = u[1] - part16 - part17 / part18
+    part21 = choice[0] ** 2 * part19 + choice[1] ** 2 * part20 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)
+    part22 = [choice[0] * (part19 - part21 / part18) - friction * w[0], choice[1] * (part20 - part21 / part18) - friction * w[1]]
+    return [w, part22]
 
 
 def quantities(w, **_):
@@ -195,6 +199,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left <= right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

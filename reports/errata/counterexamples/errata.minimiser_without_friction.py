@@ -20,7 +20,7 @@ STATEMENT = (
     ' finite run only illustrates the limit: it is one period of a periodic orbit.'
 )
 BOUND = 'distance to the minimiser'
-ERROR = mp.mpf("1.4e-9")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
+ERROR = mp.mpf("1.5e-9")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
 
@@ -82,7 +82,8 @@ def one_population(matrix):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -132,9 +133,12 @@ def field(c, u, w, **_):
     choice = softmax(c)
     part4 = (u[0] + u[1]) / 2
     part5 = choice[0] ** 2 * (u[0] - part4) + choice[1] ** 2 * (u[1] - part4)
-    part6 = (part5 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)) / (choice[0] ** 2 + choice[1] ** 2)
-    part7 = [choice[0] * (u[0] - part4 - part6) - friction * w[0], choice[1] * (u[1] - part4 - part6) - friction * w[1]]
-    return [w, part7]
+    part6 = choice[0] ** 2 + choice[1] ** 2
+    part7 = u[0] - part4 - part5 / part6
+    part8 = u[1] - part4 - part5 / part6
+    part9 = choice[0] ** 2 * part7 + choice[1] ** 2 * part8 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)
+    part10 = [choice[0] * (part7 - part9 / part6) - friction * w[0], choice[1] * (part8 - part9 / part6) - friction * w[1]]
+    return [w, part10]
 
 
 def quantities(w, **_):
@@ -170,6 +174,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left <= right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

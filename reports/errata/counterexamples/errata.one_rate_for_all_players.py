@@ -20,7 +20,7 @@ STATEMENT = (
     'illustrates a rate, but the witness has the rates 1 and 2 at every time.'
 )
 BOUND = "player 1's rate, against player 2's"
-ERROR = mp.mpf("1.2e-8")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
+ERROR = mp.mpf("9.3e-9")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
 
@@ -92,7 +92,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -177,6 +178,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left = right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

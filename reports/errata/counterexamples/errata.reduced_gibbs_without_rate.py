@@ -19,7 +19,7 @@ STATEMENT = (
     'changes.'
 )
 BOUND = 'shares by the reduced Gibbs map'
-ERROR = mp.mpf("4.9e-10")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
+ERROR = mp.mpf("5.1e-10")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
 
@@ -91,7 +91,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -166,5 +167,8 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left = right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 print(f"The claim fails, by {mp.nstr(mp.mpf(-room), 3)}." if fails else "The failure does not show.")
 sys.exit(1 if fails else 0)

@@ -87,7 +87,8 @@ def one_population(matrix):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -144,9 +145,12 @@ def field(c, u, w, **_):
     choice = softmax(c)
     part11 = (u[0] + u[1]) / 2
     part12 = choice[0] ** 2 * (u[0] - part11) + choice[1] ** 2 * (u[1] - part11)
-    part13 = (part12 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)) / (choice[0] ** 2 + choice[1] ** 2)
-    part14 = [choice[0] * (u[0] - part11 - part13) - friction * w[0], choice[1] * (u[1] - part11 - part13) - friction * w[1]]
-    return [w, part14]
+    part13 = choice[0] ** 2 + choice[1] ** 2
+    part14 = u[0] - part11 - part12 / part13
+    part15 = u[1] - part11 - part12 / part13
+    part16 = choice[0] ** 2 * part14 + choice[1] ** 2 * part15 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)
+    part17 = [choice[0] * (part14 - part16 / part13) - friction * w[0], choice[1] * (part15 - part16 / part13) - friction * w[1]]
+    return [w, part17]
 
 
 def quantities(w, **_):
@@ -182,6 +186,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left <= right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

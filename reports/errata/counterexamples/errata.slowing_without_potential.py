@@ -20,7 +20,7 @@ STATEMENT = (
     ' in matching pennies the players keep switching, more rarely but no more slowly.'
 )
 BOUND = "length of the velocity x'"
-ERROR = mp.mpf("5.0e-10")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
+ERROR = mp.mpf("4.8e-10")  # a smaller violation may be due to the integrator, or to rounded inputs and constants
 
 mp.dps = 50
 
@@ -98,7 +98,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -165,9 +166,12 @@ def field(c, u, w, **_):
     choice = softmax(c)
     part21 = (u[0] + u[1]) / 2
     part22 = choice[0] ** 2 * (u[0] - part21) + choice[1] ** 2 * (u[1] - part21)
-    part23 = (part22 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)) / (choice[0] ** 2 + choice[1] ** 2)
-    part24 = [choice[0] * (u[0] - part21 - part23) - friction * w[0], choice[1] * (u[1] - part21 - part23) - friction * w[1]]
-    return [w, part24]
+    part23 = choice[0] ** 2 + choice[1] ** 2
+    part24 = u[0] - part21 - part22 / part23
+    part25 = u[1] - part21 - part22 / part23
+    part26 = choice[0] ** 2 * part24 + choice[1] ** 2 * part25 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)
+    part27 = [choice[0] * (part24 - part26 / part23) - friction * w[0], choice[1] * (part25 - part26 / part23) - friction * w[1]]
+    return [w, part27]
 
 
 def quantities(w, **_):
@@ -217,6 +221,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left <= right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)

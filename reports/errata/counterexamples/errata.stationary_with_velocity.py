@@ -97,7 +97,8 @@ def game(payoffs):
 
 
 def softmax(scores):
-    return on_simplex([mp.exp(score - max(scores)) for score in scores])
+    top = max(scores)
+    return on_simplex([mp.exp(score - top) for score in scores])
 
 
 Player = SimpleNamespace  # a starting state, by name, and functions of the state; with no `shares`, those are its first
@@ -164,9 +165,12 @@ def field(c, u, w, **_):
     choice = softmax(c)
     part21 = (u[0] + u[1]) / 2
     part22 = choice[0] ** 2 * (u[0] - part21) + choice[1] ** 2 * (u[1] - part21)
-    part23 = (part22 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)) / (choice[0] ** 2 + choice[1] ** 2)
-    part24 = [choice[0] * (u[0] - part21 - part23) - friction * w[0], choice[1] * (u[1] - part21 - part23) - friction * w[1]]
-    return [w, part24]
+    part23 = choice[0] ** 2 + choice[1] ** 2
+    part24 = u[0] - part21 - part22 / part23
+    part25 = u[1] - part21 - part22 / part23
+    part26 = choice[0] ** 2 * part24 + choice[1] ** 2 * part25 + (choice[0] * w[0] ** 2 + choice[1] * w[1] ** 2)
+    part27 = [choice[0] * (part24 - part26 / part23) - friction * w[0], choice[1] * (part25 - part26 / part23) - friction * w[1]]
+    return [w, part27]
 
 
 def quantities(w, **_):
@@ -215,6 +219,9 @@ fails = room < -ERROR
 sys.stdout.reconfigure(errors="backslashreplace")
 print(f"{CLAIM}: {STATEMENT}\n{BOUND}: left = right is claimed")
 print(f"  left  = {mp.nstr(mp.mpf(left), 12)}\n  right = {mp.nstr(mp.mpf(right), 12)}")
+if mp.isnan(left) or mp.isnan(right):
+    print("A side could not be computed.")
+    sys.exit(2)
 if not all(conditions):
     print("The conditions are not met, so this is no counterexample.")
     sys.exit(0)
