@@ -63,7 +63,7 @@ def test_every_kind_of_counterexample_is_typeset_and_drawn(tmp_path):
         (stored_of("own_dynamics"), "ThedynamicsVanishing", "The two sides"),
         (stored_of("population_game"), "Populationgame", "Shares: Population"),
         (stored_of("zero_share"), "Onepopulationplaysitself", "action 3"),
-        (stored_of("without_time"), "solvesnosuchorbit", "left side"),
+        (stored_of("without_time"), "solvesnoorbitofthese", "left side"),
         (large, "Shown:100of1,200cells", "largest of 40"),
         (many, "Player5playsaction2", "The orbit: Player 2"),
         (crash, "Itdividesby0", "The start"),
