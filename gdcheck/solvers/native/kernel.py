@@ -20,6 +20,7 @@ from gdcheck.solvers.native.calling import (
     FINITE,
     FRESH,
     FUTILE,
+    HALF_WIDTH,
     HORIZON,
     LANE_SLOTS,
     LENGTH,
@@ -46,7 +47,7 @@ from gdcheck.solvers.native.calling import (
     Job,
 )
 from gdcheck.solvers.native.lanes import OPTIONS, lane_bits
-from gdcheck.solvers.native.memory import call, memory_at, pointer_to
+from gdcheck.solvers.native.memory import call, first_half, memory_at, pointer_to
 from gdcheck.solvers.primitives import PORTABLE, anywhere, inlined, portable, where, zero
 from gdcheck.solvers.program import FINISHED, MAP_STEPS, NOT_FINITE, NOW, OUT_OF_STEPS, Layout
 from gdcheck.solvers.scalars import LaneMemory, Number
@@ -139,6 +140,18 @@ def _retire(job: Job, layout: Layout, own: LaneMemory, ended: Number) -> None:
 
 
 @portable
+def _close_ranks(job: Job, layout: Layout, c: LaneMemory, own: LaneMemory) -> None:
+    """Move the last orbits into the first half of the lanes, so that the second can be passed over."""
+    counters, live = pointer_to(job.counters, int64), lane_bits(own[LIVE])
+    while live >> HALF_WIDTH:
+        old, new = HALF_WIDTH + trailing_zeros(live >> HALF_WIDTH), trailing_zeros(~live)
+        for slot in range(layout.size + LANE_SLOTS):
+            c[slot, new], c[slot, old] = c[slot, old], c[slot, new]
+        counters[CASE + new], counters[WRITTEN + new] = counters[CASE + old], counters[WRITTEN + old]
+        live ^= 1 << old | 1 << new
+
+
+@portable
 def _map_steps(job: Job, layout: Layout, unrolled: tuple[int, ...], c: LaneMemory, own: LaneMemory, rounds: int) -> int:
     """Up to the next output or failure in any lane. Returns how many rounds are left."""
     code, reached, failure = pointer_to(job.code, int32), own[TIME], zero(c)
@@ -158,7 +171,12 @@ def _plan_step(
 ) -> None:
     code, time, unit = pointer_to(job.code, int32), own[TIME], own[UNIT]
     call(unrolled[VALUES], c) if unrolled[VALUES] else routines.values(code, layout, c)
-    call(unrolled[SERIES], c) if unrolled[SERIES] else routines.series(code, layout, c)
+    if unrolled[SERIES]:
+        call(unrolled[SERIES], c)
+    elif lane_bits(own[LIVE]) >> HALF_WIDTH:
+        routines.series(code, layout, c)
+    else:
+        routines.series(code, layout, first_half(c))
     call(unrolled[STEP_SIZE], c) if unrolled[STEP_SIZE] else routines.step_size(code, layout, c)
     tau, reached, next_unit, own[FUTILE], failure = next_step(
         code, layout, c, own[TAU], time, unit, own[HORIZON], own[FUTILE], tolerance, routines.ULP, 54
@@ -215,6 +233,8 @@ def llvm_code(width: int) -> str:
             own[TIME], own[UNIT] = own[REACHED], own[NEXT_UNIT]
             goes_on = (own[NEXT_OUTPUT] == own[NEXT_OUTPUT]) * (own[FAILURE] == 0) * (own[STEPS] < job.budget)
             _retire(job, layout, own, own[LIVE] * (1 - goes_on))
+            if counters[BEGUN] == job.cases and counters[RUNNING] <= HALF_WIDTH:
+                _close_ranks(job, layout, c, own)
 
         left = 1.0 * (job.cases - counters[BEGUN])
         for lane in range(width):

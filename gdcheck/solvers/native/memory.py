@@ -95,6 +95,17 @@ def memory_at(_: object, start: types.Type, slots: types.Type, first: types.Type
 
 
 @intrinsic
+def first_half(_: object, memory: MemoryType) -> Intrinsic:
+    """Of the lanes, as a memory of its own."""
+    half = MemoryType(memory.part_width)
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, _: Signature, values: Values) -> ir.Value:
+        return builder.insert_value(half.parts(None), builder.extract_value(values[0], 0), 0)
+
+    return half(memory), emit
+
+
+@intrinsic
 def address_of(_: object, memory: types.Type, slot: types.Type) -> Intrinsic:
     """In the first part."""
 
