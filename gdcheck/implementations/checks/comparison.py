@@ -32,6 +32,11 @@ class Comparison:
         return math.inf if self.observed is None else float(self.errors.max())
 
     @property
+    def forbidden_error(self) -> float:
+        """The largest that is beyond its allowance."""
+        return math.inf if self.observed is None else float(self.errors.max(where=self.ratios > 1, initial=0))
+
+    @property
     def ratio(self) -> float:
         """Of the error to the allowance, where that is largest."""
         return float(self.ratios.max())

@@ -139,6 +139,7 @@ class Inquiry:
 
     def _shrunk(self, first: Comparison, choices: Choices) -> tuple[Comparison, Choices]:
         tried: dict[int, Comparison | None] = {}
+        least_error = min(first.forbidden_error / 4, 0.02)
 
         def still_fails(case: Case) -> Comparison | None:
             if (key := int(fingerprints(case)[0])) not in tried:
@@ -147,7 +148,7 @@ class Inquiry:
                     seen = self.examine(self.check.posed(case, bool(self.game)))
                     # The same kind of failure, and as plain to see: a witness that only just fails convinces nobody.
                     alike = len({(each.outcome.status, each.error < np.inf) for each in (seen, first)}) == 1
-                    plain = seen.ratio >= min(first.ratio, 2 * GROSS) and seen.error >= min(first.error / 4, 0.02)
+                    plain = seen.ratio >= min(first.ratio, 2 * GROSS) and seen.forbidden_error >= least_error
                     tried[key] = seen if seen.failed and alike and plain else None
             return tried[key]
 
