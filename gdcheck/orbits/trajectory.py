@@ -37,7 +37,8 @@ class Trajectory:
     @functools.cached_property
     def x(self) -> list[Array]:
         solved = self.quantities.get("x") or [None] * len(self.log_x)
-        return [np.exp(log_x) if x is None else x for x, log_x in zip(solved, self.log_x)]
+        with np.errstate(invalid="ignore"):  # as NumPy calls a NaN that has many digits
+            return [np.exp(log_x) if x is None else x for x, log_x in zip(solved, self.log_x)]
 
     @property
     def exists(self) -> np.ndarray:

@@ -164,7 +164,8 @@ def test_exported_answers_agree_with_scipy(keywords, simulate, count):
     for case in cases:
         shares = np.hstack(case["shares"]).astype(float)
         assert shares == pytest.approx(np.hstack(simulate(**case["request"])), abs=1e-8, nan_ok=True)
-        assert abs(sum(map(Fraction, case["exact"][0][1])) - 1) < 1e-18
+        before_escape = [row for row in case["exact"][0] if None not in row]
+        assert abs(sum(map(Fraction, before_escape[-1])) - 1) < 1e-18
 
 
 def test_export_does_not_overwrite_another_file(project):
