@@ -1,5 +1,7 @@
 """Checking a batch: all that float64 can say of it, and then the dearer looks at the few cases that are left open."""
 
+from functools import partial
+
 import numpy as np
 
 from gdcheck.claims.between import look_between
@@ -51,18 +53,14 @@ class BatchChecker:
 
     def screen(self, case: Case, choices: Choices, solver: Solver | None = None) -> CheckedBatch:
         """All the work in float64. A case that is written out is about that very orbit, however chaotic."""
-        judgement = judge(
-            self.claim, case, solver or self.solver, trust_orbits=bool(choices.numbers), widen=self.is_wary
-        )
-        retimed = {}
+        judged = partial(judge, self.claim, solver=solver or self.solver, is_wary=self.is_wary)
+        judgement, retimed = judged(case, trust_orbits=bool(choices.numbers)), {}
         if choices.open_times is not None and np.array_equal(choices.open_times, case.times):
-            retimed = look_between(
-                self.claim, case, judgement, solver or self.solver, REFINED * max(case.count // 500, 1)
-            )
+            retimed = look_between(judged, case, judgement, REFINED * max(case.count // 500, 1))
         doubtful = self._follow_limits(case, judgement) if judgement.evaluation.limits else []
-        self.sees_some |= bool(np.any(judgement.outcomes == HELD))
+        self.sees_some |= HELD in judgement.outcomes
         is_open, is_replaced = judgement.outcomes == FAILED, judgement.unseen & self.sees_some
-        outcomes = np.select([is_open, is_replaced], [UNDECIDED, UNSEEN], judgement.outcomes)
+        outcomes = np.where(is_open, UNDECIDED, np.where(is_replaced, UNSEEN, judgement.outcomes))
         margins = np.where(outcomes == HELD, judgement.margins, np.nan)
         return CheckedBatch(case, choices, outcomes, margins, screening=judgement, retimed=retimed, doubtful=doubtful)
 

@@ -1,11 +1,9 @@
 """Looking between the output times, where a margin dips."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from gdcheck.claims.claim import Claim
-from gdcheck.claims.judge import judge
 from gdcheck.claims.judgement import FAILED, HELD, Judgement
 from gdcheck.maths.trees import flatten, take
 from gdcheck.orbits.case import Case
@@ -13,7 +11,7 @@ from gdcheck.orbits.case import Case
 ADDED, ROUNDS = 16, 3  # so each round narrows a dip eightfold
 
 
-def look_between(claim: Claim, case: Case, judgement: Judgement, solver: Any, most: int) -> dict[int, Case]:
+def look_between(judge: Callable[[Case], Judgement], case: Case, judgement: Judgement, most: int) -> dict[int, Case]:
     """Lowers the margins of up to so many cases in place. Returns those that now fail, with the added times."""
     leaves: list[np.ndarray] = []
     flatten(case.facts, leaves)
@@ -30,7 +28,7 @@ def look_between(claim: Claim, case: Case, judgement: Judgement, solver: Any, mo
         before, after = (times[rows + step, np.arange(len(chosen))] for step in (-1, 1))
         added = before + (after - before) * (np.arange(ADDED)[:, None] + 0.5) / ADDED
         case = case.replace(times=np.sort(np.concatenate([times, added]), axis=0))
-        latest = judge(claim, case, solver)
+        latest = judge(case)
         is_lower = (latest.outcomes <= FAILED) & (latest.margins < judgement.margins[places])
         is_falling = latest.margins < 0.9 * judgement.margins[places]
         judgement.outcomes[places[is_lower]] = latest.outcomes[is_lower]

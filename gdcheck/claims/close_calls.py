@@ -132,9 +132,11 @@ class CloseCalls:
             self.trouble = self.trouble or "the orbit is too long to follow with more digits"
 
     def _shrunk(self, batch: CheckedBatch, b: int, fails: Failing | None) -> Violation | None:
+        at_outputs = partial(judge, self.claim, solver=self.solver)
+
         def judged(case: Case) -> tuple[Judgement, dict[int, Case]]:
-            judgement, most = judge(self.claim, case, self.solver), case.count * (b in batch.retimed)
-            return judgement, look_between(self.claim, case, judgement, self.solver, most)
+            judgement, most = at_outputs(case), case.count * (b in batch.retimed)
+            return judgement, look_between(at_outputs, case, judgement, most)
 
         if not (fails and batch.choices.numbers):
             return None

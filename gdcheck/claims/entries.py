@@ -16,7 +16,7 @@ RESOLVED = 1e-3
 
 
 def sides(bound: Bound) -> tuple[np.ndarray, np.ndarray]:
-    return np.atleast_2d(np.asarray(bound.left)), np.atleast_2d(np.asarray(bound.right))
+    return np.array(bound.left, ndmin=2, copy=None), np.array(bound.right, ndmin=2, copy=None)
 
 
 def excess(bound: Bound) -> np.ndarray:
@@ -55,13 +55,21 @@ class Entries:
             size = np.where(finite, size, 0)
         scaled = size + np.abs(np.asarray(bound.scale)) if np.ndim(bound.scale) or bound.scale else size
         error = (1 + scaled) * bound.error if bound.error else scaled * least_error
-        room, size, asserted, error = np.broadcast_arrays(room, size, np.asarray(bound.where, bool), error)
-        later = asserted & after_start
-        return cls(bound, room, size, np.broadcast_to(asserted, later.shape), later, error, asserted & (room != room))
+        asserted = np.asarray(bound.where, bool)
+        shape = np.broadcast(asserted, after_start, error).shape
+        room, size, error = (a if a.shape == shape else np.broadcast_to(a, shape) for a in (room, size, error))
+        asserted = np.full(shape, asserted)
+        return cls(bound, room, size, asserted, asserted & after_start, error, asserted & (room != room))
 
     @property
     def broken(self) -> np.ndarray:
         return (self.room < -self.error) & self.asserted & ~self.unknown
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether an entry is broken or, after time 0, has two sides that may have underflowed."""
+        vanish = (self.size < underflow(np.dtype(float))) & (self.room <= self.error)
+        return bool((self.broken | (self.later & vanish)).any())
 
     def take_in_noise(self, rerun: Bound, exaggeration: float) -> None:
         """Noise that is exaggerated can only be scaled down again where its effect is small."""
@@ -129,6 +137,6 @@ class Entries:
         unit = 1 if self.bound.error else (left == 0) | (right == 0)
         size = self.size + unit
         margins = np.asarray(self.room / np.where(size > 0, size, 1), float)
-        margins = np.where(np.abs(self.room) <= self.error, 0, margins)
-        margins = np.where(np.isinf(margins), np.sign(margins), margins)
+        np.copyto(margins, 0, where=np.abs(self.room) <= self.error)
+        np.sign(margins, out=margins, where=np.isinf(margins))
         return np.where(self.asserted & ~(self.unknown | self.blind), margins, np.inf)

@@ -6,6 +6,7 @@ orbit makes of small errors shows when it is solved again, which only a case tha
 
 import contextlib
 import dataclasses
+import functools
 import math
 from typing import Any
 
@@ -33,13 +34,14 @@ _ROUNDED = "the claim rounds to floats, with astype, and their errors may explai
 _BLIND = "the sides are too small to tell from rounding; compare logarithms, such as orbit.log_x"
 
 
-def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True, widen: bool = True) -> Judgement:
+def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True, is_wary: bool = True) -> Judgement:
     """With `trust_orbits`, a bound that holds on a float64 orbit holds: even a chaotic one is some start's orbit.
 
-    With `widen`, a case whose sides leave the range of float64 is judged again in long doubles.
+    Unless it `is_wary`, the looks that only guard against a false "held" are spared: the rerun with noise, if nothing
+    is broken or underflows, and judging in long doubles a case whose sides leave the range of float64.
     """
     with np.errstate(all="ignore"):
-        inquiry = Inquiry(claim, case, solver)
+        inquiry = Inquiry(claim, case, solver, is_wary or not trust_orbits)
         if inquiry.reruns.digits or not trust_orbits:
             return inquiry.in_depth(trust_orbits=False)
         judgement = inquiry.judgement()
@@ -50,7 +52,7 @@ def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True, w
             judgement = inquiry.in_depth(trust_orbits)
         elif len(suspects):
             judgement.take_in(suspects, Inquiry(claim, take(case, suspects), solver).in_depth(trust_orbits))
-        if widen and type(solver.arithmetic) is Float64 and len(beyond := inquiry.out_of_range(judgement)):
+        if is_wary and type(solver.arithmetic) is Float64 and len(beyond := inquiry.out_of_range(judgement)):
             wide = dataclasses.replace(solver, arithmetic=LongDoubles(**vars(solver.arithmetic)))
             with contextlib.suppress(TypeError):  # SciPy and np.linalg refuse them
                 judgement.take_in(beyond, judge(claim, take(case, beyond), wide))
@@ -60,7 +62,7 @@ def judge(claim: Claim, case: Case, solver: Any, *, trust_orbits: bool = True, w
 class Inquiry:
     """A claim's entries on a batch. Their errors start with one rerun's noise, and grow with each further look."""
 
-    def __init__(self, claim: Claim, case: Case, solver: Any) -> None:
+    def __init__(self, claim: Claim, case: Case, solver: Any, is_wary: bool = True) -> None:
         self.first, self.count = evaluate(claim, case, solver), case.count
         self.reruns = reruns = Reruns(claim, case, solver, self.first)
         self.imprecise, self.troubles = False, list[str]()
@@ -68,14 +70,14 @@ class Inquiry:
         self.entries = [Entries.of(bound, self._after_start(bound), least_error) for bound in self.first.bounds]
         self._doubt_unsolved()
         self.noisy: list[Evaluation] = []
-        if self.entries or self.first.ratios:
+        if self.first.ratios or any(is_wary or entries.is_in_doubt for entries in self.entries):
             self.add_noise(seed=1)
         if reruns.reads_escape_time:
             self._doubt_escapes()
 
     def _doubt_unsolved(self) -> None:
         """Where the solver gave up, a comparison turns its NaN into a plain False, which is no evidence."""
-        for orbit in (orbit for orbit in self.first.orbits if np.any(orbit.status > ESCAPED)):
+        for orbit in (orbit for orbit in self.first.orbits if orbit.status.max() > ESCAPED):
             unsolved = (orbit.log_x[0] != orbit.log_x[0]).any(axis=0) & (orbit.status > ESCAPED)
             for entries in self.entries:
                 rows = _at_rows([of_own_cases(unsolved, self.count)], entries.room.shape[-2])
@@ -221,19 +223,17 @@ class Inquiry:
             seen, unknown = seen | (found.values > -np.inf), unknown | found.unknown
         unmet, unfinished = self.first.unmet(count), self.first.unfinished(count)
         unknown |= faint & self.reruns.rounds_to_floats  # more digits have added nothing
-        outcomes = np.select(
-            [failed & ~unmet, unfinished | (unknown & ~unmet), unmet, seen, blind],
-            [FAILED, UNDECIDED, UNMET, HELD, UNDECIDED],
-            UNMET,
-        )
+        outcomes = np.full(count, UNMET)  # each of these overrules those before it
+        outcomes[blind], outcomes[seen], outcomes[unmet] = UNDECIDED, HELD, UNMET
+        outcomes[unfinished | (unknown & ~unmet)], outcomes[failed & ~unmet] = UNDECIDED, FAILED
         unseen = blind & ~(seen | failed | unknown | unmet | unfinished)
-        causes = self.first.why_unknown() if np.any(outcomes == UNDECIDED) else []
-        least = np.min([np.full(count, np.inf), *by_label.values()], axis=0)
+        causes = self.first.why_unknown() if UNDECIDED in outcomes else []
+        least = functools.reduce(np.minimum, by_label.values(), np.full(count, np.inf))
         return Judgement(
             outcomes,
             np.where(outcomes <= FAILED, np.where(least < np.inf, least, 1), np.nan),
             by_label,
-            np.select([unmet, shaky, blind, faint], [0, SUSPECT, BLIND, FAINT], 0),
+            np.where(shaky, SUSPECT, np.where(blind, BLIND, faint * FAINT)) * ~unmet,
             unseen,
             by_time,
             found,

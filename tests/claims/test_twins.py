@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from gdcheck import HigherOrder, at_least, at_most, conjecture, equal, payoff_vector
+from gdcheck import HigherOrder, Solver, at_least, at_most, conjecture, equal, payoff_vector
 from gdcheck.claims.batches import BatchChecker
+from gdcheck.claims.judge import Inquiry, judge
 from gdcheck.claims.judgement import FAILED, HELD, UNDECIDED
 from gdcheck.claims.proof import prove
 from gdcheck.generators.draw import Draw, RandomDraw
@@ -159,6 +160,17 @@ def test_a_true_statement_is_never_violated_or_proved_false(statement, given, sl
 @each_twin
 def test_its_slightly_false_twin_is_violated(statement, given, slip):
     assert checked(statement, given, slip)[1].violation
+
+
+@each_twin
+def test_sparing_the_noise_changes_no_failure(statement, given, slip):
+    for size in (0, slip):
+        claim = conjecture(given=given)(partial(statement, slip=size))
+        case = claim.generate(RandomDraw(np.random.default_rng(1), 40))
+        spared = judge(claim, case, Solver(), is_wary=False).outcomes == FAILED
+        with np.errstate(all="ignore"):
+            thorough = Inquiry(claim, case, Solver()).in_depth(trust_orbits=True).outcomes == FAILED
+        assert np.array_equal(spared, thorough)
 
 
 @pytest.mark.parametrize(
