@@ -46,6 +46,10 @@ class HigherOrder(Dynamics):
     def incentives(self, u: Array, x: Array) -> Array:
         return u if self.response is None else 0 * u + self.response(u, x)
 
+    @property
+    def feels_payoffs(self) -> bool:
+        return self.response is None and type(self).incentives is HigherOrder.incentives
+
     def keeps_faces(self, actions: int) -> bool:
         return True
 

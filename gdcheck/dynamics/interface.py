@@ -122,6 +122,11 @@ class Dynamics(Record):
     def parameters(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
+    @property
+    def feels_payoffs(self) -> bool:
+        """Whether its `incentives` are the payoffs themselves."""
+        return type(self).incentives is Dynamics.incentives
+
     @classmethod
     @functools.cache
     def per_player(cls) -> frozenset[str]:

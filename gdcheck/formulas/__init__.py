@@ -8,7 +8,7 @@ import numpy as np
 from gdcheck.dynamics.kernels import PowerKernel
 from gdcheck.dynamics.payoffs import Nonlinear, OnePopulation, Payoffs, opponents, own_axis_first
 from gdcheck.errors import InputError
-from gdcheck.maths import Array, dot, exprel, largest, maximum, minimum, positive_part, root, smallest, taylor
+from gdcheck.maths import Array, dot, exprel, is_float, largest, maximum, minimum, positive_part, root, smallest, taylor
 from gdcheck.orbits.case import Case
 
 
@@ -17,6 +17,8 @@ def payoff_range(payoffs: Payoffs, k: int) -> Array:
     if isinstance(payoffs, Nonlinear):
         raise InputError("payoff_range: is of a table of payoffs, which this game does not have")
     table = payoffs.matrix if isinstance(payoffs, OnePopulation) else own_axis_first(payoffs, k)
+    if is_float(table):
+        return largest(table.max(axis=0) - table.min(axis=0))
     best = worst = table[0]
     for row in table[1:]:
         best, worst = maximum(best, row), minimum(worst, row)

@@ -19,7 +19,10 @@ Operand: TypeAlias = Array | float
 
 
 def is_float(*values: Operand) -> bool:
-    return not any(isinstance(value, Symbolic) or np.asarray(value).dtype.hasobject for value in values)
+    for value in values:  # noqa: SIM110 (twice as fast, and called for most operations)
+        if isinstance(value, Symbolic) or np.asarray(value).dtype.hasobject:
+            return False
+    return True
 
 
 def _is_traced(*values: Operand) -> bool:
@@ -108,7 +111,8 @@ def dot(vector: Array, tensor: Array) -> Array:
             f"dot sums over the first axis, which is not the same axis in shapes {vector.shape} and {tensor.shape}; "
             "to scale a vector by an array with the axes (time, case), write a * b"
         )
-    vector = vector.reshape(len(vector), *[1] * (tensor.ndim - vector.ndim), *vector.shape[1:])
+    if vector.ndim < tensor.ndim:
+        vector = vector.reshape(len(vector), *[1] * (tensor.ndim - vector.ndim), *vector.shape[1:])
     if isinstance(vector, Symbolic):
         return vector.dot_along_first_axis(tensor)
     return np.einsum("a...,a...->...", vector, tensor) if is_float(vector, tensor) else (vector * tensor).sum(axis=0)
@@ -131,9 +135,10 @@ def logsumexp(vector: Array) -> Array:
     if _is_traced(vector) and vector.ndim == 1:  # smooth, though its usual formula has a maximum
         shares = softmax(vector)
         return dot(shares, vector - np.log(shares))
-    top = 0 if getattr(vector, "is_exact", False) else functools.reduce(maximum, vector)
     if is_float(vector):
-        top = np.where(np.isinf(top), 0, top)
+        top: Operand = np.where(np.isinf(most := np.maximum.reduce(vector)), 0, most)
+    else:
+        top = 0 if getattr(vector, "is_exact", False) else functools.reduce(maximum, vector)
     return top + np.log(np.exp(vector - top).sum(axis=0))
 
 
@@ -174,7 +179,7 @@ def exprel(z: Array, n: int = 1) -> Array:
     far = np.expm1(safe) / safe
     for j in range(1, n):
         far = (far - 1 / math.factorial(j)) / safe
-    series = np.polyval([1 / math.factorial(n + j) for j in reversed(range(9 if n > 1 else 1))], np.where(near, z, 0))
+    series = np.polyval([1 / math.factorial(n + j) for j in reversed(range(9))], np.where(near, z, 0)) if n > 1 else 1
     return np.where(near, series, np.where(z == np.inf, z, far))
 
 

@@ -42,6 +42,7 @@ _UFUNCS |= {
     **dict.fromkeys(["logical_or", "bitwise_or"], operator.or_),
     **dict.fromkeys(["logical_not", "invert"], operator.invert),
 }
+_DEPTH = operator.attrgetter("depth")
 _REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "min"}
 
 
@@ -52,7 +53,8 @@ class NumpyOperand:
 
     @staticmethod
     def owner(*operands: object) -> Any:
-        return max((value for value in operands if isinstance(value, NumpyOperand)), key=lambda value: value.depth)
+        found = [value for value in operands if isinstance(value, NumpyOperand)]
+        return found[0] if len(found) == 1 else max(found, key=_DEPTH)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: object) -> Any:
         if "out" in options:

@@ -43,7 +43,11 @@ class Series(Symbolic):
         return self.expansion.lift(np.zeros((*self.shape, 1, 1))) if found is None else found
 
     def _with(self, rule: Callable[[int], Coefficient], *others: "Series") -> "Series":
-        return Series(_longest(self, *others), _broadcast(self.shape, *[other.shape for other in others]), rule)
+        expansion, shape = self.expansion, self.shape
+        for other in others:
+            expansion = other.expansion if other.expansion.order > expansion.order else expansion
+            shape = shape if other.shape == shape else _broadcast(shape, other.shape)
+        return Series(expansion, shape, rule)
 
     def coerce(self, other: Any) -> "Series":
         if isinstance(other, Series):
@@ -171,10 +175,11 @@ class Series(Symbolic):
 
 
 _broadcast = functools.lru_cache(1024)(np.broadcast_shapes)
+_ORDER = operator.attrgetter("expansion.order")
 
 
 def _longest(*operands: Series) -> Expansion:
-    return max(operands, key=operator.attrgetter("expansion.order")).expansion
+    return max(operands, key=_ORDER).expansion
 
 
 def _sum(*terms: Coefficient) -> Coefficient:

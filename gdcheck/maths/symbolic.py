@@ -179,7 +179,7 @@ class Symbolic(NumpyOperand, ByExpAndLog, _Operand):
 
     def _reduced(self, combine: Callable[[Self], Any], axis: Axis, keepdims: bool) -> Self:
         """`combine` takes away the first axis."""
-        if axis == 0 and not keepdims:
+        if not keepdims and (axis == 0 or (axis is None and len(self.shape) == 1)):
             return combine(self)
         axes = tuple(range(self.ndim)) if axis is None else axis if isinstance(axis, tuple) else (axis,)
         moved = self.rearranged(lambda a: np.moveaxis(a, axes, range(len(axes))))

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 Tree = TypeVar("Tree")
+_SEQUENCES, _PLAIN = (tuple, list), (type(None), int, str)
 
 
 class Record:
@@ -29,23 +30,25 @@ def rebuilt(node: Tree, **changes: object) -> Tree:
 
 def map_arrays(function: Callable[[np.ndarray], Any], tree: Tree) -> Tree:
     """A copy with every array replaced. A float counts as an array that all cases share; ints stay as they are."""
+    return _mapped(function, tree)
 
-    def walk(node: Any) -> Any:
-        if isinstance(node, np.ndarray):
-            return function(node)
-        if isinstance(node, float):
-            return function(np.array([[node]]))
-        if isinstance(node, tuple | list):
-            return tuple([walk(child) for child in node])
-        if isinstance(node, dict):
-            return {name: walk(child) for name, child in node.items()}
-        if (parts := attributes(node)) is None:
-            return node
-        copy = object.__new__(type(node))
-        vars(copy).update(walk(parts))
-        return copy
 
-    return walk(tree)
+def _mapped(function: Callable[[np.ndarray], Any], node: Any) -> Any:
+    if isinstance(node, np.ndarray):
+        return function(node)
+    if isinstance(node, _SEQUENCES):
+        return tuple([_mapped(function, child) for child in node])
+    if isinstance(node, _PLAIN):
+        return node
+    if isinstance(node, float):
+        return function(np.array([[node]]))
+    if isinstance(node, dict):
+        return {name: _mapped(function, child) for name, child in node.items()}
+    if (parts := attributes(node)) is None:
+        return node
+    copy = object.__new__(type(node))
+    vars(copy).update(_mapped(function, parts))
+    return copy
 
 
 def flatten(node: object, leaves: list[np.ndarray]) -> Hashable:
@@ -55,8 +58,10 @@ def flatten(node: object, leaves: list[np.ndarray]) -> Hashable:
     if isinstance(node, np.ndarray):
         leaves.append(node)
         return ("array", *node.shape[:-1])
-    if isinstance(node, tuple | list):
+    if isinstance(node, _SEQUENCES):
         return tuple([flatten(child, leaves) for child in node])
+    if isinstance(node, _PLAIN):
+        return node
     if isinstance(node, dict):
         return tuple([(name, flatten(child, leaves)) for name, child in node.items()])
     if (parts := attributes(node)) is None:

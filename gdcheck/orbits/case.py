@@ -60,7 +60,8 @@ class Case:
         self._require_fit()
 
     def __getattr__(self, name: str) -> Any:
-        known = getattr(vars(self).get("dynamics"), "parameters", {}) | vars(self).get("facts", {})
+        if name not in (known := vars(self).get("facts", {})):
+            known = getattr(vars(self).get("dynamics"), "parameters", {})
         if name not in known:
             raise AttributeError(f"this case has no {name!r}")
         return known[name]
@@ -127,7 +128,7 @@ class Case:
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        return tuple(len(x) for x in self.x0)
+        return tuple(map(len, self.x0))
 
     @functools.cached_property
     def rules(self) -> list[Any]:
@@ -217,7 +218,7 @@ def _laid_out(node: Any) -> Any:
         return node if has_case_axes(node) else node[..., None, None]
     if isinstance(node, np.generic):
         return node.item()
-    if isinstance(node, types.FunctionType | functools.partial):
+    if isinstance(node, (types.FunctionType, functools.partial)):
         return as_closure(node if isinstance(node, types.FunctionType) else as_function(node))
     if isinstance(node, tuple | list):
         return tuple(map(_laid_out, node))

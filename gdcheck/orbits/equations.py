@@ -69,11 +69,10 @@ class Equations:
 
     def incentives(self, k: int, x: Sequence[Array]) -> Array:
         """What player k's rule is handed as u."""
-        rule, u = self.rules[k], payoff_vector(self.game.payoffs, k, x)
-        felt = rule.incentives(u, x[k])
-        if felt is u and rule.ignores_common_term:  # taken out of the table, where it has cost no digits yet
+        rule = self.rules[k]
+        if rule.ignores_common_term and rule.feels_payoffs:  # taken out of the table, where it has cost no digits yet
             return self.game.restrict(k, self.game.advantages(k, x))
-        return self.in_play(k, felt)
+        return self.in_play(k, rule.incentives(payoff_vector(self.game.payoffs, k, x), x[k]))
 
     def in_play(self, k: int, incentives: Array) -> Array:
         felt = self.game.restrict(k, incentives)

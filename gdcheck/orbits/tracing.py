@@ -20,7 +20,7 @@ from gdcheck.solvers.program import Program
 from gdcheck.solvers.tape import Tape
 
 Integrands = Callable[[StateView], Sequence[Array]]
-_KEPT_CODE = 2_000_000  # words, in all
+_KEPT_CODE = 4_000_000  # words, in all
 
 
 class Request(NamedTuple):
@@ -34,7 +34,18 @@ class Traced(NamedTuple):
     outputs: list[tuple[str, int]]  # the name of each, and its player or its place among the integrals
 
 
-_programs: dict[Hashable, Traced] = {}
+class _Programs(dict[Hashable, Traced]):
+    words = 0
+
+    def keep(self, key: Hashable, traced: Traced) -> None:
+        if self.words > _KEPT_CODE:
+            self.clear()
+            self.words = 0
+        self[key] = traced
+        self.words += len(traced.program.code) + 1_000  # the rest of a program takes as much room
+
+
+_programs = _Programs()
 
 
 def program_for(case: Case, request: Request, arithmetic: Arithmetic) -> tuple[Traced, list[np.ndarray]]:
@@ -50,10 +61,8 @@ def program_for(case: Case, request: Request, arithmetic: Arithmetic) -> tuple[T
     traced = _trace(tape, Equations(problem, request.regime, tape.input), request)
     # A user's function may change between calls, and a Table is worked on while it is traced.
     if is_built_in and len(tape.inputs) == len(inputs) and not (tape.has_tables or _holds_function(key)):
-        if len(_programs) > 1_000 or sum(len(kept.program.code) for kept in _programs.values()) > _KEPT_CODE:
-            _programs.clear()
-        _programs[key] = traced
-    return traced, tape.inputs
+        _programs.keep(key, traced)
+    return traced, tape.close()
 
 
 def _trace(tape: Tape, equations: Equations, request: Request) -> Traced:

@@ -42,8 +42,8 @@ class Table(Term):
         if not (isinstance(other, Table) and len(other._cases) == len(self._cases)):
             return super().plus(other, sign)
         shape = common_shape(self.shape, other.shape)
-        less = [np.broadcast_to(case if sign < 0 else -case, shape) for case in other.cases]
-        return Table(self.tape, [np.broadcast_to(case, shape) for case in self.cases], less)
+        less = [_spread(case if sign < 0 else -case, shape) for case in other.cases]
+        return Table(self.tape, [_spread(case, shape) for case in self.cases], less)
 
     def contracted_with(self, vector: Term) -> Term | None:
         if isinstance(vector, Table) or not (self.ndim > 1 and vector.size == len(self) == vector.shape[0]):
@@ -61,7 +61,7 @@ class Table(Term):
 
         def parts(case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             """The whole panels, and the rest."""
-            matrix = np.broadcast_to(case, self.shape).reshape(columns, rows)
+            matrix = _spread(case, self.shape).reshape(columns, rows)
             return matrix[:, : whole * PANEL].reshape(columns, whole, PANEL).swapaxes(0, 1), matrix[:, whole * PANEL :]
 
         for b, case in enumerate(self._cases):
@@ -69,3 +69,7 @@ class Table(Term):
             for place, part, less in zip(places, parts(case), parts(self._less[b] if self._less else np.zeros(()))):
                 np.subtract(part, less, out=place)
         return matrices
+
+
+def _spread(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return array if array.shape == shape else np.broadcast_to(array, shape)

@@ -29,6 +29,7 @@ _ROWS = {
     ops.FRICTION: 2,
     ops.CENTRE: 2,
 }
+_HEAD = struct.Struct("3i")  # of a record
 _CLOCK = 1  # the bit of `needs` that stands for the time
 
 
@@ -108,8 +109,8 @@ class Tape:
             force = self.record(ops.FRICTION, [force, variable, self.time, weight])
         # A force that is a sum goes straight into the variable's row, and is not stored.
         entries, needs = force.sum_of or (_entries([self.zero, self.zero, self.one, force]), force.needs)
-        entries = np.broadcast_to(entries.T, (*variable.shape[::-1], len(entries))).T.copy()
-        entries[0] = variable.addresses
+        entries, given = np.empty((len(entries), *variable.shape), np.int32), entries
+        entries.T[...], entries[0] = given.T, variable.addresses
         self._forces.append((self._orders.pop(int(variable.addresses.flat[0])), entries))
         self._field_needs |= needs
 
@@ -148,7 +149,7 @@ class Tape:
     def term(self, value: Any) -> Term:
         if isinstance(value, Term):
             return value
-        if isinstance(value, int | float | np.integer):
+        if isinstance(value, (int, float, np.integer)):
             if value not in self._literals:
                 self._literals[float(value)] = Term(self, self._allocate((), 1), True)
             return self._literals[float(value)]
@@ -179,17 +180,17 @@ class Tape:
     def record_entries(self, kind: int, entries: np.ndarray, constant: bool, needs: int) -> Term:
         """entries[0] is zero, and is filled in with the result's addresses."""
         key = (kind, constant, entries.shape, entries.tobytes())
-        if key not in self._recorded:
+        if (term := self._recorded.get(key)) is None:
             rows = _ROWS.get(kind, 1)
             slots, first = (1, 0) if constant and (rows == 1 or kind in (ops.EXP, ops.LOG)) else (rows * self.row, 1)
             entries[0] = result = self._allocate(entries.shape[1:], slots, first)
             computed = entries
             if self._has_zeros and not constant:
                 computed, result = self._without_zeros(kind, entries)
-            self._recorded[key] = Term(self, result, constant, needs | 1 << len(self._instructions))
-            self._recorded[key].sum_of = (entries, needs) if kind == ops.LINEAR else None
+            term = self._recorded[key] = Term(self, result, constant, needs | 1 << len(self._instructions))
+            term.sum_of = (entries, needs) if kind == ops.LINEAR else None
             self._instructions.append((_record(kind, computed) if computed.size else b"", constant))
-        return self._recorded[key]
+        return term
 
     def zeros_where(self, condition: np.ndarray, term: Term) -> Term:
         self._has_zeros = True
@@ -251,18 +252,24 @@ class Tape:
             range(ordinary, len(self.inputs)),
         )
 
+    def close(self) -> list[np.ndarray]:
+        """Returns the inputs. The tape lets go of its terms, which point back at it and would wait for a collection."""
+        inputs = self.inputs
+        vars(self).clear()
+        return inputs
+
     def _variable_rows(self, shape: tuple[int, ...], order: int) -> np.ndarray:
         return self._allocate(shape, 2 * order + self.degree, order)
 
     def _allocate(self, shape: tuple[int, ...], slots: int, first: int = 0) -> np.ndarray:
         start, self.size = self.size + first, self.size + math.prod(shape) * slots
         limits.require_at_most("numbers in the series of these equations", self.size, limits.SOLVER_NUMBERS)
-        return np.arange(start, self.size + first, slots, dtype=np.int32).reshape(shape)
+        addresses = np.arange(start, self.size + first, slots, dtype=np.int32)
+        return addresses if len(shape) == 1 else addresses.reshape(shape)
 
 
 def _entries(operands: list[Term]) -> np.ndarray:
-    shapes = {operand.shape for operand in operands} - {()}
-    entries = np.empty((len(operands), *common_shape(*shapes)), np.int32)
+    entries = np.empty((len(operands), *common_shape(*[operand.shape for operand in operands])), np.int32)
     for i, operand in enumerate(operands):
         entries[i] = operand.addresses
     return entries
@@ -273,8 +280,8 @@ def _needs(terms: list[Term]) -> int:
 
 
 def _record(kind: int, entries: np.ndarray) -> bytes:
-    table = entries.reshape(len(entries), -1).T
-    return struct.pack("3i", kind, *table.shape) + table.tobytes()
+    table = entries.reshape(width := len(entries), -1)
+    return _HEAD.pack(kind, entries.size // width, width) + table.tobytes("F")
 
 
 def _kind(record: bytes) -> int:

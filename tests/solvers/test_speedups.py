@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gdcheck
+from gdcheck.orbits import tracing
 from gdcheck.solvers import table, tape
 from gdcheck.solvers.native import builds, machine_code, shapes, unrolling
 from gdcheck.solvers.progress import watching
@@ -83,7 +84,7 @@ def test_a_large_game_agrees_with_its_entries_one_by_one(sizes, dynamics, monkey
     builds.kernel(1)
     assert np.array_equal(own[3], solve(payoffs[3], 3))
     monkeypatch.setattr(tape, "LARGE", math.inf)
-    monkeypatch.setattr("gdcheck.orbits.tracing._programs", {})
+    monkeypatch.setattr("gdcheck.orbits.tracing._programs", tracing._Programs())
     assert np.abs(solve(payoffs) - own).max() < 1e-11
 
 
