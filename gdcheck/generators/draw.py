@@ -9,7 +9,6 @@ import functools
 import itertools
 import math
 import zlib
-from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from numbers import Real
 from typing import NamedTuple, TypeVar
@@ -25,6 +24,7 @@ Shape = int | Sequence[int]
 FINENESS = 2**20
 STRATA = 24
 OPEN_HORIZON = "open horizon"  # the drawn number that sets a horizon which nobody asked for. A search may lower it.
+_REAL = int, float, Real  # the first two are quick to check
 AXES = "add them with [..., None, None]"
 
 
@@ -72,7 +72,7 @@ class Draw:
         self.count = count
         self.game = game and game.strategic_form  # if set, the user wants the claim checked on this game
         self.choices = Choices({}, {})
-        self._uses: Counter[str] = Counter()
+        self._uses: dict[str, int] = {}
 
     def choice(self, name: str, options: Sequence[Option], weights: Sequence[float] | None = None) -> Option:
         """One option for the whole batch: a size, an order, a player."""
@@ -92,7 +92,7 @@ class Draw:
 
         With `usual`, they are drawn from that narrower range, which only climbing and shrinking leave.
         """
-        if not all(type(end) is int or (isinstance(end, Real) and end % 1 == 0) for end in (low, high)):
+        if not (_is_whole(low) and _is_whole(high)):
             raise _refusal(
                 "integers", name, f"low and high are whole numbers, not {low!r} and {high!r}; use draw.uniform"
             )
@@ -108,11 +108,12 @@ class Draw:
             if isinstance(end, np.ndarray) and end.ndim:
                 if end.shape[-2:] not in ((1, 1), (1, self.count)):
                     raise _refusal("uniform", name, f"an end of shape {end.shape} lacks the axes (time, case); {AXES}")
-            elif not (isinstance(end, Real | np.ndarray) and math.isfinite(end)):
+            elif not (isinstance(end, (*_REAL, np.ndarray)) and math.isfinite(end)):
                 raise _refusal("uniform", name, f"low and high are finite numbers, or arrays of a case, not {end!r}")
         if not shape:  # each entry of an end gets a number of its own
             shape = max(getattr(low, "shape", ()), getattr(high, "shape", ()), key=len)[:-2]
-        about_zero = bool(np.equal(low, -high).all())
+        mirrored = low == -high
+        about_zero = mirrored if isinstance(mirrored, bool) else bool(np.all(mirrored))
         origin, width = (0, high) if about_zero else (low, high - low)
         if isinstance(width, np.ndarray) or not width:
             return origin + self._record(name, -FINENESS * about_zero, FINENESS, shape) * (width / FINENESS)
@@ -124,13 +125,13 @@ class Draw:
     def pick(self, name: str, values: Sequence[float], shape: Shape = ()) -> Array:
         """One of the values in each case. Repeat a value to make it likelier."""
         _require_options("pick", name, values)
-        if not all(issubclass(kind, Real | np.bool_) for kind in set(map(type, values))):
+        if not all(issubclass(kind, (*_REAL, np.bool_)) for kind in set(map(type, values))):
             raise _refusal("pick", name, "the values must be numbers; for anything else use draw.choice")
         return np.asarray(values, float)[self._record(name, 0, len(values) - 1, shape)]
 
     def chance(self, name: str, probability: float, shape: Shape = ()) -> Array:
         """True with this probability. Shrinks to False."""
-        if not (isinstance(probability, Real) and (probability == 0 or 1 / FINENESS <= probability <= 1)):
+        if not (isinstance(probability, _REAL) and (probability == 0 or 1 / FINENESS <= probability <= 1)):
             raise _refusal("chance", name, f"the probability is 0, or from 1e-6 to 1, not {probability!r}")
         parts = 64 if probability * 64 % 1 == 0 else FINENESS
         return self._record(name, 0, parts - 1, shape) >= parts - round(parts * probability)
@@ -138,9 +139,10 @@ class Draw:
     def _record(self, name: str, low: int, high: int, shape: Shape, usual: tuple[int, int] | None = None) -> np.ndarray:
         if low > high:
             raise InputError(f"draw {name!r}: the range from {low} to {high} is empty")
-        lengths = tuple(shape) if isinstance(shape, tuple | list | np.ndarray) else (shape,)
-        if not all(isinstance(length, (int, np.integer)) and length >= 0 for length in lengths):
-            raise InputError(f"draw {name!r}: the shape is a tuple of whole numbers, not {shape!r}")
+        lengths = tuple(shape) if isinstance(shape, (tuple, list, np.ndarray)) else (shape,)
+        for length in lengths:
+            if not isinstance(length, (int, np.integer)) or length < 0:
+                raise InputError(f"draw {name!r}: the shape is a tuple of whole numbers, not {shape!r}")
         name = self._unique(name)
         values = self._numbers(name, *self._range((low, high), usual), (*lengths, self.count))
         self.choices.numbers[name] = Numbers(values, low, high)
@@ -154,8 +156,8 @@ class Draw:
             raise InputError(
                 f"draw: the first argument names what is drawn, as in draw.uniform('eps', 0, 1), not {name!r}"
             )
-        self._uses[name] += 1
-        return f"{name} #{self._uses[name]}"
+        uses = self._uses[name] = self._uses.get(name, 0) + 1
+        return f"{name} #{uses}"
 
     def _index(self, name: str, options: int, weights: Sequence[float] | None) -> int:
         raise NotImplementedError
@@ -164,15 +166,30 @@ class Draw:
         raise NotImplementedError
 
 
+def _is_whole(number: object) -> bool:
+    return type(number) is int or (isinstance(number, Real) and number % 1 == 0)
+
+
 def _refusal(method: str, name: str, cause: str) -> InputError:
     return InputError(f"draw.{method}({name!r}): {cause}")
 
 
 def _require_options(method: str, name: str, options: object) -> None:
-    if isinstance(options, str | bytes | Set | Mapping) or not hasattr(options, "__len__"):
+    is_listed = isinstance(options, (tuple, list, range))
+    if not is_listed and (isinstance(options, str | bytes | Set | Mapping) or not hasattr(options, "__len__")):
         raise _refusal(method, name, f"give a list to choose from, not {options!r}")
-    if not len(options):
+    if not len(options):  # type: ignore[arg-type]
         raise _refusal(method, name, "there are no options")
+
+
+def whole_numbers(rng: np.random.Generator, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
+    """From low to high inclusive. On a small array `rng.integers` spends most of its time on its arguments."""
+    if max(-low, high) >= 2**30:
+        return rng.integers(low, high, shape, endpoint=True)
+    fractions = rng.random(shape)
+    fractions *= high - low + 1
+    values = fractions.astype(np.int32)
+    return values + low if low else values
 
 
 @functools.lru_cache(1024)
@@ -206,8 +223,7 @@ class RandomDraw(Draw):
         return option_at(fraction, options, weights)
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
-        dtype = np.int32 if max(-low, high) < 2**30 else np.int64
-        values = self.rng.integers(low, high, shape, endpoint=True, dtype=dtype)
+        values = whole_numbers(self.rng, low, high, shape)
         # The order of the cases is free. A long orbit that came last would leave the solver's other lanes idle.
         return -np.sort(-values) if name == f"{OPEN_HORIZON} #1" else values
 

@@ -69,9 +69,9 @@ def draw_entries(draw: Draw, name: str, shape: Sequence[int]) -> Array:
     """
     grains = (1, 4, 1024, 1024, *(1, 4, 1024, 0) * draw.sceptical)
     grain, entries = draw.pick(f"{name} grain", grains), draw.integers(name, -5119, 5119, shape)
-    uneven = entries[..., grain[0] == 0]
-    entries[..., grain[0] == 0] = np.sign(uneven) * np.rint(5119 ** (np.abs(uneven) / 5119))
-    grain = np.where(grain == 0, 1024, grain)
+    if len(cases := np.flatnonzero(grain == 0)):
+        uneven = entries[..., cases]
+        entries[..., cases], grain[0, cases] = np.sign(uneven) * np.rint(5119 ** (np.abs(uneven) / 5119)), 1024
     entries *= grain / 1024
     return np.divide(np.trunc(entries, out=entries), grain, out=entries)
 
@@ -101,12 +101,14 @@ def random_game(draw: Draw, players: Counts = None, actions: Counts = None) -> D
     payoffs = draw_entries(draw, "payoffs", (len(sizes), *sizes))
     if len(sizes) > 1:
         kind = draw.pick("kind of game", (*[0] * 9, 1, 1, 1, 2, 3, 3, 4))[0]
-        if len(set(sizes)) == 1:
-            payoffs[..., kind > 2] = _symmetric(payoffs[0][..., kind > 2])
-        payoffs[..., kind == 2] = payoffs[:1, ..., kind == 2]
-        payoffs[-1][..., kind == 1] = -payoffs[:-1, ..., kind == 1].sum(axis=0)
-        both = payoffs[..., kind == 4]
-        payoffs[..., kind == 4] = len(sizes) * both - both.sum(axis=0)
+        if len(set(sizes)) == 1 and len(cases := np.flatnonzero(kind > 2)):
+            payoffs[..., cases] = _symmetric(payoffs[0][..., cases])
+        if len(cases := np.flatnonzero(kind == 2)):
+            payoffs[..., cases] = payoffs[:1, ..., cases]
+        if len(cases := np.flatnonzero(kind == 1)):
+            payoffs[-1][..., cases] = -payoffs[:-1, ..., cases].sum(axis=0)
+        if len(cases := np.flatnonzero(kind == 4)):
+            payoffs[..., cases] = len(sizes) * payoffs[..., cases] - payoffs[..., cases].sum(axis=0)
         balance(draw, payoffs, range(1, len(sizes) + 1))
     return scaled_and_shifted(draw, payoffs)
 
@@ -120,8 +122,9 @@ def game_of_our_own(draw: Draw, players: Counts = None, actions: Counts = None) 
 
 def balance(draw: Draw, payoffs: Array, axes: Sequence[int]) -> None:
     """In some cases, makes the sums along these axes 0, so that the centre is an equilibrium to cycle around."""
-    cases = draw.chance("balanced", 3 / 16)[0]
-    chosen = payoffs[..., cases]
+    if not len(cases := np.flatnonzero(draw.chance("balanced", 3 / 16))):
+        return
+    chosen = payoffs.take(cases, axis=-1)
     for axis in axes:
         if chosen.shape[axis] > 1:
             chosen.swapaxes(0, axis)[-1] -= chosen.swapaxes(0, axis).sum(axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from gdcheck.games.game import Game
-from gdcheck.generators.draw import FINENESS, Draw, ReplayDraw, option_at
+from gdcheck.generators.draw import FINENESS, Draw, ReplayDraw, option_at, whole_numbers
 
 # Hypothesis mixes in constants from whichever modules happen to be loaded. None lies this far out, so a seed gives the
 # same cases in every worker.
@@ -77,24 +77,23 @@ class PatternDraw(ReplayDraw):
 
     def _numbers(self, name: str, low: int, high: int, shape: tuple[int, ...]) -> np.ndarray:
         rng, simplest = self.rng, min(max(0, low), high)
-        free = rng.integers(low, high, shape, endpoint=True)
-        grain = 1 << np.maximum((high - low).bit_length() - rng.integers(1, self.digits + 1, self.count), 0)
+        free, cases = whole_numbers(rng, low, high, shape).astype(np.int64), np.arange(self.count)
+        digits, constant, pattern = rng.random((3, self.count))
+        cut = np.maximum((high - low).bit_length() - 1 - (digits * self.digits).astype(int), 0)
+        rounded = simplest + (free - simplest + (1 << cut >> 1) >> cut << cut)
+        rounded = np.minimum(np.maximum(rounded, low), high)
         special = low + np.rint(self.special * (high - low)).astype(np.int64)
-        scattered = special[rng.integers(len(special), size=shape), np.arange(self.count)]
-        rounded = (simplest + (free - simplest + grain // 2) // grain * grain).clip(low, high)
         copy = self.earlier.get((low, high, shape), rounded)
         is_square = len(shape) > 2 and shape[-2] == shape[-3]
         patterns = [
             rounded,
             simplest,
-            scattered,
-            special[rng.integers(len(special), size=self.count), np.arange(self.count)],
+            special[whole_numbers(rng, 0, len(special) - 1, shape), cases],
+            special[(constant * len(special)).astype(int), cases],
             copy,
             copy[::-1] if len(shape) > 1 else copy,
             np.maximum(free, free.swapaxes(-2, -3)) if is_square else low + high - copy,
         ]
-        chosen = np.where(rng.random(self.count) < self.order, rng.integers(len(patterns), size=self.count), -1)
-        for index, pattern in enumerate(patterns):
-            np.copyto(free, pattern, where=chosen == index)
-        self.earlier[low, high, shape] = free
-        return free
+        chosen = (pattern * (len(patterns) / self.order)).astype(int)
+        self.earlier[low, high, shape] = numbers = np.choose(chosen, [*patterns, free], mode="clip")
+        return numbers

@@ -33,6 +33,8 @@ _MEANT = {
 
 def listed(name: str, value: object) -> tuple[object, ...]:
     """The values to draw from, of which a lone one needs no list."""
+    if isinstance(value, tuple) and value:
+        return value
     if isinstance(value, Set):
         return listed(name, sorted(value, key=repr))
     lone = isinstance(value, str | Mapping) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
@@ -45,7 +47,7 @@ def listed(name: str, value: object) -> tuple[object, ...]:
 
 def counts(name: str, value: Counts, most: int) -> tuple[int, ...]:
     values = listed(name, value)
-    if not all(isinstance(n, Integral) and not isinstance(n, bool) and int(n) >= 1 for n in values):
+    if not all(isinstance(n, (int, Integral)) and not isinstance(n, bool) and int(n) >= 1 for n in values):
         raise InputError(f"{name}: list the whole numbers to draw from, such as {name}=[2, 3], not {value!r}")
     found = tuple(int(n) for n in values)  # type: ignore[call-overload]
     limits.require_at_most(name, max(found), most)

@@ -49,7 +49,7 @@ def decision(draw, **options):
 
 def test_a_violation_between_outputs_is_found_and_stored_with_its_time():
     claim = conjecture(given=partial(decision, reach=8))(passes_by)
-    violation = BatchChecker(claim).check(RandomDraw(np.random.default_rng(0), 8)).violation
+    violation = BatchChecker(claim).check(RandomDraw(np.random.default_rng(0), 32)).violation
     shares = gdcheck.Solver()(violation.case).x[0][0]
     assert np.abs(shares - 0.6).min() < 4e-5
 
