@@ -146,16 +146,14 @@ def distance(case: Case, log_x: Sequence[Array]) -> Array:
 
 def discrete_distance(case: Case) -> Array:
     """H along the scheme (3.14), whose steps are the case's times."""
-    chains, log_x = [case.jet(k) for k in case.players], case.log_x0
-    distances = [distance(case, log_x)[0]]
+    chains, path = [case.jet(k) for k in case.players], [case.log_x0]
     for h in case.times[1:] - case.times[:-1]:
-        x = [np.exp(s) for s in log_x]
+        x = [np.exp(s) for s in path[-1]]
         for k, chain in enumerate(chains):
             slopes = [*chain[1:], case.rates[k] * payoff_vector(case.payoffs, k, x)]
             chains[k] = [s + h * slope for s, slope in zip(chain, slopes)]
-        log_x = [chain[0] - logsumexp(chain[0]) for chain in chains]
-        distances.append(distance(case, log_x)[0])
-    return stack(distances)
+        path.append([chain[0] - logsumexp(chain[0]) for chain in chains])
+    return distance(case, [stack(own)[:, :, 0].swapaxes(0, 1) for own in zip(*path)])
 
 
 def never_falls(values: Array, label: str) -> Bounds:

@@ -3,6 +3,7 @@
 Also Theorem 4.1 of *Higher Order Game Dynamics* for a mixed strategy that is only iteratively dominated.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import factorial
@@ -67,10 +68,11 @@ def gains(u: Array) -> Array:
     return positive_part(u[:, None] - u[None])
 
 
-def at_start(case: Case, solve: Solver, k: int) -> tuple[Array, Array, Array]:
-    """x, x' and u, less the first action's payoff."""
-    u = payoff_vector(case.payoffs, k, case.x0)
-    return case.x0[k], solve.rate(case, lambda state: state.x[k]), u - u[0]
+def at_start(case: Case, solve: Solver) -> Iterator[tuple[Array, Array, Array]]:
+    """For each player: x, x' and u, less the first action's payoff."""
+    for k, velocity in enumerate(solve.rate(case, lambda state: state.x)):
+        u = payoff_vector(case.payoffs, k, case.x0)
+        yield case.x0[k], velocity, u - u[0]
 
 
 @theorem(
@@ -80,8 +82,7 @@ def at_start(case: Case, solve: Solver, k: int) -> tuple[Array, Array, Array]:
 )
 def bnn_correlation(case: Case, solve: Solver) -> Bounds:
     """Under BNN a population moves towards higher payoffs, and it rests exactly if no action pays above the mean."""
-    for k in case.players:
-        x, velocity, u = at_start(case, solve, k)
+    for x, velocity, u in at_start(case, solve):
         yield equal(dot(velocity, u), dot(excess(x, u), excess(x, u)), "correlation of motion and payoffs")
         yield at_most(abs(velocity), excess(x, u).sum(axis=0), "speed, which is 0 at a best reply")
 
@@ -93,8 +94,7 @@ def bnn_correlation(case: Case, solve: Solver) -> Bounds:
 )
 def smith_correlation(case: Case, solve: Solver) -> Bounds:
     """Under Smith's dynamics a population moves towards higher payoffs, and it rests exactly if no agent can gain."""
-    for k in case.players:
-        x, velocity, u = at_start(case, solve, k)
+    for x, velocity, u in at_start(case, solve):
         yield equal(dot(velocity, u), dot(x, (gains(u) ** 2).sum(axis=0)), "correlation of motion and payoffs")
         yield at_most(abs(velocity), dot(x, gains(u).sum(axis=0)), "speed, which is 0 at a best reply")
 

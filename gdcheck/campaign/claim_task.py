@@ -30,9 +30,7 @@ class ClaimTask(Task):
     user_claims: UserClaims | None = None  # those that it is one of; None for the catalogue
 
     def claim(self) -> Claim:
-        if self.user_claims:
-            return self.user_claims.claims[self.id]
-        return next(claim for claim in catalogue.built_in(self.id) if claim.id == self.id)
+        return self.user_claims.claims[self.id] if self.user_claims else catalogue.with_id(self.id)
 
     def describe(self) -> dict[str, Any]:
         claim = self.claim()

@@ -37,14 +37,13 @@ class Coverage:
             ends[index] = np.fmin(ends[index], np.ravel(getattr(answer, "escape_time", np.inf)))
         horizons = _most_per_case(ends, count)[chosen]
         horizons = horizons[horizons > 0]
-        octaves, counts = np.unique(np.frexp(horizons)[1] - 1, return_counts=True)
+        octaves = Counter(np.frexp(horizons)[1].tolist())
         solved = evaluation.cases or [batch.case]
-        margins = {label: np.broadcast_to(each, count)[chosen] for label, each in batch.bound_margins.items()}
         return cls(
-            int(chosen.sum()),
+            how_many(chosen),
             float(horizons.min()) if len(horizons) else None,
             float(horizons.max()) if len(horizons) else None,
-            dict(zip(map(str, octaves.tolist()), counts.tolist())),
+            {str(exponent - 1): octaves[exponent] for exponent in sorted(octaves)},
             int(
                 _most_per_case([orbit.steps for orbit in evaluation.orbits if orbit.steps is not None], count)[
                     chosen
@@ -55,15 +54,15 @@ class Coverage:
             ),
             sorted({len(case.sizes) for case in solved}),
             sorted({size for case in solved for size in case.sizes}),
-            {label: int(np.sum(each < np.inf)) for label, each in margins.items()},
-            {label: int(np.sum(each < NEARLY_TIGHT)) for label, each in margins.items()},
+            {label: how_many(chosen & (each < np.inf)) for label, each in batch.bound_margins.items()},
+            {label: how_many(chosen & (each < NEARLY_TIGHT)) for label, each in batch.bound_margins.items()},
         )
 
     def merge(self, other: "Coverage") -> None:
         self.cases, self.steps = self.cases + other.cases, max(self.steps, other.steps)
         horizons = [each for each in (self.shortest, self.longest, other.shortest, other.longest) if each]
         self.shortest, self.longest = min(horizons, default=None), max(horizons, default=None)
-        self.octaves = dict(Counter(self.octaves) + Counter(other.octaves))
+        self.octaves = added(self.octaves, other.octaves)
         for name in ("orders", "players", "actions"):
             setattr(self, name, sorted({*getattr(self, name), *getattr(other, name)}))
         for label in other.asserted:
@@ -89,6 +88,14 @@ class Coverage:
         octaves = sorted(map(int, self.octaves))
         so_far = np.cumsum([self.octaves[str(octave)] for octave in octaves])
         return max(2.0 ** octaves[np.searchsorted(so_far, so_far[-1] / 2, "right")], self.shortest or 0)
+
+
+def how_many(mask: np.ndarray) -> int:
+    return int(np.count_nonzero(mask))
+
+
+def added(counts: dict[str, int], more: dict[str, int]) -> dict[str, int]:
+    return counts | {key: counts.get(key, 0) + count for key, count in more.items() if count}
 
 
 def _most_per_case(arrays: list[np.ndarray], count: int) -> np.ndarray:

@@ -132,8 +132,8 @@ class ShardResult:
         prints = np.broadcast_to(fingerprints(batch.case), len(batch.outcomes))
         known, (distinct, firsts) = self.fingerprints, np.unique(prints, return_index=True)
         places = np.searchsorted(known, distinct)
-        is_new = known[places.clip(max=len(known) - 1)] != distinct if len(known) else np.ones(len(distinct), bool)
-        self.fingerprints = np.insert(known, places[is_new], distinct[is_new])
+        is_new = known.take(places, mode="clip") != distinct if len(known) else np.ones(len(distinct), bool)
+        self.fingerprints = np.sort(np.concatenate([known, distinct[is_new]]), kind="stable")  # merges two runs
         new = np.zeros(len(prints), bool)
         new[firsts[is_new]] = True
         self.decided += prints[new & (batch.outcomes <= FAILED)].tolist()

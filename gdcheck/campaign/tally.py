@@ -1,5 +1,6 @@
 """What is known of one claim so far. A tally is plain JSON, and its size does not grow with the number of cases."""
 
+import functools
 import math
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from gdcheck.campaign.coverage import Coverage
+from gdcheck.campaign.coverage import Coverage, added, how_many
 from gdcheck.claims.batches import CheckedBatch
 from gdcheck.claims.confirm import payoff_entries
-from gdcheck.claims.judgement import FAILED, UNDECIDED, UNMET, UNSEEN
+from gdcheck.claims.judgement import FAILED, HELD, UNDECIDED, UNMET, UNSEEN
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.plain import case_to_json
 
@@ -41,10 +42,11 @@ class Tally:
     def count(self, batch: CheckedBatch, new: np.ndarray) -> None:
         """Take in the cases of a batch that had not been drawn before."""
         decided = new & (batch.outcomes <= FAILED)
-        self.cases += int(decided.sum())
-        self.inconclusive += int(np.sum(new & (batch.outcomes == UNDECIDED)))
-        self.unmet += int(np.sum(new & (batch.outcomes == UNMET)))
-        self.unseen += int(np.sum(new & (batch.outcomes == UNSEEN)))
+        counts = np.bincount(batch.outcomes[new], minlength=UNSEEN + 1).tolist()
+        self.cases += counts[HELD] + counts[FAILED]
+        self.inconclusive += counts[UNDECIDED]
+        self.unmet += counts[UNMET]
+        self.unseen += counts[UNSEEN]
         self.coverage.merge(Coverage.of(batch, decided))
         bins = np.bincount(np.searchsorted(MARGIN_EDGES, batch.margins[decided]), minlength=len(self.histogram))
         self.histogram = (bins + self.histogram).tolist()
@@ -94,7 +96,7 @@ class Tally:
 
     def _add_drawn(self, drawn: dict[str, dict[str, int]]) -> None:
         for feature, counts in drawn.items():
-            self.drawn[feature] = dict(sorted((Counter(self.drawn.get(feature)) + Counter(counts)).items()))
+            self.drawn[feature] = dict(sorted(added(self.drawn.get(feature, {}), counts).items()))
 
 
 def _stored(case: Case) -> dict[str, Any]:
@@ -103,13 +105,13 @@ def _stored(case: Case) -> dict[str, Any]:
 
 
 def _features(case: Case, chosen: np.ndarray) -> dict[str, dict[str, int]]:
-    total = int(chosen.sum())
-    least = np.minimum.reduce(np.broadcast_arrays(*(x.min(axis=0)[0] for x in case.x0), np.ones(len(chosen))))[chosen]
-    on_face, near_face = int(np.sum(least == 0)), int(np.sum(least < 1e-6))
+    total = how_many(chosen)
+    least = functools.reduce(np.minimum, (x.min(axis=0)[0] for x in case.x0))
+    on_face, near_face = how_many(chosen & (least == 0)), how_many(chosen & (least < 1e-6))
     moving = np.zeros(len(chosen), bool)
     for motion in (*(case.velocity or ()), *(case.derivatives or ())):
         moving |= motion is not None and motion.reshape(-1, motion.shape[-1]).any(axis=0)
-    in_motion = int(np.sum(moving & chosen))
+    in_motion = how_many(moving & chosen)
     features = {
         "players": {str(len(case.sizes)): total},
         "most actions": {str(max(case.sizes)): total},

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import faulthandler
+import gc
 import itertools
 import math
 import multiprocessing
@@ -25,6 +26,7 @@ CALL_SECONDS = 30.0  # how long one call of a user's claim or generator may take
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _MANY_DIGITS_FACTOR = 4  # such a call is usually confirming a failure, which must not be lost
 _PR_SET_PDEATHSIG = 1
+_OBJECTS_OF_A_BATCH = 5_000
 
 # The number of the call that is under way, or 0; negative if it has many digits. A worker's parent can read it.
 _call = ctypes.c_int64()
@@ -159,6 +161,7 @@ def _serve(connection: Connection, stacks: Connection, call: ctypes.c_int64, par
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _end_with(parent)
+    gc.set_threshold(_OBJECTS_OF_A_BATCH)  # or they would all be walked, again and again, while they are in use
     # Hypothesis would otherwise leave a cache in whichever folder the command is run from.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(Path(__file__).with_name("__pycache__") / "hypothesis"))
     if os.name == "posix":

@@ -157,8 +157,10 @@ def _checked(name: str, left: Operand, relation: str, right: Operand, label: str
 
 
 def _numbers(name: str, side: Operand) -> Any:
-    if isinstance(side, list | tuple):
+    if isinstance(side, (list, tuple)):
         raise InputError(f"{name}: a side is a list; take one player's array, as in orbit.x[k], or use maths.stack")
+    if isinstance(side, int) or getattr(side, "dtype", None) == np.float64:
+        return side
     if side is None or isinstance(side, str | Statement | Iterator) or callable(side) or np.iscomplexobj(side):
         raise InputError(f"{name}: a side must be real numbers, not {getattr(side, 'dtype', type(side).__name__)}")
     if isinstance(side, Fraction):

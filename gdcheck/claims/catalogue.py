@@ -36,3 +36,8 @@ def built_in(selector: str) -> list[Claim]:
         hint = f"did you mean {near[0]}?" if near else "`gdcheck list` shows them"
         raise InputError(f"there is no claim or family named {selector!r}; {hint}")
     return found
+
+
+@functools.cache
+def with_id(claim_id: str) -> Claim:
+    return next(claim for claim in built_in(claim_id) if claim.id == claim_id)

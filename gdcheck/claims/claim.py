@@ -71,13 +71,15 @@ class Claim:
                 waiting += [*code.co_consts, *filter(inspect.isfunction, map(namespace.get, code.co_names))]
         return found
 
-    @property
+    @functools.cached_property
     def states_limits(self) -> bool:
         return any(name in code.co_names for code in self._code for name in ("tends_to", "eventually", "repeatedly"))
 
     @functools.cached_property
     def takes_only_rates(self) -> bool:
         """As far as its text shows. Only the size of its batches depends on this."""
+        if not any("rate" in code.co_names for code in self._code):
+            return False
         try:
             text = "".join(map(inspect.getsource, self._code))
         except OSError:

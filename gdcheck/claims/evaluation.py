@@ -134,10 +134,12 @@ def paths(answer: Answer) -> list[Array]:
 
 def in_any_entry(mask: Array, count: int) -> Array:
     """For each case."""
-    mask = np.atleast_1d(mask)
+    mask = np.array(mask, ndmin=1, copy=None)
     if mask.shape[-1] not in (1, count):
         raise InputError(f"an array of shape {mask.shape} does not end in the axes (time, case)")
-    return np.asarray(mask.any(axis=tuple(range(mask.ndim - 1))))
+    if not np.count_nonzero(mask):  # as is usual, and far quicker to find
+        return np.zeros(mask.shape[-1], bool)
+    return np.logical_or.reduce(mask, tuple(range(mask.ndim - 1)), bool)
 
 
 def of_own_cases(mask: Array, count: int) -> Array:
