@@ -50,8 +50,10 @@ def _within_face(flow: Flow, z: np.ndarray, x: np.ndarray) -> tuple[str, list[co
         return STABLE, []
     (slopes, bend), (finer, less_bend) = (_differences(flow.advance, z, step) for step in (8 * STEP, STEP))
     size = np.abs(finer).max()
-    # Where the field is smooth, the slopes on the two sides draw together with the step.
-    if not np.isfinite(slopes + finer).all() or less_bend > max(bend / 3, UNSEEN * size):
+    noise = UNSEEN * np.nanmax(np.r_[size, np.abs(flow.advance(flow.start(flow.random_shares(2)))).ravel()])
+    # Where the field is smooth, the slopes on the two sides draw together with the step. Across a jump, both grow.
+    is_bent, jumps = less_bend > max(bend / 3, noise), size > max(1.5 * np.abs(slopes).max(), noise)
+    if not np.isfinite(slopes + finer).all() or is_bent or jumps:
         return KINK, []
     reach = flow.start(x + STEP * moves) - flow.start(x - STEP * moves * (x > 0).all(where=flow.in_play[:, None]))
     left, right = _minimal(slopes, reach, _differences(flow.shares, z, STEP)[0])
@@ -117,9 +119,9 @@ def _invaders(game: Game, whole: Flow, x: np.ndarray, unused: np.ndarray, h: flo
     shares = np.split(x[:, 0], np.cumsum(game.shape)[:-1])
     gaps = np.concatenate([u - u @ own for u, own in zip(payoff_vectors(game, shares), shares)])
     tied = np.abs(gaps) <= 1e-12 * np.abs(game.payoffs).max()
-    z = whole.settled(x + unused[:, None] * np.array([1e-12, 1e-15, 1e-4]), h)
+    z = whole.settled(x + unused[:, None] * np.array([1e-12, 1e-15, 1e-18, 1e-4]), h)
     before, discrete = np.log(whole.shares(z)), whole.case.discrete
-    pushed = (np.log(whole.steps(z, h)) - before)[..., 2]
+    pushed = (np.log(whole.steps(z, h)) - before)[..., -1]
     if discrete:
         rates = np.log(whole.shares(whole.advance(z))) - before
     else:
@@ -127,9 +129,11 @@ def _invaders(game: Game, whole: Flow, x: np.ndarray, unused: np.ndarray, h: flo
         rates = np.log(whole.shares(z + move) / whole.shares(z - move)) / (2e-4 * h)
     found: list[tuple[float | None, int]] = []
     for a in np.flatnonzero(unused):
-        rate, rarer = rates[a, :2]
-        is_visible = abs(rate) * (1 if discrete else h) > 1e-8
-        if is_visible and abs(rate - rarer) < 1e-3 * abs(rate):
+        rate, rarer, rarest = rates[a, :3]
+        is_visible = abs(rate) > (faint := 1e-8 / (1 if discrete else h))
+        if abs(rarest - rarer) > max(abs(rarer - rate) / 2, faint):  # unbounded, as with a term in x log x
+            found.append((None, int(np.sign(rarest - rarer))))
+        elif is_visible and abs(rate - rarer) < 1e-3 * abs(rate):
             found.append((np.exp(rarer) if discrete else rarer, int(np.sign(rate))))
         elif tied[a] and not is_visible:
             found.append((float(discrete), 0))

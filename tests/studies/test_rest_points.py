@@ -91,3 +91,17 @@ def test_units_do_not_matter(scale, shift):
     game = np.array([[0, -1, 2], [2, 0, -1], [-1, 2, 0]]) * scale + shift
     assert [found(game, order)[0.333333].stability for order in (1, 2)] == ["stable", "unstable"]
     assert found(game, 1)[0.333333].eigenvalues[0] == pytest.approx(scale * (-1 / 6 + 0.75**0.5 * 1j), rel=1e-5)
+
+
+@pytest.mark.parametrize("dynamics", ["boltzmann-q:temperature=0.03", "regularised:discount=0.001"])
+def test_entropy_repels_from_a_vertex_however_weak_it_is(dynamics):
+    [prediction] = gdcheck.analyse(np.eye(2), dynamics=dynamics).predictions
+    assert [point.stability for point in prediction.rest_points if not point.shares[0].all()] == ["unstable"] * 2
+
+
+@pytest.mark.parametrize(
+    ("dynamics", "stability"),
+    [("best-response", "kink"), ("logit:noise=0.5", "neutral"), ("replicator-mutator:mutation=0.5", "neutral")],
+)
+def test_a_jump_is_told_from_a_smooth_field_without_slope(dynamics, stability):
+    assert found(np.eye(2), dynamics)[0.5].stability == stability
