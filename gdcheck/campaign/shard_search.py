@@ -10,12 +10,12 @@ import numpy as np
 
 from gdcheck.campaign import counterexample
 from gdcheck.campaign.shard import Shard, ShardResult
-from gdcheck.claims.axes import require_separate
 from gdcheck.claims.batches import CLOSE_CALLS, BatchChecker, CheckedBatch
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.climb import climb, height
 from gdcheck.claims.effort import affordable, check_within_budget
 from gdcheck.claims.judgement import HELD, SKIPPED, UNDECIDED, UNSEEN
+from gdcheck.claims.other_cases import reduces_over_cases, require_odd_cases_separate, require_separate
 from gdcheck.claims.search import in_bulk, with_hypothesis
 from gdcheck.generators.draw import STRATA, Draw, RandomDraw
 from gdcheck.generators.given import require_repeatable, require_sound
@@ -37,6 +37,7 @@ class ShardSearch:
         self.turns, self.checked = itertools.count(), itertools.count(shard.index)
         self.too_slow = 0  # cases of a limit that were followed in vain, which is too dear to do again for others
         self.late = shard.index % 2 == 1  # which kind of climb
+        self.reduces: bool | None = None  # over the axis of cases, as far as the first batch shows
         self.tightest: tuple[float, CheckedBatch] | None = None
         # What is not known to be true gets more structures, more patterns, and climbing.
         self.is_open = is_users or claim.kind != "theorem"
@@ -117,6 +118,7 @@ class ShardSearch:
         for batch in batches:
             if self.is_users:
                 require_sound(batch.case, len(batch.outcomes))
+                self._watch_reductions(batch)
             if search == CLIMBING and not batch.violation:  # these are not independent draws, so they are counted apart
                 result.tally.climbed += len(batch.outcomes)
                 result.tally.note_margins(batch)
@@ -137,6 +139,12 @@ class ShardSearch:
         else:
             result.stop_if_late()
         return batches
+
+    def _watch_reductions(self, batch: CheckedBatch) -> None:
+        if self.reduces is None:
+            self.reduces = reduces_over_cases(self.claim, batch.case)
+        if self.reduces and not batch.violation:
+            require_odd_cases_separate(self.claim, batch.case)
 
 
 def _least(values: np.ndarray) -> float:

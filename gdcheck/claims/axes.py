@@ -1,4 +1,4 @@
-"""Catching a claim that mixes up the axes (time, case), which NumPy would let pass."""
+"""Catching a claim that drops the axis of time, which NumPy would let pass."""
 
 import itertools
 from functools import partial
@@ -9,14 +9,11 @@ import numpy as np
 
 from gdcheck.claims.claim import Claim
 from gdcheck.claims.evaluation import Answer, map_solved, statements
-from gdcheck.claims.judge import judge
-from gdcheck.claims.judgement import UNDECIDED
 from gdcheck.claims.reruns import Remembered
 from gdcheck.errors import InputError
-from gdcheck.maths.trees import map_arrays, take
+from gdcheck.maths.trees import map_arrays
 from gdcheck.orbits.case import Case
 from gdcheck.orbits.solver import Solver
-from gdcheck.solvers.arithmetic import Float64
 
 
 class _Probe(np.ndarray):
@@ -64,18 +61,3 @@ def require_time_axis(claim: Claim, case: Case, answers: list[Answer]) -> None:
         raise
     except Exception:  # the probe's own limits are not the claim's fault
         return
-
-
-def require_separate(claim: Claim, case: Case) -> None:
-    """A claim that reduces over the axis of cases would hold in every batch that has one good case."""
-    solver = Solver(Float64(steps=512))  # a longer orbit shows no more
-    together = judge(claim, case, solver)
-    require_time_axis(claim, case, together.evaluation.answers)
-    for b in {*np.argsort(together.margins)[[0, -1]].tolist(), 0, case.count // 2}:
-        alone = judge(claim, take(case, [b]), solver)
-        decided = UNDECIDED not in (alone.outcomes[0], together.outcomes[b])
-        if decided and not np.isclose(alone.margins[0], together.margins[b], 1e-3, 1e-6, equal_nan=True):
-            raise InputError(
-                f"{claim.id}: a case gets another result alone than in a batch. Arrays end in the axes (time, case), "
-                "so give np.max, .sum(), .all() and the like an axis other than the last"
-            )

@@ -20,6 +20,7 @@ from gdcheck.claims.evaluation import Evaluation, evaluate, in_any_entry, of_own
 from gdcheck.claims.judgement import BLIND, FAILED, FAINT, HELD, SUSPECT, UNDECIDED, UNMET, Judgement
 from gdcheck.claims.noise import ROUNDING
 from gdcheck.claims.reruns import ORBIT_ERROR, Reruns
+from gdcheck.errors import InputError
 from gdcheck.maths import Array
 from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
@@ -29,6 +30,10 @@ from gdcheck.solvers.float_orbits import LongDoubles
 from gdcheck.solvers.program import ESCAPED
 
 UNKNOWN_ESCAPE = "all that is known of the escape is that it is after the last time; use orbit.exists, or a minimum"
+_MISSHAPEN = (
+    "Either a side does not end in the axes (time, case), or a drawn array is kept where gdcheck cannot cut it to "
+    "fewer cases, as in a global or an object: pass it as a fact of the case, or as a field of your Dynamics"
+)
 _UNSTABLE = "the orbit is so unstable that the rounding of its inputs could explain the difference"
 _ROUNDED = "the claim rounds to floats, with astype, and their errors may explain the difference"
 _BLIND = "the sides are too small to tell from rounding; compare logarithms, such as orbit.log_x"
@@ -86,7 +91,8 @@ class Inquiry:
     def _after_start(self, bound: Bound) -> Array | bool:
         """Which rows of a bound come after time 0. A claim that solves nothing is about the start by design."""
         shape = np.broadcast_shapes((1, 1), *map(np.shape, (bound.left, bound.right, bound.where)))
-        in_any_entry(np.empty((0, shape[-1]), bool), self.count)
+        if shape[-1] not in (1, self.count):
+            raise InputError(f"a bound has the shape {shape} in a batch of {self.count}. {_MISSHAPEN}")
         asked = [np.asarray(times) for times in self.first.times if np.shape(times)[-1] in (1, self.count)]
         for times in asked:
             if len(times) == shape[-2] > 1:

@@ -6,7 +6,7 @@ from gdcheck.errors import InputError
 from tests.counterexamples.finding import searched
 
 CLAIM = """import gdcheck, math, numpy as np, scipy.special
-from gdcheck import assume, at_most, conjecture, equal, generators, strategies
+from gdcheck import assume, at_least, at_most, conjecture, equal, generators, strategies
 @conjecture(given={given})
 def mine(case, solve):
     x = solve(case).x[0]
@@ -14,10 +14,12 @@ def mine(case, solve):
 """
 
 
-def outcome(folder, body, given="lambda draw: generators.higher_order(draw, players=[2], actions=[2], reach=8)"):
+def outcome(
+    folder, body, given="lambda draw: generators.higher_order(draw, players=[2], actions=[2], reach=8)", cases=30
+):
     (folder / "mine.py").write_text(CLAIM.format(body=body, given=given))
     try:
-        result = searched(folder / "mine.py", cases=30)
+        result = searched(folder / "mine.py", cases=cases)
     except InputError as error:
         return str(error)
     return result.error or result.trouble or ("violated" if result.counterexample else "held")
@@ -75,3 +77,46 @@ def test_in_the_claim(tmp_path, body, expected):
 )
 def test_in_the_generator(tmp_path, given):
     assert "pass the generator itself" in outcome(tmp_path, "return at_most(x, 1)", given)
+
+
+RARELY_LOW = (
+    "lambda draw: generators.higher_order(draw, players=[2], actions=[2], times=np.linspace(0, 1, 17), "
+    "w=draw.integers('w', 0, 1, (9,)))"
+)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return at_most(x[0], case.w.max())",
+        "return at_most(-case.w.min(), x[0])",
+        "return at_most(x[0], np.any(np.where(case.w > 0, True, False)) * 1)",
+        "return at_most(x[0], gdcheck.maths.largest(case.w.max(axis=0)[0]))",
+        "return at_most(*solve(case, lambda now: [now.x[0][0], case.w.max()]).integrals)",
+        "yield assume(np.all(case.w.max(axis=0) > 0)); yield at_most(x[0], 1)",
+    ],
+)
+def test_a_reduction_over_the_cases_is_refused_though_only_a_rare_case_shows_it(tmp_path, body):
+    said = outcome(tmp_path, body, RARELY_LOW, cases=5_000)
+    assert "another result alone than in a batch" in said or "write largest(" in said
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return at_most(x[0], case.w.max(axis=0) + 1)",
+        "yield assume(np.all(case.x0[0] > 0)); yield at_most(x[0], 1 if np.all(case.w < 2) else 0)",
+        "if (case.w > 0).any(): yield at_most(x[0], 1, where=case.w[0] > 0)\n    yield at_least(x[0], 0)",
+        "e = np.exp(x - x.max()); return equal((e / e.sum(axis=0)).sum(axis=0), 1)",
+        "return at_most(x[0].T.max(axis=-1), 1)",  # over 17 times
+        "while (x > 0.1).any(): x = np.where(x > 0.1, x / 2, x)\n    return at_most(x, 0.1)",
+        "if (case.w > 1).any(): yield at_most(x[0], 0, where=case.w > 1)\n    yield at_most(x[0], 1)",
+    ],
+)
+def test_a_reduction_that_changes_no_result_is_let_be(tmp_path, body):
+    assert outcome(tmp_path, body, RARELY_LOW, cases=500) == "held"
+
+
+def test_a_drawn_array_that_is_hidden_from_the_case_is_named_as_a_cause(tmp_path):
+    given = "lambda draw: (globals().update(a=draw.uniform('a', 1, 2)), generators.higher_order(draw))[1]"
+    assert "pass it as a fact of the case" in outcome(tmp_path, "return at_most(case.x0[0][0], a)", given)
