@@ -12,7 +12,7 @@ from gdcheck.errors import InputError, SolverError
 from gdcheck.games.wording import action_name
 from gdcheck.implementations.checks.accuracy import LOOSEST, PART, TOLERANCE, Tolerance, fitting_tolerance, unit
 from gdcheck.implementations.checks.comparison import Comparison
-from gdcheck.implementations.checks.follower import Follower, off_simplex
+from gdcheck.implementations.checks.follower import FAIR_PART, Follower, off_simplex
 from gdcheck.implementations.checks.truth import at_times
 from gdcheck.implementations.diagnosis.euler import euler_step
 from gdcheck.implementations.diagnosis.fitting import UNEXPLAINED, Fit, fits
@@ -148,7 +148,7 @@ def _least_tolerance(evidence: _Evidence, tolerance: float, followed: Follower |
         excess = miss.excess if miss else 1
         looser = fitting_tolerance(unit(looser) * max(excess, 1.01))
         followed = evidence.follow(looser) if looser else None
-    if followed and followed.decided.any() and (looser == tolerance or followed.decided.mean() >= 1 / 4):
+    if followed and followed.has_decided_enough:
         return looser, followed.errors[followed.decided].max()
     return None, np.inf
 
@@ -171,7 +171,7 @@ def _known_fault(evidence: _Evidence, followed: Follower, tight: float, met: flo
             if again and moving and again.layers > max(followed.layers + 1, 3):  # so much fitted motion fits anything
                 return False
             again = again and again.run(evidence.reached, lambda right, case: fit.fault.after(right, case, *fit.c))
-            if again and not again.miss and again.decided[first:].mean() >= 1 / 4:
+            if again and not again.miss and again.decided[first:].mean() >= FAIR_PART:
                 return again.errors[again.decided].max() <= error / 3 + 2 * again.printing.max()
         return False
 
@@ -249,7 +249,6 @@ def _dynamics(evidence: _Evidence, followed: Follower) -> Result:
     detail = f"{decided.sum():,} of {len(decided):,} rows agree, to {error:.2g}; up to {allowed:.2g} was allowed"
     if followed.fitted:
         detail += f"; the motion was fitted, from t = {recording.times[followed.fitted[0]]:.6g} on"
-    open_rows = np.setdiff1d(np.flatnonzero(~decided & ~np.isnan(followed.x[0])), [0, *followed.fitted])
-    if len(open_rows):
+    if len(open_rows := followed.undecided_rows):
         detail += f"; {len(open_rows):,} could not be decided, the first at t = {recording.times[open_rows[0]]:.6g}"
-    return Result("dynamics", HELD, detail)
+    return Result("dynamics", HELD if followed.has_decided_enough else UNDECIDED, detail)

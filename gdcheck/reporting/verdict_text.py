@@ -16,7 +16,7 @@ def verdict_text(checked: "Checked", tolerance: float) -> str:
         partly = checked.decided < checked.rows - 1  # the first row is the start
         lines.append(f"The orbit fits {asked}{f', in the {checked.decided:,} rows that could be decided' * partly}.")
     else:
-        lines.append(f"The orbit could not be tested against {asked}.")
+        lines.append(f"Too little of the orbit could be tested against {asked}.")
     return "\n".join([*lines, f"Verdict: {checked.verdict}. {checked.explanation or ''}".strip()])
 
 

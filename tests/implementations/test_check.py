@@ -339,3 +339,12 @@ def test_the_text_names_the_time_the_line_and_the_likely_cause(cli):
     ]
     cli("orbit", "fig1", "--order", 2, "--derivatives", "1,0", "-o", "own.csv")
     assert "see --derivatives" in cli("check", "fig1", "own.csv", "--order", 2).out
+
+
+def test_a_few_decided_rows_do_not_pass_a_recording(check):
+    game, times = Game(np.random.default_rng(1).normal(size=(2, 12, 12))), np.linspace(0, 120, 61)
+    shares = in_scores(game, [np.full(12, 1 / 12)] * 2, times[:4], 2)
+    frozen = np.r_[shares, np.tile(shares[-1], (57, 1))]
+    frozen[4:] = np.eye(12)[[0, 0]].ravel()
+    found = check(game, times, frozen, "--order", 2, form="%.17g")
+    assert found["verdict"] == "inconclusive" and found["decided"] > 0

@@ -39,7 +39,7 @@ def command(
     rows are compared with the orbit that starts at the first of them, under the replicator dynamics unless you say
     otherwise. Errors of rounding, and of a solver with the given tolerance, are allowed for.
 
-    Exit status: 0 if it is correct; 1 if it is wrong, unstable or inexact; 3 if no row could be decided.
+    Exit status: 0 if it is correct; 1 if it is wrong, unstable or inexact; 3 if too few rows could be decided.
     """
     from gdcheck.reporting.verdict_text import verdict_text
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcheck import limits
-from gdcheck.implementations.checks.accuracy import Doubt, Spread, Tolerance, grid_for, output_error, spread, unit
+from gdcheck.implementations.checks.accuracy import PART, Doubt, Spread, Tolerance, grid_for, output_error, spread, unit
 from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.hidden_state import (
     carried,
@@ -27,6 +27,7 @@ from gdcheck.orbits.case import Case, Resumed
 from gdcheck.studies.orbit_csv import Recording
 
 WIDEST = 0.1  # of an allowance, for a row to count as decided
+FAIR_PART = 1 / 4  # of the rows, which must be decided for a recording to pass
 GROWTH = 30  # of the allowance over one stretch
 SAMPLED = 24  # rows of a stretch at which it can end
 UNIQUE = 3  # in units of 1/pace: rows further apart than this may be joined by several orbits
@@ -80,6 +81,22 @@ class Follower:
     @property
     def decided(self) -> np.ndarray:
         return np.isfinite(self.allowances)
+
+    @property
+    def undecided_rows(self) -> np.ndarray:
+        """But for those that cannot test a motion: the first, those that were fitted, and those after an escape."""
+        return np.setdiff1d(np.flatnonzero(~self.decided & ~np.isnan(self.x[0])), [0, *self.fitted])
+
+    @functools.cached_property
+    def has_decided_enough(self) -> bool:
+        """After `run`. A row that could not have been faulted still counts if it lies on the orbit of the start."""
+        decided, rows = int(self.decided.sum()), self.undecided_rows
+        lacking = FAIR_PART * (decided + len(rows)) - decided
+        if not decided or lacking <= 0 or self.moving:
+            return decided > 0 and lacking <= 0
+        start, now = (self.case, 0) if self.told else (self._pinned(0)[0], self.times[0])
+        errors = np.abs(self.x[:, rows] - right_answer(at_times(start, self.times[rows] - now)))
+        return bool((errors <= PART + self.printing[:, rows]).all(axis=0).sum() >= lacking)
 
     @np.errstate(all="ignore")
     def run(self, reached: Callable[[int], None], edit: Edit = lambda right, _: right) -> "Follower":
