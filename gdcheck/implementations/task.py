@@ -122,7 +122,8 @@ class CheckTask(Task):
             result.trouble = "its solver's errors hide its equations there; give it tighter tolerances or shorter steps"
         if check.question == ACCURACY and seen.error < math.inf:  # of a field: relative to the largest payoff
             size = 1 if session.target.takes_times else float(np.abs(tables(seen.case)).max()) or 1
-            result.notes["largest_error"] = max(result.notes.get("largest_error", 0), seen.error / size)
+            error = float(seen.errors.max(where=seen.allowance < math.inf, initial=0))  # at a jump any side is right
+            result.notes["largest_error"] = max(result.notes.get("largest_error", 0), error / size)
         if not failed:
             return
         left, session.deadline = session.deadline - time.monotonic(), math.inf

@@ -1,6 +1,8 @@
 """Verdicts and diagnoses on the specimens. benchmarks/specimens.py runs them all, over several seeds."""
 
+import json
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from gdcheck import OnePopulation
 from gdcheck.generators.draw import RandomDraw
 from gdcheck.generators.fixed import fixed
 from gdcheck.implementations.checks.questions import accuracy
-from gdcheck.implementations.diagnosis.numerical import instability
+from gdcheck.implementations.diagnosis.numerical import instability, is_the_solvers
 from tests.implementations.in_process import finding_of, session_of
 from tests.implementations.specimens import builders, held_out, right, wrong
 
@@ -58,6 +60,26 @@ def test_a_step_that_runs_past_the_output_times_is_inexact():
         return rows
 
     assert finding_of(session_of(overshoots, measured=6), 1, only="agreement.short") is None
+
+
+def test_equations_that_change_late_are_not_blamed_on_the_solver():
+    def freezes(A, x0, times):
+        def field(t, x):
+            return x * (A @ x - x @ A @ x / x.sum())
+
+        moments, rows = np.unique(np.minimum(times, 50), return_inverse=True)
+        return np.array(held_out.ivp(rtol=1e-10, atol=1e-12)(field, x0, moments, None))[rows]
+
+    session = session_of(freezes, measured=4)
+    cycle = fixed(OnePopulation([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]), [[0.5, 0.3, 0.2]], [0, 32, 64])
+    seen = accuracy(cycle(RandomDraw(np.random.default_rng(0), 1)), session, 1e-6)
+    assert seen.failed and not is_the_solvers(seen, session, is_gross=True)
+
+
+def test_the_side_that_a_field_takes_at_a_jump_is_no_error(cli):
+    Path("mine.py").write_text("def field(A, x):\n    u = A @ x\n    return (u == u.max()) / sum(u == u.max()) - x")
+    result = cli("test", "mine.py:field", "--dynamics", "best-response", "--seed", 1, "--cases", 1000, "--out", "out")
+    assert result.status == 0 and json.loads(Path("out/report.json").read_text())["accuracy"] < 1e-12
 
 
 def test_a_short_cut_for_symmetric_games_is_found():

@@ -27,6 +27,7 @@ from gdcheck.orbits.trajectory import Trajectory
 from gdcheck.solvers.arithmetic import Float64
 
 TOLERANCE, LOOSEST = 1e-6, 1e-2
+GROSS = 10  # allowances: more than a solver's errors vary from one problem to another
 PART = 1e-3  # of the motion, by which right equations may seem to be off
 OUTPUT = 3.75  # the error of interpolating between steps, in units
 LEGS, COPIES = 24, 2  # errors are put in at the start of each leg, in so many random directions

@@ -16,7 +16,7 @@ from gdcheck.errors import NotApplicable
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Choices, RandomDraw, ReplayDraw
 from gdcheck.implementations.checks import questions
-from gdcheck.implementations.checks.accuracy import PART, fitting_tolerance, unit
+from gdcheck.implementations.checks.accuracy import GROSS, PART, fitting_tolerance, unit
 from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.contracts import ACCURACY, EQUATIONS, MARGIN, Check, checks_of, near_misses
 from gdcheck.implementations.checks.session import Declined, Session
@@ -28,7 +28,6 @@ from gdcheck.maths.trees import take
 from gdcheck.orbits.case import Case
 
 FRESH, FRESH_FAILING = 30, 5  # cases to draw, and failures among them that a known fault must predict
-GROSS = 10  # allowances: more than a solver's errors vary from one problem to another
 
 _CRASHES = {
     "raised": "It raises an error",

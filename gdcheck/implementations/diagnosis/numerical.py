@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gdcheck.implementations.checks import truth
+from gdcheck.implementations.checks.accuracy import GROSS, PART, unit
 from gdcheck.implementations.checks.comparison import Comparison
 from gdcheck.implementations.checks.session import Declined, Session
 from gdcheck.implementations.checks.truth import at_times, distance, lifted, slowed, tables, with_tables
@@ -65,6 +66,8 @@ def instability(failure: Comparison, session: Session) -> str | None:
 def is_the_solvers(failure: Comparison, session: Session, is_gross: bool) -> bool:
     """Whether other steps change the answer by some part of its error. Wrong equations give the same answer."""
     case, times, error = failure.case, failure.case.times[:, 0], min(failure.error, 1)
+    if _depends_on_the_clock(case, session):
+        return False
     part = 0.02 if is_gross else 0.001
     longer = session.ask(at_times(case, np.r_[times, 2 * times[-1] - times[-2]]))[0]
     for answer in _on_finer_grid(case, session), None if longer is None else longer[:, :-1]:
@@ -74,6 +77,19 @@ def is_the_solvers(failure: Comparison, session: Session, is_gross: bool) -> boo
         return not (is_gross or case.discrete)  # the other two change little for a solver with error control
     answer = session.ask(slow)[0]  # far worse, if its equations depend on the time
     return _off(answer, failure.observed) > part * error and (case.order > 1 or _off(answer, failure.right) < 4 * error)
+
+
+def _depends_on_the_clock(case: Case, session: Session) -> bool:
+    """Whether the orbit's first stretch is right, and plainly off when it is slowed to last as long as the whole.
+
+    That is no harder for any solver, unless higher derivatives then fall below its absolute tolerance.
+    """
+    factor = 2.0 ** np.ceil(np.log2(max(truth.pace(case, case.times.max()) * case.times.max(), 1)))
+    stretch = case.replace(times=case.times / factor)
+    if case.order > 1 or case.discrete or not (met := session.settings.met) or not (slow := slowed(stretch, factor)):
+        return False
+    right, plain = truth.right_answer(stretch), max(GROSS * unit(met), PART)
+    return _off(session.ask(stretch)[0], right) < unit(met) and plain < _off(session.ask(slow)[0], right) < np.inf
 
 
 def _off(answer: np.ndarray | None, other: np.ndarray | None) -> float:
