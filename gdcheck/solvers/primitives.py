@@ -68,6 +68,8 @@ def convolve(c: Memory, up: int, down: int, count: int) -> tuple[Number, Number]
     """The sum of c[up + j] c[down - j] over 0 <= j < count, and of c[up + j] c[down + 1 - j] over 1 <= j < count."""
     numbers = cast(list[Number], c)
     rising, falling = numbers[up : up + count], numbers[down : down - count : -1]
+    if type(c[0]) is gmpy2.mpfr:  # which need not round, and make a new number, at each term
+        return gmpy2.fsum(map(mul, rising, falling)), gmpy2.fsum(map(mul, rising[1:], falling))
     return sum(map(mul, rising, falling), c[0]), sum(map(mul, rising[1:], falling), c[0])
 
 

@@ -5,7 +5,6 @@ import itertools
 import math
 import operator
 import struct
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from gdcheck.errors import InputError
 from gdcheck.maths.dual import is_container
 from gdcheck.solvers import program as ops
 from gdcheck.solvers.program import Layout, Program
+from gdcheck.solvers.records import body_of, kind_of, record_of, scheduled
 from gdcheck.solvers.table import LARGE, Table
 from gdcheck.solvers.term import Pole, Term, common_shape
 
@@ -29,7 +29,6 @@ _ROWS = {
     ops.FRICTION: 2,
     ops.CENTRE: 2,
 }
-_HEAD = struct.Struct("3i")  # of a record
 _CLOCK = 1  # the bit of `needs` that stands for the time
 
 
@@ -50,8 +49,9 @@ class Tape:
         self.distances: set[int] = set()  # variables that end the orbit when they reach 0
         self.unwritten: set[int] = set()  # rows that stay zero
         self.zero, self.one = Term(self, ops.ZERO, True), Term(self, ops.ONE, True)
+        self.zero.is_zero = True
         self._literals: dict[float, Term] = {0: self.zero, 1: self.one}
-        self._instructions: list[tuple[bytes, bool]] = [(b"", False)]  # the first stands for the time
+        self._instructions: list[tuple[bytes, bool, int]] = [(b"", False, 0)]  # the first stands for the time
         self._recorded: dict[tuple[int, bool, tuple[int, ...], bytes], Term] = {}
         self._orders: dict[int, int] = {}
         self._forces: list[tuple[int, np.ndarray]] = []  # order, entries
@@ -73,7 +73,7 @@ class Tape:
         variable = Term(self, self._variable_rows(starts[0].shape, n), False)
         self._orders[int(variable.addresses.flat[0])] = n
         kind = ops.DISTANCE if ends_at_zero else ops.SCORE if absolute else ops.VARIABLE
-        self._variables.append(_record(kind, _entries([variable, *starts])))
+        self._variables.append(record_of(kind, _entries([variable, *starts])))
         self.distances.update(variable.addresses.flat if ends_at_zero else ())
         self._relative |= kind == ops.VARIABLE
         self._field_needs |= _needs(starts)
@@ -137,7 +137,7 @@ class Tape:
         results = self._allocate((-(-rows // ops.PANEL) * ops.PANEL,), self.row, 1)[:rows]
         free = self._allocate((), 2 * len(vector) + 2 * ops.PANEL)
         entries = np.concatenate([np.array([results[0], place, rows, free], np.int32), vector.addresses])
-        self._instructions.append((_record(ops.MATRIX, entries), vector.constant))
+        self._instructions.append((record_of(ops.MATRIX, entries), vector.constant, vector.needs))
         return Term(self, results, vector.constant, vector.needs | 1 << len(self._instructions) - 1)
 
     def entries_of(self, array: np.ndarray) -> Term:
@@ -189,7 +189,7 @@ class Tape:
                 computed, result = self._without_zeros(kind, entries)
             term = self._recorded[key] = Term(self, result, constant, needs | 1 << len(self._instructions))
             term.sum_of = (entries, needs) if kind == ops.LINEAR else None
-            self._instructions.append((_record(kind, computed) if computed.size else b"", constant))
+            self._instructions.append((record_of(kind, computed) if computed.size else b"", constant, needs))
         return term
 
     def zeros_where(self, condition: np.ndarray, term: Term) -> Term:
@@ -219,14 +219,16 @@ class Tape:
     def finish(self, outputs: Sequence[Any]) -> Program:
         terms = [self.term(output).varying() for output in outputs]
 
-        def stream(needs: int, constant: bool) -> list[bytes]:
+        def stream(wanted: int, constant: bool) -> list[tuple[int, int, bytes]]:
             return [
-                record for i, (record, kind) in enumerate(self._instructions) if needs >> i & 1 and kind == constant
+                (1 << i, needs, record)
+                for i, (record, is_constant, needs) in enumerate(self._instructions)
+                if wanted >> i & 1 and is_constant == constant and record
             ]
 
         field, report = self._field_needs, _needs(terms)
         if (field | report) & _CLOCK:
-            self._variables.append(_record(ops.SCORE, _entries([self.time, self.zero])))
+            self._variables.append(record_of(ops.SCORE, _entries([self.time, self.zero])))
             tick = [self.one, self.time] if self.discrete else []
             self._forces.append((1, _entries([self.time, self.one, *tick])))
         ordinary = len(self.inputs)
@@ -234,10 +236,13 @@ class Tape:
             if (field | report) >> bit & 1:
                 self.inputs.append(panels())
                 self.input_addresses.append(place.ravel())
-        streams = [stream(field | report, True), stream(field, False), stream(report, False)]
-        streams += [[_record(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
-        streams.append([record for record in streams[1] if _kind(record) in ops.GUARDED])
-        kinks = b"".join(record[12:] for record in streams[1] if _kind(record) == ops.SWITCH)
+        instructions = stream(field | report, True), stream(field, False), stream(report, False)
+        streams = [[record for _, _, record in each] for each in instructions]
+        streams += [[record_of(*force) for force in sorted(self._forces, key=operator.itemgetter(0))], self._variables]
+        streams.append([record for record in streams[1] if kind_of(record) in ops.GUARDED])
+        kinks = b"".join(body_of(record) for record in streams[1] if kind_of(record) == ops.SWITCH)
+        if not kinks:  # which are settled in the order of their records
+            streams[1] = scheduled(instructions[1])
         streams.append([kinks, bytes(4)])  # walking a stream reads two words past its END
         parts = [np.frombuffer(b"".join([*stream, struct.pack("i", ops.END)]), np.int32) for stream in streams]
         positions = itertools.accumulate(map(len, parts[:-1]), initial=0)
@@ -277,12 +282,3 @@ def _entries(operands: list[Term]) -> np.ndarray:
 
 def _needs(terms: list[Term]) -> int:
     return functools.reduce(operator.or_, [term.needs for term in terms], 0)
-
-
-def _record(kind: int, entries: np.ndarray) -> bytes:
-    table = entries.reshape(width := len(entries), -1)
-    return _HEAD.pack(kind, entries.size // width, width) + table.tobytes("F")
-
-
-def _kind(record: bytes) -> int:
-    return int.from_bytes(record[:4], sys.byteorder)

@@ -70,6 +70,7 @@ class Term(Symbolic):
     scaled: "tuple[Term, Term] | None" = None  # the constant and the varying term whose product it is
     square_of: "Term | None" = None
     pole: Pole | None = None
+    is_zero = False  # by construction, as the slope of a constant is
 
     def __init__(self, tape: Recorder, addresses: Any, constant: bool, needs: int = 0) -> None:
         self.tape, self.addresses, self.constant, self.needs = tape, np.asarray(addresses), constant, needs
@@ -80,6 +81,7 @@ class Term(Symbolic):
 
     def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> "Term":
         moved = Term(self.tape, move(self.addresses), self.constant, self.needs)
+        moved.is_zero = self.is_zero
         if self.pole:
             moved.pole = Pole(*(part.broadcast_to(self.shape).rearranged(move) for part in self.pole))
         return moved
@@ -96,8 +98,10 @@ class Term(Symbolic):
         return self.tape.record(ops.LINEAR, [self], constant=False) if self.constant else self
 
     def plus(self, other: "Term", sign: int) -> "Term":
-        if other is self.tape.zero:
-            return self
+        if other.is_zero:
+            return self.broadcast_to(common_shape(self.shape, other.shape))
+        if self.is_zero and sign > 0:
+            return other.broadcast_to(common_shape(self.shape, other.shape))
         total = self._plus(other, sign)
         if self.pole or other.pole:
             total.pole = self.as_pole().plus(other.as_pole(), sign)
@@ -118,7 +122,7 @@ class Term(Symbolic):
         tape = self.tape
         if other is tape.one or self is tape.one:
             return other if self is tape.one else self
-        if other is tape.zero or self is tape.zero:  # keeps derivatives of users' functions short
+        if other.is_zero or self.is_zero:  # keeps derivatives of users' functions short
             return tape.zero.broadcast_to(common_shape(self.shape, other.shape))
         a, b = (self, other) if self.constant else (other, self)
         product = tape.record(ops.LINEAR if a.constant else ops.PRODUCT, [tape.zero, a, b])
@@ -144,6 +148,8 @@ class Term(Symbolic):
         return self.tape.record_entries(ops.LINEAR, entries, False, needs | scaled.needs)
 
     def dot_along_first_axis(self, other: "Term") -> "Term":
+        if self.is_zero or other.is_zero:
+            return self.tape.zero.broadcast_to(common_shape(self.shape, other.shape)[1:])
         a, b = (self, other) if self.constant else (other, self)
         if (product := a.contracted_with(b)) is not None or (product := b.contracted_with(a)) is not None:
             return product
