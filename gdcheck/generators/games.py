@@ -1,7 +1,8 @@
 """Random games in strategic form. Payoffs are dyadic fractions, so that planted ties and gaps are exact in float64."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ PLAYERS, ACTIONS = (2, 3, 4), (2, 3, 4, 5, 6)
 # Faults tend to show in small games already, and those are the cheapest, so they are drawn most.
 _PLAYER_WEIGHTS = {1: 56, 2: 56, 3: 24, 4: 8, 5: 4, 6: 2, 7: 2}
 _ACTION_WEIGHTS = {1: 80, 2: 80, 3: 56, 4: 24, 5: 12, 6: 8, 7: 4, 8: 3, 10: 2, 12: 1, 16: 1, 24: 1}
-_MOST_PROFILES = 6**4  # of a game whose sizes are left to us
+_MOST_PROFILES = 6**4  # of a game whose players or actions are left to us
 _SCALE_EXPONENTS = (*[0] * 12, *(sign * e for e in range(1, 11) for sign in (1, -1)))
 _SHIFTS = (*[0] * 8, -1, 1, -4, 4, -8, -16, 64, -64, 1024, -1024)
 
@@ -35,25 +36,37 @@ class DrawnGame(NamedTuple):
 
 def draw_sizes(draw: Draw, players: Counts = None, actions: Counts = None, *, equal: bool = False) -> tuple[int, ...]:
     """Each player's number of actions. With `equal`, and in a quarter of the other batches, they all have the same."""
-    count = _draw_count(draw, "players", players, limits.PLAYERS, PLAYERS, _PLAYER_WEIGHTS)
+    numbers = _weights(draw, "players", players, limits.PLAYERS, PLAYERS, _PLAYER_WEIGHTS)
+    weights = _weights(draw, "actions", actions, limits.PAYOFF_ENTRIES, ACTIONS, _ACTION_WEIGHTS)
+    least = max(min(weights), 2)
+    count = _draw_count(draw, "players", numbers, lambda n: players is not None or n <= 2 or least**n <= _MOST_PROFILES)
     equal = equal or (count > 1 and draw.choice("equal sizes", (False, True), (3, 1)))
+    is_asked_for = actions is not None and (players is not None or count <= 2)
     sizes: list[int] = []
+
+    def fits(m: int) -> bool:
+        profiles = m**count if equal else math.prod(sizes) * m * least ** (count - len(sizes) - 1)
+        return is_asked_for or m <= least or profiles <= _MOST_PROFILES
+
     while len(sizes) < count:
-        room = _MOST_PROFILES / math.prod(sizes) / 2 ** (count - len(sizes) - 1)
-        weights = {
-            m: w for m, w in _ACTION_WEIGHTS.items() if m <= 2 or (m**count <= _MOST_PROFILES if equal else m <= room)
-        }
-        m = _draw_count(draw, "actions", actions, limits.PAYOFF_ENTRIES, ACTIONS, weights if actions is None else {})
-        sizes += [m] * (count if equal else 1)
+        sizes += [_draw_count(draw, "actions", weights, fits)] * (count if equal else 1)
     limits.require_at_most("players and actions: payoff entries", count * math.prod(sizes), limits.PAYOFF_ENTRIES)
     return tuple(sizes)
 
 
-def _draw_count(draw: Draw, name: str, given: Counts, most: int, usual: Sequence[int], weights: dict[int, int]) -> int:
-    if given is not None:
-        options = counts(name, given, most)
-        return draw.choice(name, options, [1 / min(max(n, 2), 6) ** 2 for n in options])
-    options = tuple(n for n in weights if n in usual or (draw.sceptical and n > 1))
+def _weights(
+    draw: Draw, name: str, given: Counts, most: int, usual: Sequence[int], weights: Mapping[int, float]
+) -> dict[int, float]:
+    if given is None:
+        return {n: weight for n, weight in weights.items() if n in usual or (draw.sceptical and n > 1)}
+    found = defaultdict[int, float](float)
+    for n in counts(name, given, most):
+        found[n] += 1 / min(max(n, 2), 6) ** 2
+    return found
+
+
+def _draw_count(draw: Draw, name: str, weights: Mapping[int, float], fits: Callable[[int], bool]) -> int:
+    options = tuple(filter(fits, weights))
     return draw.choice(name, options, [weights[n] for n in options])
 
 

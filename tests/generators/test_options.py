@@ -223,3 +223,11 @@ def test_a_campaign_refuses_with_the_line_of_the_claim(tmp_path):
     )
     with pytest.raises(InputError, match=r"line 3.*did you mean `orders`"):
         gdcheck.run(str(tmp_path / "mine.py"), cases=10, jobs=1)
+
+
+@pytest.mark.parametrize(("actions", "most_players"), [([10], 3), ([2, 100], 7), ([40], 2), ([2, 3, 4], 7)])
+def test_the_players_that_are_left_to_us_suit_the_actions_that_are_given(actions, most_players):
+    rng = np.random.default_rng(0)
+    games = [gen.draw_sizes(RandomDraw(rng, 1), actions=actions) for _ in range(500)]
+    assert {m for sizes in games for m in sizes} == set(actions) and max(map(len, games)) == most_players
+    assert all(len(sizes) == 2 or np.prod(sizes) <= 1296 for sizes in games)
