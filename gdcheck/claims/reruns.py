@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -70,11 +70,17 @@ class Tampered:
     arithmetic: Arithmetic
     change_input: Callable[[np.ndarray], np.ndarray]
     change_constant: Callable[..., Any] = lambda value: value
+    solved: dict[Hashable, Solution] | None = None  # so far. Exact inputs come out of every nudge the same.
 
     def run(self, program: Program, inputs: list[np.ndarray], times: np.ndarray, **options: Any) -> Solution:
         literals = {self.change_constant(value): address for value, address in program.literals.items()}
         inputs = [array if i in program.matrices else self.change_input(array) for i, array in enumerate(inputs)]
-        return self.arithmetic.run(program._replace(literals=literals), inputs, times, **options)
+        solve = partial(self.arithmetic.run, program._replace(literals=literals), inputs, times, **options)
+        if self.solved is None:
+            return solve()
+        numbers = ((array.shape, *array.flat) for array in (times, *inputs, program.inputs, program.outputs))
+        key = (program.code.tobytes(), program.layout, *literals.items(), *numbers)
+        return self.solved.get(key) or self.solved.setdefault(key, solve())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.arithmetic, name)
@@ -90,6 +96,7 @@ class Reruns:
     first: Evaluation
     reads_escape_time: bool = False
     rounds_to_floats: bool = False  # precise numbers
+    _solved: dict[Hashable, Solution] = field(default_factory=dict)
 
     @property
     def digits(self) -> int | None:
@@ -159,7 +166,9 @@ class Reruns:
         arithmetic = self.solver.arithmetic
         if self.digits:
             nudge = partial(nudged, pattern=pattern)
-            arithmetic = Tampered(dataclasses.replace(arithmetic, digits=(self.digits + 1) // 2), nudge, nudge)
+            arithmetic = Tampered(
+                dataclasses.replace(arithmetic, digits=(self.digits + 1) // 2), nudge, nudge, self._solved
+            )
         else:
             arithmetic = dataclasses.replace(arithmetic, tolerance=arithmetic.tolerance * 10.0 ** -(2 * pattern))
         solver = _Wrapping(
