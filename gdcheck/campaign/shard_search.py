@@ -89,12 +89,13 @@ class ShardSearch:
     def _fill(self, leaving: int = 0) -> None:
         """In bulk. Cases that are unmet or repeated are drawn again, within reason."""
         shard, drawn = self.shard, 0
+        merge = not (self.is_open or self.claim.states_limits)
         size = min(shard.batch, 96) if self.is_open and shard.index < 4 else shard.batch
         while (wanted := self.missing - leaving) > leaving // 4 and drawn < 4 * shard.cases + 20:
             if self.result.tally.unmet and not leaving:  # a few cases to spare cost less than yet another batch
                 wanted += wanted // 2 + min(shard.cases // 64, 16)
             probes = [self._probe() for _ in range(min(math.ceil(wanted / size), STRATA))]
-            for draw in in_bulk(self.claim, probes, min(wanted, size * STRATA)):
+            for draw in in_bulk(self.claim, probes, min(wanted, size * STRATA), merge):
                 self._check(draw, BULK)
                 drawn += max(draw.count, size // 8 if draw.count >= wanted else 1)  # a top-up has a fixed cost
                 self.result.exhausted = not (draw.choices.structure or draw.choices.numbers)

@@ -15,13 +15,16 @@ from gdcheck.orbits.case import Case
 Attempt = Callable[[Draw], float | None]  # checks a batch, and gives its least margin, or None to end the search
 
 
-def in_bulk(claim: Claim, probes: Sequence[RandomDraw], cases: int) -> Iterator[Draw]:
-    """Independent cases, in a batch for each structure of the probes. The costlier a structure, the fewer it gets."""
+def in_bulk(claim: Claim, probes: Sequence[RandomDraw], cases: int, merge: bool = False) -> Iterator[Draw]:
+    """Independent cases, in a batch with the structure of each probe. The costlier a structure, the fewer it gets.
+
+    With `merge`, probes of one structure share a batch. That saves time, and the closer looks that each batch gets.
+    """
     samples = [claim.generate(probe) for probe in probes]
     shares = np.cumsum([0, *(affordable(sample, math.ceil(cases / len(probes))) for sample in samples)])
     alike = defaultdict[Hashable, list[tuple[RandomDraw, Case, int]]](list)
     for probe, sample, count in zip(probes, samples, np.diff(np.ceil(shares / shares[-1] * cases))):
-        alike[tuple(probe.choices.structure.items())].append((probe, sample, int(count)))
+        alike[tuple(probe.choices.structure.items()) if merge else probe].append((probe, sample, int(count)))
     for (probe, sample, count), *others in alike.values():
         count += sum(more for _, _, more in others)
         # A huge game that is drawn alone must not get all the cases: the next structure will be cheaper.
