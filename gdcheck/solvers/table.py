@@ -10,6 +10,7 @@ from gdcheck.solvers.program import PANEL
 from gdcheck.solvers.term import Recorder, Term, common_shape
 
 LARGE = 1_200  # entries
+_HUGE_PAGE = 2**18  # numbers
 
 
 class Table(Term):
@@ -54,8 +55,7 @@ class Table(Term):
         """An input that holds each case's matrix, in the form that matrices.py reads."""
         columns, rows = len(self), math.prod(self.shape[1:])
         whole, panels = rows // PANEL, -(-rows // PANEL)
-        store = np.empty(len(self._cases) * panels * columns * PANEL + 16)
-        aligned = store[-store.ctypes.data // 8 % 16 :][: len(store) - 16].reshape(-1, panels, columns, PANEL)
+        aligned = _aligned(len(self._cases) * panels * columns * PANEL).reshape(-1, panels, columns, PANEL)
         aligned[:, whole:] = 0
         matrices = np.empty((1, len(self._cases)), object)
 
@@ -69,6 +69,13 @@ class Table(Term):
             for place, part, less in zip(places, parts(case), parts(self._less[b] if self._less else np.zeros(()))):
                 np.subtract(part, less, out=place)
         return matrices
+
+
+def _aligned(size: int) -> np.ndarray:
+    """NumPy asks for huge pages from 4 MB on. Touching small ones would take six times as long as filling them."""
+    unit = _HUGE_PAGE if size > _HUGE_PAGE // 4 else 16
+    store = np.empty((-(-size // unit) + 1) * unit)
+    return store[-store.ctypes.data // 8 % unit :][:size]
 
 
 def _spread(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
