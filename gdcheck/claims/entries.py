@@ -128,6 +128,7 @@ class Entries:
             blind = blind | ((own < RESOLVED * np.abs(side)) & (np.abs(side) < RESOLVED * self.error))
         return self.faint & blind
 
+    @np.errstate(all="ignore")
     def margins(self) -> np.ndarray:
         """The room over the larger side, as floats: 0 if within the error, and infinite where there is none to tell.
 
