@@ -171,4 +171,5 @@ def _listen() -> None:
             path = os.fsdecode(arguments[0])
             _opened[path] = _opened.get(path, True) and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
 
+    _library_folders()  # sysconfig opens a file at first, and cannot be asked again while it does
     sys.addaudithook(hear)
