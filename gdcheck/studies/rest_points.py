@@ -112,6 +112,6 @@ class _Finder:
         found, ranks = roots(motion, np.r_[np.log(seeds[flow.in_play]), flow.start(seeds)[flow.memory]], 2)
         x, free = flow.normalised(np.exp(found[:n])), len(found) - len(self.game.shape)
         # Where a share can reach 0, its logarithm need not settle. Near an equilibrium, that is the one found.
-        vanishing = ((x < 1e-6) & ~self.kept[:, None]).sum(axis=0)
+        vanishing = ((x < 1e-3) & ~self.kept[:, None]).sum(axis=0)
         is_known = [np.abs(x - np.concatenate(point.shares)[:, None]).max(axis=0) < 1e-3 for point in self.found]
         return x[:, (ranks >= free) | ((ranks >= free - vanishing) & ~np.any(is_known, axis=0))]

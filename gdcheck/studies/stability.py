@@ -121,7 +121,7 @@ def _invaders(game: Game, whole: Flow, x: np.ndarray, unused: np.ndarray, h: flo
     tied = np.abs(gaps) <= 1e-12 * np.abs(game.payoffs).max()
     z = whole.settled(x + unused[:, None] * np.array([1e-12, 1e-15, 1e-18, 1e-4]), h)
     before, discrete = np.log(whole.shares(z)), whole.case.discrete
-    pushed = (np.log(whole.steps(z, h)) - before)[..., -1]
+    pushed = np.log(whole.steps(z, h)) - before
     if discrete:
         rates = np.log(whole.shares(whole.advance(z))) - before
     else:
@@ -129,15 +129,22 @@ def _invaders(game: Game, whole: Flow, x: np.ndarray, unused: np.ndarray, h: flo
         rates = np.log(whole.shares(z + move) / whole.shares(z - move)) / (2e-4 * h)
     found: list[tuple[float | None, int]] = []
     for a in np.flatnonzero(unused):
-        rate, rarer, rarest = rates[a, :3]
+        rate, rarer = rates[a, :2]
         is_visible = abs(rate) > (faint := 1e-8 / (1 if discrete else h))
-        if abs(rarest - rarer) > max(abs(rarer - rate) / 2, faint):  # unbounded, as with a term in x log x
-            found.append((None, int(np.sign(rarest - rarer))))
+        trends = [_trend(rates[a], faint), *(_trend(step, 1e-8) for step in pushed[:, a] if not is_visible)]
+        if trend := next(filter(None, trends), 0):
+            found.append((None, trend))
         elif is_visible and abs(rate - rarer) < 1e-3 * abs(rate):
             found.append((np.exp(rarer) if discrete else rarer, int(np.sign(rate))))
         elif tied[a] and not is_visible:
             found.append((float(discrete), 0))
         else:  # it has no rate of its own, so the first step that moves it tells
-            moved = [rate] if is_visible else [step for step in pushed[:, a] if abs(step) > 1e-14]
+            moved = [rate] if is_visible else [step for step in pushed[:, a, -1] if abs(step) > 1e-14]
             found.append((None, int(np.sign(moved[0])) if moved else 0))
     return found
+
+
+def _trend(growth: np.ndarray, faint: float) -> int:
+    """At ever rarer shares: 1 if it rises without bound, as a term in log x makes it, -1 if it so falls, and else 0."""
+    first, second = np.diff(growth[:3])
+    return int(np.sign(second)) if abs(second) > max(abs(first) / 2, faint) else 0

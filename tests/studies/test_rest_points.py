@@ -93,7 +93,10 @@ def test_units_do_not_matter(scale, shift):
     assert found(game, 1)[0.333333].eigenvalues[0] == pytest.approx(scale * (-1 / 6 + 0.75**0.5 * 1j), rel=1e-5)
 
 
-@pytest.mark.parametrize("dynamics", ["boltzmann-q:temperature=0.03", "regularised:discount=0.001"])
+@pytest.mark.parametrize(
+    "dynamics",
+    ["boltzmann-q:temperature=0.03", "regularised:discount=0.001", "regularised:order=2,friction=1,discount=0.1"],
+)
 def test_entropy_repels_from_a_vertex_however_weak_it_is(dynamics):
     [prediction] = gdcheck.analyse(np.eye(2), dynamics=dynamics).predictions
     assert [point.stability for point in prediction.rest_points if not point.shares[0].all()] == ["unstable"] * 2
@@ -105,3 +108,8 @@ def test_entropy_repels_from_a_vertex_however_weak_it_is(dynamics):
 )
 def test_a_jump_is_told_from_a_smooth_field_without_slope(dynamics, stability):
     assert found(np.eye(2), dynamics)[0.5].stability == stability
+
+
+def test_a_rest_point_close_to_a_vertex_is_found():
+    near = brentq(lambda x: expit(20 * x - 10 * (1 - x)) - x, 0, 0.01)
+    assert found([[20, 0], [0, 10]], "logit")[round(near, 6)].stability == "stable"
