@@ -13,6 +13,7 @@ import numpy as np
 
 from gdcheck.claims.axes import require_time_axis
 from gdcheck.claims.claim import Claim
+from gdcheck.claims.entries import Entries, distance
 from gdcheck.claims.evaluation import Answer, map_solved, statements
 from gdcheck.claims.judge import judge
 from gdcheck.claims.judgement import UNDECIDED, Judgement
@@ -48,12 +49,25 @@ def _require_same_alone(claim: Claim, case: Case, together: Judgement, chosen: s
     for b in chosen:
         alone = judge(claim, take(case, [b]), _SOLVER)
         decided = UNDECIDED not in (alone.outcomes[0], together.outcomes[b])
-        if decided and not np.isclose(alone.margins[0], together.margins[b], 1e-3, 1e-6, equal_nan=True):
+        is_alike = np.isclose(alone.margins[0], together.margins[b], 1e-3, 1e-6, equal_nan=True)
+        if decided and not (is_alike or _differs_only_by_rounding(alone, together, b)):
             raise InputError(
                 f"{claim.id}: a case gets another result alone than in a batch. Arrays end in the axes (time, case), "
                 "also those that an integrand or a field has captured, so give np.max, .sum(), .all() and the like "
                 "an axis other than the last"
             )
+
+
+def _differs_only_by_rounding(alone: Judgement, together: Judgement, b: int) -> bool:
+    """A margin jumps where a side is exactly 0."""
+
+    def agree(own: Entries, other: Entries) -> bool:
+        room, error, asserted = (take(array, [b]) for array in (other.room, other.error, other.asserted))
+        is_same = np.array_equal(own.asserted, asserted)
+        return is_same and not np.any(asserted & (distance(own.room, room, np.inf) > own.error + error))
+
+    is_same = alone.outcomes[0] == together.outcomes[b] and len(alone.entries) == len(together.entries) > 0
+    return is_same and all(map(agree, alone.entries, together.entries))
 
 
 def _odd_cases(claim: Claim, case: Case) -> list[list[int]]:

@@ -108,6 +108,7 @@ def test_a_reduction_over_the_cases_is_refused_though_only_a_rare_case_shows_it(
         "yield assume(np.all(case.x0[0] > 0)); yield at_most(x[0], 1 if np.all(case.w < 2) else 0)",
         "if (case.w > 0).any(): yield at_most(x[0], 1, where=case.w[0] > 0)\n    yield at_least(x[0], 0)",
         "e = np.exp(x - x.max()); return equal((e / e.sum(axis=0)).sum(axis=0), 1)",
+        "m = case.w.max() * 0.7; return at_most(0 * x[0] + (0.1 + m) - m - 0.1, 2)",
         "return at_most(x[0].T.max(axis=-1), 1)",  # over 17 times
         "while (x > 0.1).any(): x = np.where(x > 0.1, x / 2, x)\n    return at_most(x, 0.1)",
         "if (case.w > 1).any(): yield at_most(x[0], 0, where=case.w > 1)\n    yield at_most(x[0], 1)",
