@@ -187,6 +187,7 @@ def _known_fault(evidence: _Evidence, followed: Follower, tight: float, met: flo
             return fit
         if (
             size > 8 * PART
+            and len(case.times) > 4  # and so can anything, roughly
             and not roughly
             and any(needs_a_fault(each) and holds(fit, each) for each in (within / 10, within))
         ):

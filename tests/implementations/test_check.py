@@ -331,6 +331,12 @@ def test_what_orbit_writes_is_accepted(cli, options):
         assert result.status == 0 and "The orbit fits" in result.out, result.out
 
 
+def test_the_option_that_is_advised_can_be_given(cli):
+    cli("orbit", "fig1", "-o", "own.csv")
+    advised = cli("check", "fig1", "own.csv", "--dynamics", "boltzmann-q").out.rpartition("give ")[2].rstrip(".\n")
+    assert advised.startswith("--dynamics") and cli("check", "fig1", "own.csv", *advised.split()).status == 0
+
+
 def test_the_text_names_the_time_the_line_and_the_likely_cause(cli):
     cli("orbit", "fig1", "--order", 2, "-o", "own.csv")
     assert cli("check", "fig1", "own.csv").out.splitlines()[-2:] == [

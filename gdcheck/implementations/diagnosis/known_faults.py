@@ -236,7 +236,10 @@ def _other_dynamics(case: Case, takes_times: bool, recorded: bool) -> Iterator[F
     rates = case.dynamics.parameters.get("rates", 1) if isinstance(case.dynamics, Dynamics) else 1
     for n in range(1, 7) if recorded else ():
         ordered = with_parameters(named("higher-order"), {"order": n, "rates": rates})
-        yield Fault(f"its order were {n}: give --order {n}", partial(under, ordered))
+        words = f"its order were {n}: give --order {n}"
+        if not isinstance(case.dynamics, type(ordered)):
+            words = f"its dynamics were the replicator's, of order {n}: give --dynamics higher-order:order={n}"
+        yield Fault(words, partial(under, ordered))
     for p in (2, 1, 3) if takes_times else ():
         text, words = f"inertial:kernel=power:{p}", f"its dynamics were inertial, with power {p}: give --power {p}"
         yield spelt(text, None, words * recorded)
