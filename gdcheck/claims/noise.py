@@ -88,7 +88,7 @@ _NOISE: ContextVar[Noise] = ContextVar("noise", default=Noise())  # noqa: B039 (
 class Noisy(np.ndarray):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         noise, operands = _NOISE.get(), [a.view(np.ndarray) if type(a) is Noisy else a for a in inputs]
-        options = options and _plain(options)
+        options = options and unwrapped(options)
         if noise.nudge and any(getattr(operand, "dtype", None) == np.object_ for operand in operands):
             operands = [nudged(operand, noise.nudge) for operand in operands]
         if noise.amplitude < noise.float_amplitude and ufunc in (np.equal, np.not_equal) and method == "__call__":
@@ -109,7 +109,7 @@ class Noisy(np.ndarray):
             return NotImplemented
         if function not in _SUMMING:  # NumPy's own code calls the ufuncs, but may drop the subclass at the end
             return noisy(super().__array_function__(function, types, arguments, options))
-        result = function(*_plain(arguments), **_plain(options))
+        result = function(*unwrapped(arguments), **unwrapped(options))
         _NOISE.get().disturb(result)
         return noisy(result)
 
@@ -139,12 +139,13 @@ def _merged(a: Array, b: Array, closeness: float) -> list[Array]:
     return [np.where(np.abs(a - b) < closeness * np.abs(b), b, a), b]
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Noisy):
+def unwrapped(value: Any, kind: type[np.ndarray] = Noisy) -> Any:
+    """The arguments of a NumPy function, with ordinary arrays in place of those of this kind."""
+    if isinstance(value, kind):
         return value.view(np.ndarray)
     if type(value) is dict:
-        return {name: _plain(entry) for name, entry in value.items()}
-    return type(value)(map(_plain, value)) if type(value) in (list, tuple) else value
+        return {name: unwrapped(entry, kind) for name, entry in value.items()}
+    return type(value)([unwrapped(entry, kind) for entry in value]) if type(value) in (list, tuple) else value
 
 
 def _is_plain(number: Any) -> bool:

@@ -17,6 +17,7 @@ from gdcheck.claims.entries import Entries, distance
 from gdcheck.claims.evaluation import Answer, map_solved, statements
 from gdcheck.claims.judge import judge
 from gdcheck.claims.judgement import UNDECIDED, Judgement
+from gdcheck.claims.noise import unwrapped
 from gdcheck.errors import InputError
 from gdcheck.maths.trees import map_arrays, take
 from gdcheck.orbits.case import Case
@@ -94,7 +95,7 @@ class _ProbingSolver:
 
 class _Probe(np.ndarray):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        inputs, options, (count, found) = _plain(inputs), {k: _plain(v) for k, v in options.items()}, _WATCH.get()
+        (inputs, options), (count, found) = unwrapped((inputs, options), _Probe), _WATCH.get()
         if method == "reduce" and _is_over_cases(inputs[0], options.get("axis", 0), count) and _is_asked_by_user():
             own = ufunc.reduce(inputs[0].reshape(-1, count))
             found.append([int(own.argmin()), int(own.argmax())] if (own != own[0]).any() else [])
@@ -118,9 +119,3 @@ def _probe(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(_probe, value))
     return value.view(_Probe) if isinstance(value, np.ndarray) else value
-
-
-def _plain(value: Any) -> Any:
-    if type(value) is tuple:
-        return tuple(map(_plain, value))
-    return value.view(np.ndarray) if isinstance(value, _Probe) else value

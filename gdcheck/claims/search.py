@@ -1,8 +1,7 @@
 """Ways of drawing a batch in which to look for a violation."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from gdcheck.claims.claim import Claim
 from gdcheck.claims.effort import affordable, fitting
 from gdcheck.games.game import Game
 from gdcheck.generators.draw import Draw, RandomDraw, ReplayDraw
-from gdcheck.orbits.case import Case
 
 Attempt = Callable[[Draw], float | None]  # checks a batch, and gives its least margin, or None to end the search
 
@@ -22,15 +20,15 @@ def in_bulk(claim: Claim, probes: Sequence[RandomDraw], cases: int, merge: bool 
     """
     samples = [claim.generate(probe) for probe in probes]
     shares = np.cumsum([0, *(affordable(sample, math.ceil(cases / len(probes))) for sample in samples)])
-    alike = defaultdict[Hashable, list[tuple[RandomDraw, Case, int]]](list)
-    for probe, sample, count in zip(probes, samples, np.diff(np.ceil(shares / shares[-1] * cases))):
-        alike[tuple(probe.choices.structure.items()) if merge else probe].append((probe, sample, int(count)))
-    for (probe, sample, count), *others in alike.values():
-        count += sum(more for _, _, more in others)
+    counts = np.diff(np.ceil(shares / shares[-1] * cases))
+    if merge:  # the first of each structure gets the cases of all
+        structures = [probe.choices.structure for probe in probes]
+        counts = np.bincount([*map(structures.index, structures)], counts, len(probes))
+    for probe, sample, count in zip(probes, samples, counts):
         # A huge game that is drawn alone must not get all the cases: the next structure will be cheaper.
         most = fitting(sample, cases) if probe.game else affordable(sample, 8 * cases)
         if count:
-            yield ReplayDraw(probe.choices, min(count, most), probe.game, probe.rng)
+            yield ReplayDraw(probe.choices, min(int(count), most), probe.game, probe.rng)
 
 
 def with_hypothesis(claim: Claim, game: Game | None, seed: int, examples: int, count: int, attempt: Attempt) -> None:

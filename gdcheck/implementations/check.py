@@ -179,15 +179,16 @@ def _known_fault(evidence: _Evidence, followed: Follower, tight: float, met: flo
     def needs_a_fault(tolerance: float) -> bool:
         return tolerance > tight and not holds(Fit(Fault("")), tolerance)
 
+    has_many_rows = len(case.times) > 4  # a constant can be fitted to any few rows, and any fault fits them roughly
     for fit in fits(known_faults(case, takes, True, recorded=True), [seen] * (len(rows) > 1), True, hidden=moving):
         # A factor very near 1 is what a solver's error in the phase looks like.
         size = np.abs(np.log(fit.c)).max() if fit.c and fit.fault.is_slip else 1
-        size *= not fit.c or len(case.times) > 4  # a constant can be fitted to any few rows
+        size *= not fit.c or has_many_rows
         if size > 3 * PART and holds(fit, tight):
             return fit
         if (
             size > 8 * PART
-            and len(case.times) > 4  # and so can anything, roughly
+            and has_many_rows
             and not roughly
             and any(needs_a_fault(each) and holds(fit, each) for each in (within / 10, within))
         ):

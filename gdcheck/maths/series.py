@@ -43,11 +43,7 @@ class Series(Symbolic):
         return self.expansion.lift(np.zeros((*self.shape, 1, 1))) if found is None else found
 
     def _with(self, rule: Callable[[int], Coefficient], *others: "Series") -> "Series":
-        expansion, shape = self.expansion, self.shape
-        for other in others:
-            expansion = other.expansion if other.expansion.order > expansion.order else expansion
-            shape = shape if other.shape == shape else _broadcast(shape, other.shape)
-        return Series(expansion, shape, rule)
+        return Series(_longest(self, *others), _broadcast(self.shape, *[other.shape for other in others]), rule)
 
     def coerce(self, other: Any) -> "Series":
         if isinstance(other, Series):

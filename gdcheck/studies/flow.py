@@ -57,6 +57,11 @@ class Flow:
         z = self.start(self.random_shares(2))
         return np.flatnonzero((z[:, 0] == z[:, 1]) & (self.depth > self.case.order))
 
+    @functools.cached_property
+    def usual_speeds(self) -> np.ndarray:
+        """The sizes of the field's entries, or of a map's, at some starts."""
+        return np.abs(self.advance(self.start(self.random_shares(2)))).ravel()
+
     def random_shares(self, count: int) -> np.ndarray:
         return self.normalised(np.random.default_rng(0).exponential(size=(len(self.in_play), count))[self.in_play])
 

@@ -50,7 +50,7 @@ def _within_face(flow: Flow, z: np.ndarray, x: np.ndarray) -> tuple[str, list[co
         return STABLE, []
     (slopes, bend), (finer, less_bend) = (_differences(flow.advance, z, step) for step in (8 * STEP, STEP))
     size = np.abs(finer).max()
-    noise = UNSEEN * np.nanmax(np.r_[size, np.abs(flow.advance(flow.start(flow.random_shares(2)))).ravel()])
+    noise = UNSEEN * np.nanmax(np.r_[size, flow.usual_speeds])
     # Where the field is smooth, the slopes on the two sides draw together with the step. Across a jump, both grow.
     is_bent, jumps = less_bend > max(bend / 3, noise), size > max(1.5 * np.abs(slopes).max(), noise)
     if not np.isfinite(slopes + finer).all() or is_bent or jumps:

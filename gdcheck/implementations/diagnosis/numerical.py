@@ -84,9 +84,11 @@ def _depends_on_the_clock(case: Case, session: Session) -> bool:
 
     That is no harder for any solver, unless higher derivatives then fall below its absolute tolerance.
     """
+    if case.order > 1 or case.discrete or not (met := session.settings.met):
+        return False
     factor = 2.0 ** np.ceil(np.log2(max(truth.pace(case, case.times.max()) * case.times.max(), 1)))
     stretch = case.replace(times=case.times / factor)
-    if case.order > 1 or case.discrete or not (met := session.settings.met) or not (slow := slowed(stretch, factor)):
+    if not (slow := slowed(stretch, factor)):
         return False
     right, plain = truth.right_answer(stretch), max(GROSS * unit(met), PART)
     return _off(session.ask(stretch)[0], right) < unit(met) and plain < _off(session.ask(slow)[0], right) < np.inf
